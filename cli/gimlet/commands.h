@@ -1,0 +1,11 @@
+/* The commands of the gimlet program. Each takes what follows its name, and returns the exit status. */
+#ifndef GIMLET_CLI_GIMLET_COMMANDS_H
+#define GIMLET_CLI_GIMLET_COMMANDS_H
+
+int command_fuzz(char **argv);
+int command_replay(char **argv);
+int command_minimize(char **argv);
+int command_merge(char **argv);
+int command_libfuzzer(char **argv);
+
+#endif

@@ -1,0 +1,148 @@
+#include "cli/gimlet/flags.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/say.h"
+#include "common/clock.h"
+
+#define flags_each(flag, syntax)                                                                   \
+    for (size_t table_ = 0; table_ < COUNT_OF((syntax)->tables); table_++)                         \
+        for (const struct flag *flag = (syntax)->tables[table_]; flag && flag->name; flag++)
+
+void flags_refuse(const struct syntax *syntax, const char *format, ...)
+{
+    char text[1024];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    say("%s\nUsage: gimlet %s %s\nSee gimlet %s --help.", text, syntax->name, syntax->usage, syntax->name);
+    exit(EXIT_TROUBLE);
+}
+
+static _Noreturn void show_help(const struct syntax *syntax)
+{
+    const int column = 26;
+
+    printf("Usage: gimlet %s %s\n\n%s\n\n", syntax->name, syntax->usage, syntax->summary);
+    flags_each(flag, syntax) {
+        int used = printf("  %s %s", flag->name, flag->value ? flag->value : "");
+
+        printf("%s%*s%s\n", used < column ? "" : "\n", used < column ? column - used : column, "", flag->help);
+    }
+    exit(EXIT_CLEAN);
+}
+
+static uint64_t parse_number(const struct syntax *syntax, const struct flag *flag, const char *text)
+{
+    uint64_t most = flag->most ? flag->most : INT64_MAX;
+    char *end;
+
+    errno = 0;
+
+    uint64_t value = strtoull(text, &end, 10);
+
+    if (!isdigit((uint8_t)*text) || *end || errno || value < flag->least || value > most)
+        flags_refuse(syntax, "%s takes a whole number from %" PRIu64 " to the limit of %" PRIu64 ", not '%s'",
+                     flag->name, flag->least, most, text);
+    return value;
+}
+
+static uint64_t parse_duration(const struct syntax *syntax, const struct flag *flag, const char *text)
+{
+    const double ten_years = 3.2e8;
+    char *end;
+    double value = strtod(text, &end);
+
+    value *= *end == 'h' ? 3600 : *end == 'm' ? 60 : 1;
+    end += *end && strchr("smh", *end);
+    if (!(isdigit((uint8_t)*text) || *text == '.') || *end || !(value > 0 && value < ten_years))
+        flags_refuse(syntax, "%s takes a time above zero, such as 90, 0.5, 10m or 2h, not '%s'", flag->name, text);
+    return MAX(1, (uint64_t)(value * (double)SECOND));
+}
+
+static unsigned parse_word(const struct syntax *syntax, const struct flag *flag, const char *word, size_t length)
+{
+    unsigned position = 0;
+
+    for (const char *at = flag->value;; position++) {
+        size_t size = strcspn(at, "|");
+
+        if (size == length && strncmp(at, word, length) == 0)
+            return position;
+        if (!at[size])
+            flags_refuse(syntax, "%s takes %s, not '%.*s'", flag->name, flag->value, (int)length, word);
+        at += size + 1;
+    }
+}
+
+static void assign(const struct syntax *syntax, const struct flag *flag, char *value)
+{
+    if (flag->text)
+        *flag->text = value;
+    else if (flag->texts)
+        array_push(flag->texts, value);
+    else if (flag->number)
+        *flag->number = parse_number(syntax, flag, value);
+    else if (flag->duration)
+        *flag->duration = parse_duration(syntax, flag, value);
+    else if (flag->choice)
+        *flag->choice = parse_word(syntax, flag, value, strlen(value));
+    for (const char *at = value; flag->set && at; at = strchr(at, ',') ? strchr(at, ',') + 1 : NULL)
+        *flag->set |= 1U << parse_word(syntax, flag, at, strcspn(at, ","));
+}
+
+/* Takes "--name value", "--name=value", "-x value" and "-xvalue". Returns the last argument used. */
+static char **parse_flag(const struct syntax *syntax, char **argv)
+{
+    bool is_long = (*argv)[1] == '-';
+    size_t length = is_long ? strcspn(*argv, "=") : 2;
+    char *attached = (*argv)[length] ? *argv + length + is_long : NULL;
+
+    flags_each(flag, syntax) {
+        if (strlen(flag->name) != length || strncmp(flag->name, *argv, length) != 0)
+            continue;
+        if (flag->is_set && attached)
+            flags_refuse(syntax, "%s takes no value", flag->name);
+        if (!flag->is_set && !attached && (!argv[1] || strcmp(argv[1], "--") == 0))
+            flags_refuse(syntax, "%s needs a value: %s", flag->name, flag->value);
+        if (flag->is_set)
+            *flag->is_set = true;
+        else
+            assign(syntax, flag, attached ? attached : *++argv);
+        return argv;
+    }
+    flags_refuse(syntax, "unknown option %s", *argv);
+}
+
+struct parsed flags_parse(const struct syntax *syntax, char **argv)
+{
+    struct parsed parsed = {0};
+
+    for (; *argv && strcmp(*argv, "--") != 0; argv++) {
+        if (strcmp(*argv, "--help") == 0 || strcmp(*argv, "-h") == 0)
+            show_help(syntax);
+        if ((*argv)[0] == '-' && (*argv)[1])
+            argv = parse_flag(syntax, argv);
+        else
+            array_push(&parsed.operands, *argv);
+    }
+    if (*argv && argv[1] && syntax->takes_program)
+        parsed.program = argv + 1;
+    while (*argv && *++argv && !syntax->takes_program)
+        array_push(&parsed.operands, *argv);
+    if (syntax->takes_program && !syntax->program_is_optional && !parsed.program)
+        flags_refuse(syntax, "the program to run is missing; put it last, after --");
+    if (parsed.operands.count > syntax->most_operands)
+        flags_refuse(syntax, "unexpected argument '%s'", parsed.operands.items[syntax->most_operands]);
+    if (parsed.operands.count < syntax->least_operands)
+        flags_refuse(syntax, "an argument is missing");
+    return parsed;
+}

@@ -1,0 +1,112 @@
+/* gimlet-cc and gimlet-c++: GCC, with the plugin loaded and the runtime linked into programs. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "cli/home.h"
+#include "cli/say.h"
+#include "cli/wrapper/arguments.h"
+#include "common/file.h"
+#include "common/text.h"
+
+/* Each declares what it calls, under a name of its own, so that it needs no header in C or C++. */
+#define AFL_CALL(type, name, parameters, arguments)                                                \
+    "(__extension__({ _Pragma(\"GCC diagnostic push\") "                                           \
+    "_Pragma(\"GCC diagnostic ignored \\\"-Wpragmas\\\"\") "                                       \
+    "_Pragma(\"GCC diagnostic ignored \\\"-Wnested-externs\\\"\") "                                \
+    "_Pragma(\"GCC diagnostic ignored \\\"-Wredundant-decls\\\"\") "                               \
+    "extern " type " gimlet_" name "_(" parameters ") __asm__(\"__gimlet_" name "\"); "            \
+    "_Pragma(\"GCC diagnostic pop\") gimlet_" name "_(" arguments "); }))"
+
+static const char *const afl_macros[] = {
+    "-D__AFL_HAVE_MANUAL_CONTROL=1",
+    "-D__AFL_FUZZ_INIT()=extern int gimlet_afl_unused_;",
+    "-D__AFL_INIT()=" AFL_CALL("void", "afl_init", "void", ""),
+    "-D__AFL_LOOP(n)=" AFL_CALL("int", "afl_loop", "unsigned", "n"),
+    "-D__AFL_FUZZ_TESTCASE_BUF=" AFL_CALL("unsigned char *", "afl_buffer", "void", ""),
+    "-D__AFL_FUZZ_TESTCASE_LEN=" AFL_CALL("__SIZE_TYPE__", "afl_length", "void", ""),
+};
+
+static void add(string_array *line, const char *argument)
+{
+    array_push(line, string_copy(argument));
+}
+
+static void add_for_compiling(string_array *line, const struct request *request)
+{
+    char *plugin = home_path("lib/gimlet/gcc-" GCC_MAJOR "/gimlet.so");
+
+    /* First, since the user's -fplugin-arg-gimlet-* must follow it. */
+    if (!request->loads_plugin)
+        array_push(line, string_format("-fplugin=%s", plugin));
+    free(plugin);
+    /* Line tables change no code, and give a finding's stack its lines. */
+    if (!request->sets_debug)
+        add(line, "-g1");
+    if (request->for_fuzzing)
+        add(line, "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION=1");
+    for (size_t i = 0; i < COUNT_OF(afl_macros); i++)
+        add(line, afl_macros[i]);
+}
+
+/* -Xlinker, because a path may hold commas and an earlier -x would apply to a plain file name. */
+static void add_archive(string_array *line, const char *relative)
+{
+    add(line, "-Xlinker");
+    array_push(line, home_path(relative));
+}
+
+/* Tells the harness where gimlet is now. The source is in memory, so it leaves no file behind. */
+static void add_program_path(string_array *line)
+{
+    char *path = home_path("bin/gimlet");
+    int fd = memfd_create("gimlet-path", 0);
+
+    if (fd >= 0) {
+        dprintf(fd, ".section .note.GNU-stack,\"\",@progbits\n.section .rodata\n"
+                    ".globl __gimlet_program_path\n__gimlet_program_path:\n");
+        for (size_t i = 0; i <= strlen(path); i++)
+            dprintf(fd, ".byte %d\n", path[i]);
+        add(line, "-xassembler");
+        array_push(line, string_format("/proc/self/fd/%d", fd));
+    }
+    free(path);
+}
+
+static void add_for_linking(string_array *line, const struct request *request)
+{
+    if (request->wants_main) {
+        /* The harness may lie in an archive that comes before the main() that calls it. */
+        add(line, "-uLLVMFuzzerTestOneInput");
+        add_archive(line, "lib/gimlet/libgimlet-main.a");
+        add_program_path(line);
+    }
+    add(line, "-u__gimlet_register");
+    add(line, "-Wl,--export-dynamic-symbol=__gimlet_register");
+    add_archive(line, "lib/gimlet/libgimlet-rt.a");
+}
+
+int main(int argc, char **argv)
+{
+    struct request request;
+    string_array line = {0};
+
+    say_init();
+    request_read(&request, argv + (argc > 0));
+    add(&line, COMPILER);
+    add_for_compiling(&line, &request);
+    array_each(argument, &request.arguments)
+        add(&line, *argument);
+    if (request.has_input && !request.stops_early)
+        add_for_linking(&line, &request);
+    array_push(&line, NULL);
+    execvp(COMPILER, line.items);
+    say("cannot run %s, the compiler that Gimlet was built for: %s\nInstall it, or build Gimlet again.",
+        COMPILER, strerror(errno));
+    string_array_free(&line);
+    string_array_free(&request.arguments);
+    return EXIT_TROUBLE;
+}

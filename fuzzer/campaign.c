@@ -1,0 +1,207 @@
+#include "fuzzer/campaign_state.h"
+
+#include <stdlib.h>
+
+#include "common/file.h"
+#include "common/hash.h"
+#include "fuzzer/dictionary_file.h"
+
+#define MINIMIZE_TIME (2 * SECOND)
+
+enum {
+    /* Without --max-len: at least this, and room for the largest seed up to the second. */
+    USUAL_MAX_SIZE = 1 << 14,
+    LARGEST_USUAL_SEED = 1 << 20,
+};
+
+static bool is_interrupted(const struct campaign *campaign)
+{
+    return campaign->options.interrupted && *campaign->options.interrupted;
+}
+
+bool campaign_is_over(const struct campaign *campaign)
+{
+    const struct campaign_options *options = &campaign->options;
+
+    return is_interrupted(campaign) || (options->stop_on_finding && campaign->stats.findings) ||
+           (options->time_limit && clock_now() - campaign->started >= options->time_limit);
+}
+
+static bool has_runs_left(const struct campaign *campaign)
+{
+    return campaign->stats.execs - campaign->stats.earlier_execs < campaign->options.run_limit;
+}
+
+int campaign_execute(struct campaign *campaign, const struct order *order, struct run *run,
+                     struct error *error)
+{
+    if (executor_run(campaign->fast, order, run, error) < 0)
+        return -1;
+    campaign->stats.execs += run->runs;
+    campaign->stats.failures += run_failed(run);
+    campaign->stats.patch_hits += run->watched_hits;
+    return 0;
+}
+
+static int fuzz(struct campaign *campaign, struct error *error)
+{
+    if (steer(campaign, error) < 0 || intake_earlier_findings(campaign, error) < 0 ||
+        intake_seeds(campaign, error) < 0)
+        return -1;
+    while (!campaign_is_over(campaign) && has_runs_left(campaign)) {
+        if (steer(campaign, error) < 0 ||
+            turn_take(campaign, schedule_next(&campaign->schedule, &campaign->rng), error) < 0 ||
+            intake_corpus_folder(campaign, error) < 0 || record_progress(campaign, false, error) < 0)
+            return -1;
+    }
+    return steer(campaign, error);
+}
+
+int campaign_run(struct campaign *campaign, struct error *error)
+{
+    struct error ignored;
+    /* An interruption can cut a start of the program short, which is no failure. */
+    bool failed = fuzz(campaign, error) < 0 && !is_interrupted(campaign);
+
+    return record_progress(campaign, true, failed ? &ignored : error) < 0 || failed ? -1 : 0;
+}
+
+/* During a long run the display and stats.json stay current, and Ctrl-C works. */
+static bool keep_waiting(void *context)
+{
+    struct campaign *campaign = context;
+
+    if (campaign->agenda.stats && !*campaign->deferred.message)
+        record_progress(campaign, false, &campaign->deferred);
+    return !is_interrupted(campaign);
+}
+
+static int on_finding(void *context, const struct finding *finding, bool is_new, struct error *error)
+{
+    struct campaign *campaign = context;
+    const struct campaign_listener *listener = &campaign->options.listener;
+
+    campaign->stats.findings++;
+    if (record_progress(campaign, true, error) < 0)
+        return -1;
+    return listener->found ? listener->found(listener->context, finding, is_new, error) : 0;
+}
+
+static int read_dictionaries(struct campaign *campaign, struct error *error)
+{
+    struct interned tokens = {0};
+    int status = 0;
+
+    array_each(path, &campaign->options.dictionaries)
+        status = status < 0 ? status : dictionary_read(*path, &tokens, error);
+    array_each(token, &tokens.strings)
+        dictionary_add(&campaign->dictionary, *token);
+    campaign->target->pool->user_token_count = campaign->target->pool->token_count;
+    intern_free(&tokens);
+    return status;
+}
+
+static int list_seeds(struct campaign *campaign, struct error *error)
+{
+    uint64_t size = USUAL_MAX_SIZE;
+
+    if (folder_exists(campaign->store.corpus) &&
+        seeds_add(&campaign->seeds, campaign->store.corpus, error) < 0)
+        return -1;
+    array_each(folder, &campaign->options.seed_folders)
+        if (seeds_add(&campaign->seeds, *folder, error) < 0)
+            return -1;
+    seeds_sort(&campaign->seeds);
+    array_each(seed, &campaign->seeds.files)
+        size = MAX(size, MIN(seed->size, LARGEST_USUAL_SEED));
+    campaign->max_size = (uint32_t)(campaign->options.max_size ? campaign->options.max_size : size);
+    return 0;
+}
+
+static int start_executors(struct campaign *campaign, struct error *error)
+{
+    struct target *target = campaign->target;
+    struct arming arming = {campaign->options.change ? steer_arm : NULL, campaign};
+
+    if (campaign_uses(campaign, TECHNIQUE_PINNING))
+        cpu_claim(&campaign->cpu);
+    campaign->fast = executor_create(target, true, arming, error);
+    if (!campaign->fast || executor_start(campaign->fast, error) < 0)
+        return -1;
+    if (campaign_uses(campaign, TECHNIQUE_COMPARISONS) &&
+        !(campaign->logger = executor_create(target, true, arm_for_logging, error)))
+        return -1;
+    campaign->triage = triage_create(target, campaign->fast, &campaign->store,
+                                     (struct triage_listener){on_finding, campaign},
+                                     campaign_uses(campaign, TECHNIQUE_MINIMIZING) ? MINIMIZE_TIME : 0, error);
+    return campaign->triage ? 0 : -1;
+}
+
+static int prepare(struct campaign *campaign, struct error *error)
+{
+    struct target_options options = campaign->options.target;
+
+    options.keep_waiting = keep_waiting;
+    options.context = campaign;
+    if (stats_load(&campaign->stats, &campaign->store, error) < 0 ||
+        !(campaign->target = target_open(&options, error)))
+        return -1;
+
+    struct pool *pool = campaign->target->pool;
+    const struct program *program = &campaign->target->program;
+
+    /* A resumed campaign must not repeat the mutants that it has tried. */
+    campaign->stats.seed = campaign->options.seed;
+    campaign->rng.state = hash_combine(hash_combine(0, campaign->options.seed), campaign->stats.execs);
+    corpus_init(&campaign->corpus, pool);
+    campaign->admission.edge_flags = memory_zeroed(COUNTER_LIMIT, 1);
+    campaign->dictionary = (struct dictionary){.pool = pool, .program = program};
+    campaign->solver = (struct solver){program, pool, &campaign->dictionary, &campaign->rng, .aim = NULL};
+    if (read_dictionaries(campaign, error) < 0 || list_seeds(campaign, error) < 0 ||
+        start_executors(campaign, error) < 0)
+        return -1;
+    campaign->schedule.corpus = &campaign->corpus;
+    campaign->schedule.tallies = executor_results(campaign->fast)->tallies;
+    if (store_create(&campaign->store, error) < 0 || record_program(campaign, error) < 0)
+        return -1;
+    return record_progress(campaign, true, error);
+}
+
+struct campaign *campaign_open(const struct campaign_options *options, struct error *error)
+{
+    struct campaign *campaign = memory_zeroed(1, sizeof *campaign);
+
+    campaign->options = *options;
+    campaign->started = clock_now();
+    store_init(&campaign->store, options->folder, options->corpus_folder);
+    if (prepare(campaign, error) == 0)
+        return campaign;
+    campaign_close(campaign);
+    return NULL;
+}
+
+const struct stats *campaign_stats(const struct campaign *campaign)
+{
+    return &campaign->stats;
+}
+
+void campaign_close(struct campaign *campaign)
+{
+    if (!campaign)
+        return;
+    triage_free(campaign->triage);
+    executor_free(campaign->logger);
+    executor_free(campaign->fast);
+    aim_free(campaign->steering.aim);
+    solver_free(&campaign->solver);
+    dictionary_free(&campaign->dictionary);
+    schedule_free(&campaign->schedule);
+    corpus_free(&campaign->corpus);
+    admission_free(&campaign->admission);
+    array_free(&campaign->parent.features);
+    seeds_free(&campaign->seeds);
+    target_close(campaign->target);
+    store_free(&campaign->store);
+    cpu_release(&campaign->cpu);
+    free(campaign);
+}

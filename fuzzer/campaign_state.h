@@ -1,0 +1,104 @@
+/* The inside of a campaign, for the files that make up its loop. */
+#ifndef GIMLET_FUZZER_CAMPAIGN_STATE_H
+#define GIMLET_FUZZER_CAMPAIGN_STATE_H
+
+#include "fuzzer/campaign.h"
+#include "fuzzer/exec/cpu.h"
+#include "fuzzer/findings/triage.h"
+#include "fuzzer/search/schedule.h"
+#include "fuzzer/search/solver.h"
+#include "fuzzer/seeds.h"
+
+/* When each of the things that are done now and then is next due. */
+struct agenda {
+    uint64_t progress, stats, timeline, patch_log, inbox;
+};
+
+/* Scratch space for judging an input. */
+struct admission {
+    struct buffer input;
+    struct trace first, again;
+    uint8_t *edge_flags; /* by counter */
+    struct table saved;  /* names of the corpus folder's files that have been run or written */
+};
+
+struct steering {
+    struct aim *aim; /* NULL while there is no target */
+    uint32_t module_count;
+    uint64_t due; /* in runs */
+};
+
+struct campaign {
+    struct campaign_options options;
+    struct store store;
+    struct stats stats;
+    struct agenda agenda;
+    uint64_t started;
+    uint32_t max_size;
+    struct error deferred; /* from a save in the middle of a wait; empty if none */
+    struct cpu_claim cpu;
+    struct rng rng;
+    struct seeds seeds;
+
+    struct target *target;
+    struct executor *fast;
+    struct executor *logger; /* with every hook armed; NULL if comparisons are not solved */
+    struct triage *triage;
+
+    struct corpus corpus;
+    struct schedule schedule;
+    struct dictionary dictionary;
+    struct solver solver;
+    struct admission admission;
+    struct steering steering;
+    struct trace parent; /* of the entry whose turn it is */
+    double run_time;     /* a running mean, in nanoseconds */
+};
+
+static inline bool campaign_uses(const struct campaign *campaign, enum technique technique)
+{
+    return !(campaign->options.techniques_off & technique);
+}
+
+/* campaign.c */
+bool campaign_is_over(const struct campaign *campaign);
+/* Runs an order on the fast executor, and counts it. */
+int campaign_execute(struct campaign *campaign, const struct order *order, struct run *run,
+                     struct error *error);
+
+/* admit.c */
+enum origin {
+    FROM_SEEDS,
+    FROM_CORPUS_FOLDER,
+    FROM_MUTATION,
+};
+
+/* Runs an input once, and fills `trace`. Returns 1 if it ended normally and may be kept. */
+int admit_measure(struct campaign *campaign, struct bytes input, struct trace *trace, struct error *error);
+/* Runs an input, and keeps it if it shows something new. Returns 1 if it was kept. */
+int admit_input(struct campaign *campaign, struct bytes input, enum origin origin, struct error *error);
+/* Deals with however a batch ended. Returns 1 if its last input was kept. */
+int admit_outcome(struct campaign *campaign, const struct run *run, struct error *error);
+void admit_note_coverage(struct campaign *campaign, const index_array *features);
+void admission_free(struct admission *admission);
+
+/* intake.c */
+int intake_earlier_findings(struct campaign *campaign, struct error *error);
+int intake_seeds(struct campaign *campaign, struct error *error);
+/* Runs the files that others have put in the corpus folder. */
+int intake_corpus_folder(struct campaign *campaign, struct error *error);
+
+/* turn.c */
+int turn_take(struct campaign *campaign, uint32_t entry, struct error *error);
+
+/* steer.c */
+/* Keeps the aim up to date with the program and the coverage. Cheap when nothing is due. */
+int steer(struct campaign *campaign, struct error *error);
+bool steer_arm(const void *campaign, const struct site *site, struct arm *arm);
+
+/* record.c */
+int record_program(const struct campaign *campaign, struct error *error);
+/* Brings the figures up to date, and shows and saves them if that is due or if `now`. */
+int record_progress(struct campaign *campaign, bool now, struct error *error);
+
+#endif

@@ -1,0 +1,369 @@
+#include "fuzzer/exec/executor.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#include "common/text.h"
+#include "fuzzer/exec/process.h"
+#include "runtime/sweep.h"
+
+#define START_LIMIT (60 * SECOND)
+#define POLL_PERIOD (10 * MILLISECOND)
+
+struct executor {
+    struct target *target;
+    struct arming arming;
+    struct shared_memory order_memory, result_memory;
+    struct orders *orders;
+    struct results *results;
+    struct process process;
+    index_array startup_features;
+    bool complained;
+};
+
+enum wait_end {
+    WAIT_ANSWERED,
+    WAIT_DIED,
+    WAIT_OVERDUE,
+    WAIT_ABANDONED,
+};
+
+struct executor *executor_create(struct target *target, bool quiet, struct arming arming,
+                                 struct error *error)
+{
+    struct executor *executor = memory_zeroed(1, sizeof *executor);
+
+    if (shared_memory_create(&executor->order_memory, sizeof(struct orders), false, error) < 0 ||
+        shared_memory_create(&executor->result_memory, sizeof(struct results), true, error) < 0) {
+        executor_free(executor);
+        return NULL;
+    }
+    executor->target = target;
+    executor->arming = arming;
+    executor->orders = executor->order_memory.data;
+    executor->results = executor->result_memory.data;
+    executor->orders->setup.quiet = quiet;
+    return executor;
+}
+
+void executor_free(struct executor *executor)
+{
+    if (!executor)
+        return;
+    executor_stop(executor);
+    buffer_free(&executor->process.output);
+    array_free(&executor->startup_features);
+    shared_memory_free(&executor->order_memory);
+    shared_memory_free(&executor->result_memory);
+    free(executor);
+}
+
+void executor_stop(struct executor *executor)
+{
+    process_stop(&executor->process);
+}
+
+static enum wait_end await(struct executor *executor, const uint32_t *word, uint32_t wanted,
+                           uint64_t give_up, int *status)
+{
+    const struct target_options *options = &executor->target->options;
+    struct timespec period = clock_timespec(POLL_PERIOD);
+
+    for (;;) {
+        uint32_t value = word_load(word);
+
+        if (value != wanted)
+            word_wait(word, value, &period);
+        if (word_load(word) == wanted)
+            return WAIT_ANSWERED;
+        /* A talkative target must not spend its time limit waiting for room in the pipe. */
+        period = clock_timespec(process_drain(&executor->process) ? 50 * MICROSECOND : POLL_PERIOD);
+        if (warden_target_ended(&executor->process.warden, status))
+            return WAIT_DIED;
+        if (options->keep_waiting && !options->keep_waiting(options->context))
+            return WAIT_ABANDONED;
+        if (clock_now() > give_up)
+            return WAIT_OVERDUE;
+    }
+}
+
+static bool results_are_intact(const struct executor *executor)
+{
+    const struct results *results = executor->results;
+
+    /* The slots that round a module's counters up to a page belong to no counter. */
+    array_each(module, &executor->target->program.modules) {
+        uint32_t end = module->slots.first + module->slots.count;
+
+        if (end % PAGE && results->slots[end])
+            return false;
+    }
+    return results->first_canary == CANARY && results->last_canary == CANARY;
+}
+
+static int stated_problem(const struct executor *executor, struct error *error)
+{
+    const char *problem = executor->results->greeting.problem;
+
+    if (!*problem || !results_are_intact(executor))
+        return 0;
+    return error_set(error, "cannot fuzz %s: %.*s", executor->target->options.argv[0],
+                     (int)sizeof executor->results->greeting.problem, problem);
+}
+
+static int explain_failed_start(struct executor *executor, enum wait_end end, int status,
+                                struct error *error)
+{
+    const char *name = executor->target->options.argv[0];
+    struct bytes said = text_trim(buffer_bytes(&executor->process.output));
+    size_t shown = MIN(said.size, 2000);
+
+    if (stated_problem(executor, error) < 0)
+        return -1;
+    if (end == WAIT_ABANDONED)
+        return error_set(error, "interrupted while %s was starting", name);
+    if (end == WAIT_OVERDUE)
+        error_format(error, "%s did not start: it was not ready for input after %.0f s", name,
+                     clock_seconds(START_LIMIT));
+    else if (WIFSIGNALED(status))
+        error_format(error, "%s did not start: it was killed by signal %d (%s) before any input", name,
+                     WTERMSIG(status), strsignal(WTERMSIG(status)));
+    else
+        error_format(error, "%s did not start: it exited with status %d before any input", name,
+                     WEXITSTATUS(status));
+    return error_set(error, "%s\nCheck that it runs by hand, and was built with gimlet-cc.%s%.*s",
+                     error->message, shown ? " It said:\n" : "", (int)shown,
+                     (const char *)said.data + said.size - shown);
+}
+
+/* Returns 1 if the run loaded instrumented libraries that the program did not have. */
+static int adopt_modules(struct executor *executor, struct error *error)
+{
+    const struct results *results = executor->results;
+    struct program *program = &executor->target->program;
+    uint32_t count = word_load(&results->unknown_count), before = program->modules.count;
+
+    for (uint32_t i = 0; i < MIN(count, MODULE_LIMIT); i++) {
+        char *path = memory_copy(results->unknown[i], PATH_LIMIT - 1);
+        int status = path[0] == '/' ? program_add_module(program, path, error) : 0;
+
+        free(path);
+        if (status < 0)
+            return -1;
+    }
+    return program->modules.count != before;
+}
+
+static int launch(struct executor *executor, struct error *error)
+{
+    struct results *results = executor->results;
+    const int fds[] = {executor->target->pool_memory.fd, executor->order_memory.fd,
+                       executor->result_memory.fd};
+    int status = 0;
+
+    executor_stop(executor);
+    /* The tallies outlive a restart, unless they may have been overwritten. */
+    fallocate(executor->result_memory.fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
+              (off_t)(results_are_intact(executor) ? offsetof(struct results, tallies) : sizeof *results));
+    results->first_canary = results->last_canary = CANARY;
+    executor->orders->sequence = 0;
+    if (setup_fill(&executor->orders->setup, executor->target, executor->arming, error) < 0 ||
+        process_start(&executor->process, executor->target, &executor->orders->setup, fds, error) < 0)
+        return -1;
+
+    enum wait_end end = await(executor, &results->ready, 1, clock_now() + START_LIMIT, &status);
+
+    if (end == WAIT_ANSWERED)
+        return 0;
+    executor_stop(executor);
+    return explain_failed_start(executor, end, status, error);
+}
+
+/* Returns 1 if what the program said calls for another start. */
+static int read_greeting(struct executor *executor, struct error *error)
+{
+    struct target *target = executor->target;
+    const struct greeting *greeting = &executor->results->greeting;
+    int adopted = adopt_modules(executor, error);
+
+    target->greeting = (struct greeting){
+        .style = MIN(greeting->style, STYLE_FORK),
+        .has_leak_checker = flag_load(&greeting->has_leak_checker),
+        .has_custom_mutator = flag_load(&greeting->has_custom_mutator),
+    };
+    if (adopted || target->start_early || !flag_load(&greeting->has_threads))
+        return adopted;
+    /* A fork copies only one thread. */
+    notice(&target->options.notices,
+           "%s starts threads before its first input, so each worker repeats its start-up",
+           target->options.argv[0]);
+    target->start_early = true;
+    return 1;
+}
+
+int executor_start(struct executor *executor, struct error *error)
+{
+    int again;
+
+    do {
+        if (launch(executor, error) < 0 || (again = read_greeting(executor, error)) < 0)
+            return -1;
+    } while (again);
+    executor_features(executor, &executor->startup_features);
+    return 0;
+}
+
+static void post(struct executor *executor, const struct order *order)
+{
+    struct orders *orders = executor->orders;
+    struct results *results = executor->results;
+
+    orders->command = order->command;
+    orders->size = (uint32_t)MIN(order->input.size, INPUT_LIMIT);
+    orders->max_size = MAX(orders->size, MIN(order->max_size, INPUT_LIMIT));
+    orders->runs = order->command == COMMAND_RUN ? 1 : order->runs;
+    orders->first_edit = order->first_edit;
+    orders->seed = order->seed;
+    orders->deadline = order->deadline;
+    orders->time_limit = order->time_limit ? order->time_limit : target_time_limit(executor->target);
+    orders->fresh = order->fresh;
+    orders->check_leaks = order->check_leaks;
+    orders->watch_leaks = order->watch_leaks;
+    if (orders->size)
+        memmove(orders->input, order->input.data, orders->size);
+    results->runs = results->smaller_size = results->size = 0;
+    results->watched_hits = 0;
+    results->checking_leaks = false;
+    results->evidence.stack_count = 0;
+    results->evidence.verdict[0] = '\0';
+    word_publish(&orders->sequence, orders->sequence + 1);
+}
+
+static void read_answer(const struct executor *executor, struct run *run)
+{
+    const struct orders *orders = executor->orders;
+    const struct results *results = executor->results;
+    uint32_t outcome = word_load(&results->outcome), runs = word_load(&results->runs);
+    uint32_t size = word_load(&results->size), smaller = word_load(&results->smaller_size);
+
+    run->outcome = outcome < OUTCOME_KINDS ? outcome : OUTCOME_DONE;
+    run->runs = MAX(1, MIN(runs, orders->runs));
+    run->unbalanced = flag_load(&results->unbalanced);
+    run->gated = flag_load(&results->gated);
+    run->watched_hits = MIN(results->watched_hits, (uint64_t)run->runs * LIST_LIMIT * UINT8_MAX);
+    run->wait_status = results->wait_status;
+    run->input = orders->command == COMMAND_RUN
+                     ? (struct bytes){orders->input, orders->size}
+                     : (struct bytes){results->input, MIN(size, orders->max_size)};
+    run->smaller = (struct bytes){results->smaller, smaller < orders->size ? smaller : 0};
+}
+
+static void void_run(struct executor *executor, struct run *run, bool overwritten)
+{
+    const struct target_options *options = &executor->target->options;
+
+    if (overwritten && !executor->complained)
+        notice(&options->notices, "%s overwrote memory that it shares with the fuzzer; such runs are "
+                                  "discarded. A build with -fsanitize=address may show where.",
+               options->argv[0]);
+    executor->complained |= overwritten;
+    *run = (struct run){.is_void = true, .runs = 1, .duration = run->duration};
+    executor_stop(executor);
+}
+
+/* The server keeps the time limits. This wait ends only if the server itself is lost. */
+static int exchange(struct executor *executor, const struct order *order, struct run *run,
+                    struct error *error)
+{
+    const struct orders *orders = executor->orders;
+    uint64_t start = clock_now();
+    int status = 0;
+
+    buffer_clear(&executor->process.output);
+    post(executor, order);
+
+    uint64_t runs = orders->deadline ? 8 : orders->runs;
+    uint64_t give_up = MAX(start, orders->deadline) + runs * orders->time_limit + START_LIMIT;
+    enum wait_end end = await(executor, &executor->results->done, orders->sequence, give_up, &status);
+
+    *run = (struct run){.duration = clock_now() - start};
+    if (!orders->setup.quiet)
+        process_drain(&executor->process);
+    if (end == WAIT_ABANDONED || !results_are_intact(executor)) {
+        void_run(executor, run, end != WAIT_ABANDONED);
+        return 0;
+    }
+    read_answer(executor, run);
+    run->output = buffer_bytes(&executor->process.output);
+    if (end == WAIT_ANSWERED)
+        return 0;
+    executor_stop(executor);
+    run->outcome = end == WAIT_DIED ? OUTCOME_CRASH : OUTCOME_TIMEOUT;
+    run->wait_status = status;
+    run->output = buffer_bytes(&executor->process.output);
+    return stated_problem(executor, error);
+}
+
+int executor_run(struct executor *executor, const struct order *order, struct run *run,
+                 struct error *error)
+{
+    const struct program *program = &executor->target->program;
+    int again;
+
+    do {
+        bool current = process_is_running(&executor->process) &&
+                       executor->orders->setup.module_count == program->modules.count;
+
+        if ((!current && executor_start(executor, error) < 0) ||
+            exchange(executor, order, run, error) < 0)
+            return -1;
+        again = run->is_void ? 0 : adopt_modules(executor, error);
+    } while (again > 0);
+    return again;
+}
+
+int executor_run_input(struct executor *executor, struct bytes input, struct run *run,
+                       struct error *error)
+{
+    return executor_run(executor, &(struct order){.command = COMMAND_RUN, .input = input}, run, error);
+}
+
+void executor_features(const struct executor *executor, index_array *features)
+{
+    const struct setup *setup = &executor->orders->setup;
+    const uint8_t *slots = executor->results->slots;
+
+    features->count = 0;
+    for (const struct range *span = setup->spans; span < setup->spans + setup->span_count; span++) {
+        for (uint32_t at = span->first; at < span->first + span->count; at += 8) {
+            uint64_t counts;
+
+            memcpy(&counts, slots + at, sizeof counts);
+            while (counts) {
+                unsigned shift = (unsigned)__builtin_ctzll(counts) & ~7U;
+
+                array_push(features, FEATURE(at + shift / 8, bucket_of((uint8_t)(counts >> shift))));
+                counts &= ~(UINT64_C(0xff) << shift);
+            }
+        }
+    }
+}
+
+void executor_startup_features(const struct executor *executor, index_array *features)
+{
+    features->count = 0;
+    array_each(feature, &executor->startup_features)
+        array_push(features, *feature);
+}
+
+struct orders *executor_orders(struct executor *executor)
+{
+    return executor->orders;
+}
+
+const struct results *executor_results(const struct executor *executor)
+{
+    return executor->results;
+}

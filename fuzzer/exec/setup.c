@@ -1,0 +1,103 @@
+#include "fuzzer/exec/setup.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static bool choose_hooks(const void *context, const struct site *site, struct arm *arm)
+{
+    (void)context;
+    arm->action = ARM_LOG;
+    arm->id = site->index;
+    return site->is_hook;
+}
+
+static bool choose_counters(const void *context, const struct site *site, struct arm *arm)
+{
+    (void)context;
+    arm->action = ARM_SATURATE;
+    return !site->is_hook;
+}
+
+const struct arming arm_for_logging = {choose_hooks, NULL};
+const struct arming arm_for_exact_counts = {choose_counters, NULL};
+
+static struct arm blank_arm(const struct map *map, const struct site *site)
+{
+    if (!site->is_hook)
+        return (struct arm){.address = site->address};
+
+    const struct map_hook *hook = &map->hooks.items[site->index];
+
+    return (struct arm){.address = site->address,
+                        .constant = hook->constant,
+                        .kind = hook->kind,
+                        .flags = hook->flags,
+                        .width = hook->width};
+}
+
+static int add_arms(struct setup *setup, struct range *arms, const struct program *program,
+                    const struct module *module, struct arming arming, struct error *error)
+{
+    site_array sites = {0};
+    int status = arming.choose ? sites_find(program, module, &sites, error) : 0;
+
+    array_each(site, &sites) {
+        struct arm arm = blank_arm(&program->map, site);
+
+        if (!arming.choose(arming.context, site, &arm))
+            continue;
+        if (arms->first + arms->count == ARM_LIMIT) {
+            status = error_set(error, "%s takes the program past the limit of %d hooks", module->path,
+                               ARM_LIMIT);
+            break;
+        }
+        setup->arms[arms->first + arms->count++] = arm;
+    }
+    array_free(&sites);
+    return status;
+}
+
+static void add_span(struct setup *setup, struct range slots)
+{
+    slots.count = (slots.count + SPAN_ALIGNMENT - 1) / SPAN_ALIGNMENT * SPAN_ALIGNMENT;
+    if (slots.count)
+        setup->spans[setup->span_count++] = slots;
+}
+
+static struct range value_slots(const struct setup *setup, uint32_t arm_count)
+{
+    struct range slots = {VALUE_SLOT_FIRST, 0};
+
+    for (uint32_t i = 0; i < arm_count; i++)
+        if (setup->arms[i].action == ARM_CLOSENESS)
+            slots.count = MAX(slots.count, setup->arms[i].id + CLOSENESS_SLOTS - slots.first);
+    return slots;
+}
+
+int setup_fill(struct setup *setup, const struct target *target, struct arming arming,
+               struct error *error)
+{
+    const struct program *program = &target->program;
+    uint32_t arm_count = 0;
+
+    if (program_check_unchanged(program, error) < 0)
+        return -1;
+    setup->version = PROTOCOL_VERSION;
+    setup->start_early = target->start_early;
+    setup->input_in_file = target->input_in_file;
+    setup->memory_limit = target->options.memory_mb << 20;
+    setup->module_count = setup->span_count = 0;
+    array_each(module, &program->modules) {
+        struct module_slots *entry = &setup->modules[setup->module_count++];
+
+        snprintf(entry->path, sizeof entry->path, "%s", module->path);
+        entry->slots = module->slots;
+        entry->arms = (struct range){arm_count, 0};
+        add_span(setup, module->slots);
+        if (add_arms(setup, &entry->arms, program, module, arming, error) < 0)
+            return -1;
+        arm_count += entry->arms.count;
+    }
+    add_span(setup, value_slots(setup, arm_count));
+    return 0;
+}

@@ -1,0 +1,112 @@
+#include "fuzzer/exec/target.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/file.h"
+#include "common/text.h"
+#include "fuzzer/exec/environment.h"
+#include "graph/elf_file.h"
+
+static int check_runtime(const struct elf_file *file, const char *name, bool has_counters,
+                         struct error *error)
+{
+    struct elf_section runtime;
+    uint32_t version = 0;
+
+    if (!elf_file_find_section(file, RUNTIME_SECTION, &runtime))
+        return has_counters
+                   ? error_set(error,
+                               "%s is instrumented, but was linked without Gimlet's runtime\n"
+                               "Link it with gimlet-cc, or add $(pkg-config --libs gimlet).",
+                               name)
+                   : error_set(error, "%s is not instrumented\nBuild it with gimlet-cc or gimlet-c++.",
+                               name);
+    if (runtime.bytes.size >= sizeof version)
+        memcpy(&version, runtime.bytes.data, sizeof version);
+    if (version != PROTOCOL_VERSION)
+        return error_set(error, "%s was linked with another version of Gimlet\nLink it again.", name);
+    return 0;
+}
+
+/* Its counters may all be in libraries, which report themselves when it starts. */
+static int read_executable(struct target *target, struct error *error)
+{
+    struct elf_section counters;
+    struct elf_file file;
+
+    if (elf_file_open(&file, target->path, error) < 0)
+        return -1;
+
+    bool has_counters = elf_file_find_section(&file, COUNTER_SECTION, &counters);
+    int status = check_runtime(&file, target->options.argv[0], has_counters, error);
+
+    elf_file_close(&file);
+    if (status < 0 || !has_counters)
+        return status;
+    return program_add_module(&target->program, target->path, error);
+}
+
+/* A script, such as libtool's wrapper, may end by starting an instrumented program. */
+static bool is_script(const char *path)
+{
+    struct buffer start = {0};
+    struct error ignored;
+    bool script = file_read_start(path, 2, &start, &ignored) == 0 &&
+                  text_starts_with(buffer_text(&start), "#!");
+
+    buffer_free(&start);
+    return script;
+}
+
+static int find_program(struct target *target, struct error *error)
+{
+    const char *name = target->options.argv[0];
+
+    target->path = path_find_program(name);
+    if (!target->path && file_exists(name))
+        return error_set(error, "%s is not on PATH\nFor the one in this folder, write ./%s.", name, name);
+    if (!target->path)
+        return error_set(error, "cannot find the program %s: no such file\nCheck the path after --.",
+                         name);
+    if (folder_exists(target->path) || access(target->path, X_OK) < 0)
+        return error_set(error, "%s is not an executable file\nCheck the path after --.", name);
+    return is_script(target->path) ? 0 : read_executable(target, error);
+}
+
+struct target *target_open(const struct target_options *options, struct error *error)
+{
+    struct target *target = memory_zeroed(1, sizeof *target);
+
+    target->options = *options;
+    for (char *const *argument = options->argv + 1; *argument; argument++)
+        target->input_in_file |= strstr(*argument, "@@") != NULL;
+    if (find_program(target, error) < 0 ||
+        shared_memory_create(&target->pool_memory, sizeof(struct pool) + POOL_BYTES, false, error) < 0) {
+        target_close(target);
+        return NULL;
+    }
+    target->pool = target->pool_memory.data;
+    environment_explain(&options->notices);
+    if (environment_declines_leaks()) {
+        notice(&options->notices, "leaks will not be reported, as detect_leaks=0 asks");
+        target->options.ignore_leaks = true;
+    }
+    return target;
+}
+
+void target_close(struct target *target)
+{
+    if (!target)
+        return;
+    shared_memory_free(&target->pool_memory);
+    program_free(&target->program);
+    free(target->path);
+    free(target);
+}
+
+bool target_checks_leaks(const struct target *target)
+{
+    return target->greeting.has_leak_checker && target->greeting.style == STYLE_HARNESS &&
+           !target->options.ignore_leaks;
+}

@@ -1,0 +1,48 @@
+/* A program to run, and what all its executors share. */
+#ifndef GIMLET_FUZZER_EXEC_TARGET_H
+#define GIMLET_FUZZER_EXEC_TARGET_H
+
+#include "common/protocol.h"
+#include "fuzzer/exec/shared_memory.h"
+#include "graph/program.h"
+
+#define DEFAULT_TIMEOUT_MS 1000
+#define DEFAULT_MEMORY_MB 2048
+
+struct target_options {
+    char *const *argv; /* ends in NULL; "@@" stands for the input's path */
+    uint64_t timeout_ms;
+    uint64_t memory_mb; /* 0 for no limit */
+    bool ignore_leaks;
+    struct notices notices;
+    /* Optional. Called now and then during a wait; returning false abandons the run. */
+    bool (*keep_waiting)(void *context);
+    void *context;
+};
+
+struct target {
+    struct target_options options;
+    char *path;
+    bool input_in_file;
+    /* It grows when a run loads a library, which may happen in any call to an executor. */
+    struct program program;
+    struct shared_memory pool_memory;
+    struct pool *pool;
+    /* Learnt when it first starts. */
+    bool start_early;
+    struct greeting greeting;
+};
+
+/* Checks the program without running it. The strings of `options` must outlive the target. */
+struct target *target_open(const struct target_options *options, struct error *error);
+void target_close(struct target *target);
+
+static inline uint64_t target_time_limit(const struct target *target)
+{
+    return target->options.timeout_ms * MILLISECOND;
+}
+
+/* Valid once an executor has started. */
+bool target_checks_leaks(const struct target *target);
+
+#endif

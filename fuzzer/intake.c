@@ -1,0 +1,118 @@
+/* Inputs that come from files: earlier findings, seeds, and the corpus folder. */
+#include "fuzzer/campaign_state.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "common/file.h"
+#include "common/hash.h"
+
+/* A bug that has been fixed since keeps its folder, but no longer counts. */
+int intake_earlier_findings(struct campaign *campaign, struct error *error)
+{
+    string_array paths = {0};
+    struct buffer input = {0};
+    int status = findings_list_inputs(&campaign->store, &paths, error);
+
+    for (uint32_t i = 0; i < paths.count && status >= 0 && !campaign_is_over(campaign); i++) {
+        status = file_read_start(paths.items[i], INPUT_LIMIT, &input, error);
+        if (status == 0)
+            status = triage_suspect(campaign->triage, buffer_bytes(&input), error);
+    }
+    buffer_free(&input);
+    string_array_free(&paths);
+    return MIN(status, 0);
+}
+
+static int take_file(struct campaign *campaign, const char *path, struct buffer *input, struct error *error)
+{
+    bool in_corpus = path_below(path, campaign->store.corpus) != NULL;
+    struct error unreadable;
+
+    if (in_corpus)
+        table_add(&campaign->admission.saved, hash_text(path_base(path)));
+    if (file_read_start(path, campaign->max_size, input, &unreadable) < 0) {
+        notice(&campaign->options.target.notices, "skipping an input: %s", unreadable.message);
+        return 0;
+    }
+    if (admit_input(campaign, buffer_bytes(input), in_corpus ? FROM_CORPUS_FOLDER : FROM_SEEDS, error) < 0)
+        return -1;
+    return record_progress(campaign, false, error);
+}
+
+/* Something is needed to mutate, even if every input so far has failed or been rejected. */
+static int make_first_entry(struct campaign *campaign, struct error *error)
+{
+    uint8_t noise[32];
+    struct bytes start = {noise, MIN(sizeof noise, campaign->max_size)};
+
+    for (size_t i = 0; i < sizeof noise; i++)
+        noise[i] = (uint8_t)(' ' + rng_below(&campaign->rng, '~' - ' '));
+    if (admit_input(campaign, (struct bytes){noise, 0}, FROM_SEEDS, error) < 0)
+        return -1;
+    if (campaign->corpus.entries.count <= 1 && admit_input(campaign, start, FROM_SEEDS, error) < 0)
+        return -1;
+    if (!campaign->corpus.entries.count)
+        corpus_add(&campaign->corpus, start, &(struct trace){0});
+    return 0;
+}
+
+int intake_seeds(struct campaign *campaign, struct error *error)
+{
+    const struct notices *notices = &campaign->options.target.notices;
+    struct buffer input = {0};
+    uint32_t done = 0, cut = 0, total = campaign->seeds.files.count;
+    int status = 0;
+
+    executor_startup_features(campaign->fast, &campaign->parent.features);
+    admit_note_coverage(campaign, &campaign->parent.features);
+    array_each(seed, &campaign->seeds.files)
+        cut += seed->size > campaign->max_size;
+    if (cut)
+        notice(notices, "%u of the seeds %s longer than %u bytes and will be cut; --max-len raises that",
+               cut, cut == 1 ? "is" : "are", campaign->max_size);
+    for (; done < total && status == 0 && !campaign_is_over(campaign); done++)
+        status = take_file(campaign, campaign->seeds.files.items[done].path, &input, error);
+    if (done < total && status == 0 && !campaign->stats.findings)
+        notice(notices, "stopped with %u of %u saved inputs and seeds not yet run", total - done, total);
+    buffer_free(&input);
+    seeds_free(&campaign->seeds);
+    if (status < 0 || campaign_is_over(campaign))
+        return status;
+    if (make_first_entry(campaign, error) < 0)
+        return -1;
+    if (!campaign->target->program.edge_count)
+        return error_set(error, "%s has Gimlet's runtime, but ran no instrumented code\n"
+                                "Compile its sources with gimlet-cc, not only link them.",
+                         campaign->options.target.argv[0]);
+    return 0;
+}
+
+int intake_corpus_folder(struct campaign *campaign, struct error *error)
+{
+    uint64_t start = clock_now();
+    string_array names = {0};
+    struct buffer input = {0};
+
+    if (start < campaign->agenda.inbox)
+        return 0;
+
+    int status = folder_list(campaign->store.corpus, &names, error);
+
+    /* The larger the folder, the less often it is listed. */
+    campaign->agenda.inbox = start + MAX(SECOND, 200 * (clock_now() - start));
+    for (uint32_t i = 0; i < names.count && status == 0 && !campaign_is_over(campaign); i++) {
+        if (names.items[i][0] == '.' || table_get(&campaign->admission.saved, hash_text(names.items[i])) != NONE)
+            continue;
+
+        char *path = path_join(campaign->store.corpus, names.items[i]);
+        struct stat file;
+
+        if (stat(path, &file) == 0 && S_ISREG(file.st_mode) && file.st_size)
+            status = take_file(campaign, path, &input, error);
+        free(path);
+    }
+    buffer_free(&input);
+    string_array_free(&names);
+    return status;
+}

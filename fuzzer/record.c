@@ -1,0 +1,87 @@
+/* Keeping the campaign's folder and its listener up to date. */
+#include "fuzzer/campaign_state.h"
+
+#include <stdlib.h>
+
+#include "common/file.h"
+
+#define PROGRESS_PERIOD (100 * MILLISECOND)
+#define STATS_PERIOD (500 * MILLISECOND)
+#define PATCH_LOG_PERIOD (200 * MILLISECOND)
+
+int record_program(const struct campaign *campaign, struct error *error)
+{
+    const struct campaign_options *options = &campaign->options;
+    char *program = path_absolute(campaign->target->path), *folder = path_absolute(".");
+    json_t *arguments = json_array();
+
+    for (char *const *argument = options->target.argv + 1; *argument; argument++)
+        json_array_append_new(arguments, json_text(*argument));
+
+    json_t *value = json_pack("{s:i, s:o, s:o, s:o, s:I, s:I}", "format", CAMPAIGN_FORMAT, "program",
+                              json_text(program), "arguments", arguments, "directory", json_text(folder),
+                              "timeout_ms", (json_int_t)options->target.timeout_ms, "memory_mb",
+                              (json_int_t)options->target.memory_mb);
+
+    free(program);
+    free(folder);
+    return store_save_json(&campaign->store, "campaign.json", value, error);
+}
+
+static bool is_due(uint64_t *next, uint64_t now, uint64_t period)
+{
+    if (now < *next)
+        return false;
+    *next = now + period;
+    return true;
+}
+
+static void refresh(struct campaign *campaign, uint64_t now)
+{
+    struct stats *stats = &campaign->stats;
+
+    stats->seconds = stats->earlier_seconds + clock_seconds(now - campaign->started);
+    stats->edges_total = campaign->target->program.edge_count;
+    stats->corpus_size = campaign->corpus.entries.count;
+    stats->has_patch = campaign->options.change != NULL;
+    stats->patch = campaign->steering.aim ? aim_progress(campaign->steering.aim)
+                                          : (struct aim_progress){.distance = NONE};
+    if (stats->findings && stats->first_finding_seconds < 0)
+        stats->first_finding_seconds = stats->seconds;
+}
+
+static int append_timeline(const struct campaign *campaign, struct error *error)
+{
+    char *path = path_join(campaign->store.root, "timeline.tsv");
+    int status = stats_append_row(&campaign->stats, path, error);
+
+    free(path);
+    return status;
+}
+
+int record_progress(struct campaign *campaign, bool now, struct error *error)
+{
+    const struct campaign_options *options = &campaign->options;
+    struct agenda *agenda = &campaign->agenda;
+    uint64_t time = clock_now();
+
+    if (*campaign->deferred.message)
+        return error_set(error, "%s", campaign->deferred.message);
+    if (!is_due(&agenda->progress, time, PROGRESS_PERIOD) && !now)
+        return 0;
+    refresh(campaign, time);
+    if (options->listener.progress)
+        options->listener.progress(options->listener.context, &campaign->stats);
+    if ((is_due(&agenda->stats, time, STATS_PERIOD) || now) &&
+        stats_save(&campaign->stats, &campaign->store, error) < 0)
+        return -1;
+    if (options->patch_log && campaign->stats.patch_hits &&
+        is_due(&agenda->patch_log, time, PATCH_LOG_PERIOD - PROGRESS_PERIOD / 2) &&
+        stats_append_row(&campaign->stats, options->patch_log, error) < 0)
+        return -1;
+
+    /* Rows grow further apart, so that a long campaign's timeline stays small. */
+    uint64_t gap = MAX(PATCH_LOG_PERIOD, (time - campaign->started) / 20);
+
+    return is_due(&agenda->timeline, time, gap) || now ? append_timeline(campaign, error) : 0;
+}

@@ -1,0 +1,64 @@
+#include "fuzzer/search/schedule.h"
+
+#include <stdlib.h>
+
+static void weigh_coverage(struct schedule *schedule)
+{
+    const struct corpus *corpus = schedule->corpus;
+
+    lottery_open(&schedule->coverage, corpus);
+    array_each(feature, &corpus->owned[PLANE_ALL]) {
+        uint32_t slot = FEATURE_SLOT(*feature);
+
+        if (slot < COUNTER_LIMIT)
+            lottery_claim(&schedule->coverage, corpus_owner(corpus, PLANE_ALL, *feature),
+                          slot_rarity(corpus, schedule->tallies, PLANE_ALL, slot));
+    }
+    lottery_close(&schedule->coverage, corpus);
+}
+
+/* Weighing takes time in proportion to the corpus, so a larger one is weighed less often. */
+static void weigh(struct schedule *schedule)
+{
+    const struct corpus *corpus = schedule->corpus;
+
+    weigh_coverage(schedule);
+    if (schedule->aim)
+        aim_weigh(schedule->aim, schedule->tallies, &schedule->approach, &schedule->stay);
+    schedule->turns_until_redraw = 2 + (corpus->owned[PLANE_ALL].count + corpus->entries.count) / 2048;
+}
+
+static uint32_t draw_aimed(struct schedule *schedule, struct rng *rng)
+{
+    uint32_t near = lottery_draw(&schedule->approach, rng), there = lottery_draw(&schedule->stay, rng);
+
+    return there == NONE || (near != NONE && rng_one_in(rng, 3)) ? near : there;
+}
+
+uint32_t schedule_next(struct schedule *schedule, struct rng *rng)
+{
+    uint32_t entry = NONE;
+
+    if (schedule->turns_until_redraw-- == 0)
+        weigh(schedule);
+    if (schedule->aim && !rng_one_in(rng, 5))
+        entry = draw_aimed(schedule, rng);
+    if (entry == NONE && schedule->fresh.count && rng_one_in(rng, 2))
+        entry = schedule->fresh.items[--schedule->fresh.count];
+    if (entry == NONE)
+        entry = lottery_draw(&schedule->coverage, rng);
+    return entry != NONE ? entry : rng_below(rng, schedule->corpus->entries.count);
+}
+
+void schedule_soon(struct schedule *schedule, uint32_t entry)
+{
+    array_push(&schedule->fresh, entry);
+}
+
+void schedule_free(struct schedule *schedule)
+{
+    array_free(&schedule->fresh);
+    lottery_free(&schedule->coverage);
+    lottery_free(&schedule->approach);
+    lottery_free(&schedule->stay);
+}

@@ -1,0 +1,25 @@
+/*
+ * Which entry gets the next turn. Turns are of about equal time, so a slow input gets fewer runs.
+ * Each feedback channel has a lottery and a share of the turns, and can starve no other.
+ */
+#ifndef GIMLET_FUZZER_SEARCH_SCHEDULE_H
+#define GIMLET_FUZZER_SEARCH_SCHEDULE_H
+
+#include "fuzzer/search/aim.h"
+
+struct schedule {
+    const struct corpus *corpus;
+    const uint32_t *tallies;
+    struct aim *aim;   /* or NULL */
+    index_array fresh; /* entries with a new edge that have had no turn */
+    struct lottery coverage, approach, stay;
+    uint32_t turns_until_redraw;
+};
+
+/* The corpus must not be empty. */
+uint32_t schedule_next(struct schedule *schedule, struct rng *rng);
+/* Puts an entry ahead of the lotteries, once. */
+void schedule_soon(struct schedule *schedule, uint32_t entry);
+void schedule_free(struct schedule *schedule);
+
+#endif

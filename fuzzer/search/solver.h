@@ -1,0 +1,42 @@
+/*
+ * Turns the comparisons that an input made into edits that might make them go the other way.
+ * Effort goes to comparisons with a way never taken, and dwindles at one that edits never move.
+ */
+#ifndef GIMLET_FUZZER_SEARCH_SOLVER_H
+#define GIMLET_FUZZER_SEARCH_SOLVER_H
+
+#include "fuzzer/search/aim.h"
+#include "fuzzer/search/dictionary.h"
+#include "fuzzer/search/edits.h"
+
+struct hook_record {
+    uint32_t tried, wins;
+};
+
+/* Set the first five fields, and zero the rest. */
+struct solver {
+    const struct program *program;
+    const struct pool *pool;
+    struct dictionary *dictionary;
+    struct rng *rng;
+    const struct aim *aim; /* or NULL */
+    struct editor editor;
+    ARRAY(struct hook_record) records; /* by hook */
+    index_array edit_hooks;
+    index_array order;
+};
+
+struct problem {
+    const struct hook_log *log; /* untrusted */
+    struct bytes input;
+    uint32_t max_size;
+    uint32_t budget; /* of edits */
+};
+
+/* Fills the edits of `hints`, and adds to its tokens. */
+void solver_plan(struct solver *solver, const struct problem *problem, struct hints *hints);
+/* An edit of the latest plan found something. */
+void solver_reward(struct solver *solver, uint32_t edit);
+void solver_free(struct solver *solver);
+
+#endif

@@ -1,0 +1,32 @@
+/* How a campaign is going, and the files that record it: stats.json and timeline.tsv. */
+#ifndef GIMLET_FUZZER_STATS_H
+#define GIMLET_FUZZER_STATS_H
+
+#include "fuzzer/search/aim.h"
+#include "fuzzer/store.h"
+
+struct stats {
+    /* These add up over resumes. */
+    uint64_t execs, patch_hits;
+    double seconds;
+    double first_finding_seconds; /* negative if there has been none */
+    /* What the earlier runs added. */
+    uint64_t earlier_execs;
+    double earlier_seconds;
+
+    uint32_t edges_covered, edges_total, edges_unstable;
+    uint32_t corpus_size, findings;
+    uint64_t failures; /* runs that crashed or broke a limit */
+    double last_edge_seconds;
+    bool has_patch;
+    struct aim_progress patch;
+    uint64_t seed;
+};
+
+/* Takes up the totals of the folder's earlier runs, if any. */
+int stats_load(struct stats *stats, const struct store *store, struct error *error);
+int stats_save(const struct stats *stats, const struct store *store, struct error *error);
+/* Adds a row to a table of progress over time, and starts it with a header if it is new. */
+int stats_append_row(const struct stats *stats, const char *path, struct error *error);
+
+#endif

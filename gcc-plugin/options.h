@@ -1,0 +1,17 @@
+/* The plugin's arguments: -fplugin-arg-gimlet-NAME[=VALUE]. */
+#ifndef GIMLET_PLUGIN_OPTIONS_H
+#define GIMLET_PLUGIN_OPTIONS_H
+
+#include "gcc-plugin/gcc.h"
+
+struct plugin_options {
+    bool hooks = true;
+};
+
+extern plugin_options options;
+extern const char options_help[];
+
+/* Fills `options`. Returns false after reporting an argument that it does not know. */
+bool options_parse(const plugin_name_args &plugin);
+
+#endif

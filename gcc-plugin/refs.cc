@@ -1,0 +1,123 @@
+#include "gcc-plugin/refs.h"
+
+#include "gcc-plugin/names.h"
+
+namespace
+{
+
+/* Longer literals are messages and data, not things that an input is compared with. */
+const size_t longest_literal = 64;
+
+void add_ref(struct map &map, ref_kind kind, const std::string &name, uint64_t key = 0)
+{
+    const uint32_t lookback = 64;
+    range &refs = map.blocks.items[map.blocks.count - 1].refs;
+    uint32_t string = intern_bytes(&map.strings, name.data(), name.size());
+
+    for (uint32_t back = 1; back <= MIN(refs.count, lookback); back++) {
+        const map_ref &ref = map.refs.items[map.refs.count - back];
+
+        if (ref.kind == kind && ref.name == string && ref.key == key)
+            return;
+    }
+    array_push(&map.refs, {static_cast<uint8_t>(kind), string, key});
+    refs.count++;
+}
+
+void add_function(struct map &map, ref_kind kind, tree function)
+{
+    add_ref(map, kind, symbol_name(function), function_key(function));
+}
+
+void add_literal(struct map &map, tree literal)
+{
+    std::string bytes(TREE_STRING_POINTER(literal),
+                      static_cast<size_t>(TREE_STRING_LENGTH(literal)));
+
+    if (!bytes.empty() && bytes.back() == '\0')
+        bytes.pop_back();
+    if (!bytes.empty() && bytes.size() <= longest_literal)
+        add_ref(map, REF_STRING, bytes);
+}
+
+/* The literals that a constant, such as a table of keywords, starts out with. */
+void add_initial_literals(struct map &map, tree initial, unsigned &budget)
+{
+    STRIP_NOPS(initial);
+    if (TREE_CODE(initial) == ADDR_EXPR)
+        initial = TREE_OPERAND(initial, 0);
+    if (TREE_CODE(initial) == STRING_CST)
+        add_literal(map, initial);
+    if (TREE_CODE(initial) != CONSTRUCTOR)
+        return;
+    for (unsigned i = 0; i < CONSTRUCTOR_NELTS(initial) && budget; i++)
+        add_initial_literals(map, CONSTRUCTOR_ELT(initial, i)->value, --budget);
+}
+
+void add_global(struct map &map, tree variable, bool written)
+{
+    tree initial = DECL_INITIAL(variable);
+    unsigned budget = 512;
+
+    if (DECL_ARTIFICIAL(variable))
+        return;
+    add_ref(map, written ? REF_GLOBAL_WRITE : REF_GLOBAL_READ, plain_name(variable));
+    if (!written && initial && initial != error_mark_node)
+        add_initial_literals(map, initial, budget);
+}
+
+void add_operand(struct map &map, tree operand, bool written)
+{
+    if (!operand)
+        return;
+    if (TREE_CODE(operand) == FUNCTION_DECL) {
+        add_function(map, REF_ADDRESS, operand);
+    } else if (TREE_CODE(operand) == STRING_CST) {
+        add_literal(map, operand);
+    } else if (VAR_P(operand) && is_global_var(operand)) {
+        add_global(map, operand, written);
+    } else if (TREE_CODE(operand) == COMPONENT_REF) {
+        tree field = TREE_OPERAND(operand, 1);
+
+        add_ref(map, written ? REF_FIELD_WRITE : REF_FIELD_READ,
+                std::string(plain_name(DECL_CONTEXT(field))) + "." + plain_name(field));
+    }
+    if (EXPR_P(operand) && TREE_OPERAND_LENGTH(operand))
+        add_operand(map, TREE_OPERAND(operand, 0), written);
+}
+
+void add_call(struct map &map, const gcall *call)
+{
+    if (tree callee = gimple_call_fndecl(call)) {
+        if (!fndecl_built_in_p(callee) || strncmp(plain_name(callee), "__builtin_", 10) != 0)
+            add_function(map, REF_CALL, callee);
+    } else if (!gimple_call_internal_p(call)) {
+        signature type = signature_of(gimple_call_fntype(call));
+
+        add_ref(map, REF_INDIRECT_CALL, "", uint64_t{type.exact} << 32 | type.coarse);
+    }
+    add_operand(map, gimple_call_lhs(call), true);
+    for (unsigned i = 0; i < gimple_call_num_args(call); i++)
+        add_operand(map, gimple_call_arg(call, i), false);
+}
+
+} // namespace
+
+void add_refs(struct map &map, gimple *statement)
+{
+    if (const gcall *call = dyn_cast<gcall *>(statement)) {
+        add_call(map, call);
+    } else if (is_gimple_assign(statement) || gimple_code(statement) == GIMPLE_COND) {
+        for (unsigned i = 0; i < gimple_num_ops(statement); i++)
+            add_operand(map, gimple_op(statement, i), i == 0 && is_gimple_assign(statement));
+    }
+}
+
+void add_aliases(struct map &map, tree function)
+{
+    cgraph_node *node = cgraph_node::get(function);
+    ipa_ref *alias;
+
+    for (unsigned i = 0; node && node->iterate_direct_aliases(i, alias); i++)
+        add_function(map, REF_ALIAS, alias->referring->decl);
+}

@@ -1,0 +1,11 @@
+/* What a statement refers to: functions, globals, fields and string literals. */
+#ifndef GIMLET_PLUGIN_REFS_H
+#define GIMLET_PLUGIN_REFS_H
+
+#include "gcc-plugin/gcc.h"
+
+/* Both add to the map's last block. */
+void add_refs(struct map &map, gimple *statement);
+void add_aliases(struct map &map, tree function);
+
+#endif

@@ -1,0 +1,164 @@
+#include "gcc-plugin/x86.h"
+
+namespace
+{
+
+/*
+ * Once per executable or shared library: page-aligned bounds around the counters, so that the
+ * runtime can map shared memory over them, and a constructor that reports the bounds. Linkers place
+ * unknown sections in the order in which they first meet them, which puts the guard right after the
+ * counters. The reference to the runtime is weak, so that a library loads in any program.
+ */
+const char module_assembly[] =
+    ".ifndef __gimlet_module\n"
+    ".pushsection " COUNTER_SECTION ",\"awG\",@nobits,__gimlet_module,comdat\n"
+    ".balign 4096\n"
+    ".zero 1\n"
+    ".popsection\n"
+    ".pushsection gimlet_guard,\"awG\",@nobits,__gimlet_module,comdat\n"
+    ".balign 4096\n"
+    ".Lgimlet_guard: .zero 1\n"
+    ".popsection\n"
+    ".pushsection .text.__gimlet_module,\"axG\",@progbits,__gimlet_module,comdat\n"
+    ".weak __gimlet_module, __gimlet_register\n"
+    ".hidden __gimlet_module, __start_" COUNTER_SECTION ", __stop_" COUNTER_SECTION "\n"
+    ".type __gimlet_module,@function\n"
+    "__gimlet_module:\n"
+    "endbr64\n"
+    "movq __gimlet_register@GOTPCREL(%rip),%rax\n"
+    "testq %rax,%rax\n"
+    "jz .Lgimlet_alone\n"
+    "leaq __start_" COUNTER_SECTION "(%rip),%rdi\n"
+    "leaq __stop_" COUNTER_SECTION "(%rip),%rsi\n"
+    "leaq .Lgimlet_guard(%rip),%rdx\n"
+    "jmp *%rax\n"
+    ".Lgimlet_alone: ret\n"
+    ".size __gimlet_module,.-__gimlet_module\n"
+    ".popsection\n"
+    ".pushsection .init_array.00101,\"awG\",@init_array,__gimlet_module,comdat\n"
+    ".balign 8\n"
+    ".quad __gimlet_module\n"
+    ".popsection\n"
+    ".endif\n";
+
+/* As top-level asm, the text survives LTO, which may then see it more than once. */
+void emit_toplevel(const std::string &text)
+{
+    symtab->finalize_toplevel_asm(build_string(static_cast<unsigned>(text.size()), text.c_str()));
+}
+
+void emit_module_once()
+{
+    static bool emitted;
+
+    if (emitted)
+        return;
+    emitted = true;
+    if (ix86_asm_dialect == ASM_INTEL)
+        emit_toplevel(std::string(".att_syntax\n") + module_assembly + ".intel_syntax noprefix\n");
+    else
+        emit_toplevel(module_assembly);
+}
+
+/* The body holds the user's file names and literals, so all but harmless bytes are escaped. */
+std::string quoted(const buffer &body)
+{
+    std::string text = ".ascii \"";
+
+    for (size_t i = 0; i < body.size; i++) {
+        uint8_t byte = body.data[i];
+
+        if (ISALNUM(byte) || byte == '_' || byte == '.') {
+            text += static_cast<char>(byte);
+            continue;
+        }
+        text += '\\';
+        for (int shift = 6; shift >= 0; shift -= 3)
+            text += static_cast<char>('0' + (byte >> shift & 7));
+    }
+    return text + "\"\n";
+}
+
+std::string section_with_symbol(const char *section_and_flags, const std::string &group,
+                                const std::string &symbol)
+{
+    return std::string(".pushsection ") + section_and_flags + "," + group + ",comdat\n.weak " +
+           symbol + "\n.hidden " + symbol + "\n" + symbol + ":\n";
+}
+
+/* "inline" makes the inliner count it as one instruction. With no "memory" clobber, the optimiser
+   and ASan leave the code around it alone. */
+gasm *build_asm(const std::string &text, vec<tree, va_gc> *inputs)
+{
+    gasm *statement = gimple_build_asm_vec(text.c_str(), inputs, nullptr, nullptr, nullptr);
+
+    gimple_asm_set_volatile(statement, true);
+    gimple_asm_set_inline(statement, true);
+    return statement;
+}
+
+std::string no_op(const std::string &displacement, const std::string &base,
+                  const std::string &index)
+{
+    return "{nopq " + displacement + "(" + base + "," + index + ")|nop QWORD PTR [" + base + "+" +
+           index + "+" + displacement + "]}";
+}
+
+} // namespace
+
+bool x86_target_supported()
+{
+    return TARGET_LP64;
+}
+
+/*
+ * A function's counters and record form a COMDAT group named by the record's hash. So copies of an
+ * inline function share them, and the linker drops the record along with the code.
+ */
+void x86_emit_record(subject &subject)
+{
+    buffer body = {};
+    char hash[HASH_NAME_SIZE];
+
+    emit_module_once();
+    map_write(&subject.map, &body);
+    hash_name(body.data, body.size, hash);
+    hash[20] = '\0';
+
+    const std::string &counters = subject.counter_symbol = std::string("__gimlet_c") + hash;
+    const std::string &record = subject.record_symbol = std::string("__gimlet_m") + hash;
+
+    emit_toplevel(
+        ".ifndef " + record + "\n" +
+        section_with_symbol(COUNTER_SECTION ",\"awG\",@nobits", counters, counters) + ".zero " +
+        std::to_string(MAX(subject.record().counters.count, 1U)) + "\n.popsection\n" +
+        section_with_symbol(MAP_SECTION ",\"aG\",@progbits", counters, record) + ".byte " +
+        std::to_string(MAP_MAGIC) + "," + std::to_string(MAP_VERSION) + "\n.long " +
+        std::to_string(body.size) + "\n.long " + counters + "-.\n" + quoted(body) +
+        ".popsection\n.endif\n");
+    buffer_free(&body);
+}
+
+gasm *x86_build_counter(const subject &subject, uint32_t counter)
+{
+    std::string address = subject.counter_symbol + "+" + std::to_string(counter);
+
+    return build_asm("{incb " + address + "(%%rip)|inc BYTE PTR " + address + "[rip]}", nullptr);
+}
+
+gasm *x86_build_hook(const subject &subject, uint32_t hook, const std::vector<tree> &operands)
+{
+    vec<tree, va_gc> *inputs = nullptr;
+
+    /* "l" is any register that can be an index, which the stack pointer cannot. */
+    for (tree operand : operands)
+        vec_safe_push(inputs,
+                      build_tree_list(build_tree_list(NULL_TREE, build_string(2, "l")), operand));
+
+    std::string text = no_op(subject.record_symbol + "+" + std::to_string(hook) + "-.", "%q0",
+                             operands.size() > 1 ? "%q1" : "%q0");
+
+    if (operands.size() > 2)
+        text += "\n\t%{disp32%} " + no_op("1", "%q2", "%q2");
+    return build_asm(text, inputs);
+}

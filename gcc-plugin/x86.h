@@ -1,0 +1,16 @@
+/* All the assembly that the plugin writes. common/x86_site.h describes the two instructions. */
+#ifndef GIMLET_PLUGIN_X86_H
+#define GIMLET_PLUGIN_X86_H
+
+#include "gcc-plugin/subject.h"
+
+bool x86_target_supported();
+
+/* Writes the function's counters and map record, and sets the subject's names for them. */
+void x86_emit_record(subject &subject);
+
+gasm *x86_build_counter(const subject &subject, uint32_t counter);
+/* Takes one to three operands, each of which fits a register. */
+gasm *x86_build_hook(const subject &subject, uint32_t hook, const std::vector<tree> &operands);
+
+#endif

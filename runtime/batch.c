@@ -1,0 +1,200 @@
+#include "runtime/batch.h"
+
+#include <string.h>
+
+#include "common/clock.h"
+#include "runtime/channel.h"
+#include "runtime/entry.h"
+#include "runtime/evidence.h"
+#include "runtime/feedback.h"
+#include "runtime/hooks.h"
+#include "runtime/leaks.h"
+#include "runtime/mutate/mutate.h"
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
+    __attribute__((weak));
+size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size, const uint8_t *second,
+                                 size_t second_size, uint8_t *out, size_t max_size, unsigned seed)
+    __attribute__((weak));
+
+static struct {
+    bool in_process;
+    bool open, running;
+    uint32_t sequence; /* of the last order taken */
+    uint32_t runs;
+    uint32_t size, smallest;
+    long balance;
+    struct mutator mutator;
+} batch;
+
+void batch_init(bool in_process)
+{
+    batch.in_process = in_process;
+    batch.mutator.pool = channel.pool;
+    batch.mutator.hints = &channel.orders->hints;
+    feedback_init();
+}
+
+bool batch_has_custom_mutator(void)
+{
+    return LLVMFuzzerCustomMutator != NULL;
+}
+
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size)
+{
+    max_size = MIN(max_size, INPUT_LIMIT);
+    /* Custom mutators pass parts of the input, which the hints do not describe. */
+    batch.mutator.hints = NULL;
+    return mutate(&batch.mutator, data, (uint32_t)MIN(size, max_size), (uint32_t)max_size);
+}
+
+static void take_order(void)
+{
+    const struct orders *orders = channel.orders;
+    struct results *results = channel.results;
+
+    while (word_load(&orders->sequence) == batch.sequence)
+        word_wait(&orders->sequence, batch.sequence, NULL);
+    if (orders->fresh && batch.in_process && batch.sequence)
+        _exit(0);
+    batch.sequence = orders->sequence;
+    batch.open = true;
+    batch.runs = 0;
+    batch.smallest = orders->size;
+    batch.mutator.rng.state = orders->seed;
+    feedback_clear();
+    hooks_begin_run();
+    evidence_clear();
+    __atomic_store_n(&results->started, batch.sequence, __ATOMIC_RELEASE);
+}
+
+void batch_answer(enum outcome outcome)
+{
+    if (!batch.open)
+        return;
+    batch.open = batch.running = false;
+    channel.results->outcome = outcome;
+    word_publish(&channel.results->done, batch.sequence);
+}
+
+static bool order_is_spent(void)
+{
+    const struct orders *orders = channel.orders;
+    /* Reading the clock costs as much as a small run. */
+    bool look = !batch.in_process || batch.runs % 8 == 0;
+
+    return batch.runs >= orders->runs ||
+           (look && batch.runs && orders->deadline && clock_now() >= orders->deadline);
+}
+
+static size_t cross_over(uint8_t *data, uint32_t max_size)
+{
+    const struct pool *pool = channel.pool;
+    struct rng *rng = &batch.mutator.rng;
+    struct range other = pool->inputs[rng_below(rng, pool->input_count)];
+
+    return LLVMFuzzerCustomCrossOver(channel.orders->input, channel.orders->size,
+                                     pool->bytes + other.first, other.count, data, max_size,
+                                     (unsigned)rng_next(rng));
+}
+
+static uint32_t mutate_as_harness_says(uint8_t *data, uint32_t size, uint32_t max_size)
+{
+    struct rng *rng = &batch.mutator.rng;
+    size_t result = size;
+
+    if (LLVMFuzzerCustomCrossOver && rng_one_in(rng, 8)) {
+        result = cross_over(data, max_size);
+    } else if (LLVMFuzzerCustomMutator) {
+        for (uint32_t left = 1 + rng_below(rng, 3); left && result <= max_size; left--)
+            result = LLVMFuzzerCustomMutator(data, result, max_size, (unsigned)rng_next(rng));
+    } else {
+        return mutate(&batch.mutator, data, size, max_size);
+    }
+    /* They are instrumented too, and what they cover is not the input's doing. */
+    feedback_clear();
+    return (uint32_t)MIN(result, max_size);
+}
+
+static uint32_t make_input(uint8_t *data)
+{
+    const struct orders *orders = channel.orders;
+    uint32_t size = orders->size;
+
+    memcpy(data, orders->input, size);
+    if (orders->command == COMMAND_RUN)
+        return size;
+    if (orders->command == COMMAND_EDIT)
+        return edit_apply(&orders->hints.edits[orders->first_edit + batch.runs], data, size,
+                          orders->max_size);
+    if (LLVMFuzzerCustomMutator || LLVMFuzzerCustomCrossOver)
+        return mutate_as_harness_says(data, size, orders->max_size);
+    return mutate(&batch.mutator, data, size, orders->max_size);
+}
+
+uint32_t batch_begin_run(void)
+{
+    struct results *results = channel.results;
+
+    if (batch.open && order_is_spent())
+        batch_answer(OUTCOME_DONE);
+    if (!batch.open)
+        take_order();
+    results->size = batch.size = make_input(results->input);
+    results->runs = ++batch.runs;
+    batch.balance = leaks_balance;
+    batch.running = true;
+    return batch.size;
+}
+
+static void offer_if_smaller(void)
+{
+    struct results *results = channel.results;
+
+    if (batch.size >= batch.smallest || !batch.size || !feedback_has_keeps())
+        return;
+    results->smaller_size = batch.smallest = batch.size;
+    memcpy(results->smaller, results->input, batch.size);
+}
+
+static enum outcome judge_single_run(bool rejected)
+{
+    /* The check takes time, which must not count against the run. */
+    if (channel.orders->check_leaks && leaks_balance > batch.balance) {
+        channel.results->checking_leaks = true;
+
+        bool leaked = leaks_check();
+
+        channel.results->checking_leaks = false;
+        if (leaked)
+            return OUTCOME_LEAK;
+    }
+    return rejected ? OUTCOME_REJECTED : OUTCOME_DONE;
+}
+
+void batch_end_run(bool rejected)
+{
+    const struct orders *orders = channel.orders;
+    bool unbalanced = leaks_balance > batch.balance;
+
+    if (!batch.running)
+        return;
+    batch.running = false;
+
+    bool gated = feedback_hit_gate();
+
+    channel.results->gated = gated;
+    channel.results->unbalanced = unbalanced;
+    feedback_count_watched();
+    if (orders->command == COMMAND_RUN) {
+        batch_answer(judge_single_run(rejected));
+        return;
+    }
+    if (rejected)
+        feedback_clear();
+    offer_if_smaller();
+    if (feedback_sweep(gated ? PLANE_GATED : PLANE_ALL))
+        batch_answer(OUTCOME_NEW);
+    else if (unbalanced && orders->watch_leaks)
+        batch_answer(OUTCOME_UNBALANCED);
+}

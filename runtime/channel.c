@@ -1,0 +1,61 @@
+#include "runtime/channel.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "common/map.h"
+
+struct channel channel;
+
+/* Lets the fuzzer see, without running a program, that it has a runtime and which. */
+__attribute__((section(RUNTIME_SECTION), used)) static const uint32_t version = PROTOCOL_VERSION;
+
+/* Takes the next descriptor off a list such as "3,4,5". */
+static void *map_next(char **list, size_t size, int protection)
+{
+    int fd = (int)strtol(*list, list, 10);
+    void *memory = mmap(NULL, size, protection, MAP_SHARED | MAP_NORESERVE, fd, 0);
+
+    *list += **list == ',';
+    if (memory == MAP_FAILED) {
+        perror("gimlet: cannot map the fuzzer's memory");
+        _exit(2);
+    }
+    close(fd);
+    return memory;
+}
+
+bool channel_open(void)
+{
+    static bool tried;
+
+    if (tried)
+        return channel.results != NULL;
+    tried = true;
+
+    char *list = getenv(CHANNEL_VARIABLE);
+    int saved_errno = errno;
+
+    if (!list)
+        return false;
+    channel.pool = map_next(&list, sizeof(struct pool) + POOL_BYTES, PROT_READ);
+    channel.orders = map_next(&list, sizeof(struct orders), PROT_READ);
+    channel.results = map_next(&list, sizeof(struct results), PROT_READ | PROT_WRITE);
+    /* Programs that this one starts run as plain ones. */
+    unsetenv(CHANNEL_VARIABLE);
+    /* The volatile read keeps the section through --gc-sections. */
+    if (channel.orders->setup.version != *(const volatile uint32_t *)&version)
+        channel_give_up("it was linked with another version of Gimlet");
+    errno = saved_errno;
+    return true;
+}
+
+void channel_give_up(const char *problem)
+{
+    struct greeting *greeting = &channel.results->greeting;
+
+    snprintf(greeting->problem, sizeof greeting->problem, "%s", problem);
+    _exit(2);
+}

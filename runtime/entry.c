@@ -1,0 +1,122 @@
+#include "runtime/entry.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "runtime/batch.h"
+#include "runtime/channel.h"
+#include "runtime/evidence.h"
+#include "runtime/input_file.h"
+#include "runtime/leaks.h"
+#include "runtime/modules.h"
+#include "runtime/server.h"
+
+/* A worker whose harness keeps forking makes way now and then, and its children end with it. */
+enum {
+    FORKS_PER_WORKER = 64
+};
+
+static bool serving, looping, is_harness_child;
+static unsigned forks;
+
+static enum run_style run_style(void)
+{
+    if (&__gimlet_has_harness)
+        return channel.orders->setup.input_in_file ? STYLE_FORK : STYLE_HARNESS;
+    return &__gimlet_has_loop ? STYLE_LOOP : STYLE_FORK;
+}
+
+static void serve_once(void)
+{
+    int saved_errno = errno;
+
+    if (serving)
+        return;
+    serving = true;
+    server_run(run_style());
+    errno = saved_errno;
+}
+
+void __gimlet_register(uint8_t *start, const uint8_t *stop, const uint8_t *guard)
+{
+    int saved_errno = errno;
+
+    if (!channel_open())
+        return;
+    module_connect(start, stop, guard);
+    if (channel.orders->setup.start_early)
+        serve_once();
+    errno = saved_errno;
+}
+
+static void count_fork(void)
+{
+    forks++;
+}
+
+static void become_harness_child(void)
+{
+    is_harness_child = true;
+}
+
+static void record_exit(void)
+{
+    if (!is_harness_child)
+        evidence_record();
+}
+
+bool __gimlet_attached(void)
+{
+    return channel_open();
+}
+
+bool __gimlet_start(void)
+{
+    if (!channel_open())
+        return false;
+    serve_once();
+    if (run_style() == STYLE_FORK || looping)
+        return looping;
+    looping = true;
+    pthread_atfork(NULL, count_fork, become_harness_child);
+    atexit(record_exit);
+    /* An AFL loop is not expected to free what it allocates. */
+    if (run_style() == STYLE_HARNESS)
+        leaks_start_counting();
+    return true;
+}
+
+/* The runtime is linked last, so the program's own constructors have run by now. */
+__attribute__((constructor)) static void start_unless_deferred(void)
+{
+    if (!&__gimlet_has_harness && !&__gimlet_has_loop && !&__gimlet_has_init)
+        __gimlet_start();
+}
+
+const uint8_t *__gimlet_next(size_t *size, bool reject_last)
+{
+    /* Two processes must not both take orders. */
+    if (is_harness_child)
+        _exit(0);
+    if (forks >= FORKS_PER_WORKER && !reject_last)
+        __gimlet_retire();
+    batch_end_run(reject_last);
+    *size = batch_begin_run();
+    return channel.results->input;
+}
+
+void __gimlet_retire(void)
+{
+    if (!is_harness_child) {
+        batch_end_run(false);
+        batch_answer(OUTCOME_DONE);
+    }
+    _exit(0);
+}
+
+void __gimlet_write_input(void)
+{
+    input_file_write();
+    input_file_reset_stream();
+}

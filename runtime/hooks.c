@@ -1,0 +1,165 @@
+#include "runtime/hooks.h"
+
+#include <string.h>
+
+#include "common/map.h"
+#include "runtime/channel.h"
+#include "runtime/x86_peek.h"
+
+enum {
+    /* A loop must not fill the log. One std::string comparison may serve a whole program, though. */
+    NUMBERS_PER_HOOK = 48,
+    BYTES_PER_HOOK = 250,
+    FILTER_BITS = 18,
+};
+
+/* Both are lossy: a collision costs one line of the log. */
+static struct {
+    uint8_t logged[1 << 16];                 /* by hook */
+    uint8_t repeats[(1 << FILTER_BITS) / 8]; /* by hook and operands */
+} filter;
+static bool filter_used;
+
+void hooks_begin_run(void)
+{
+    channel.results->log.number_count = channel.results->log.bytes_count = 0;
+    if (filter_used)
+        memset(&filter, 0, sizeof filter);
+    filter_used = false;
+}
+
+HOOK_CODE static bool worth_logging(uint32_t hook, uint8_t limit, uint64_t first, uint64_t second)
+{
+    const uint64_t odd = 0x9e3779b97f4a7c15U;
+    uint8_t *logged = &filter.logged[hook % sizeof filter.logged];
+    uint64_t bit = (((hook * odd + first) * odd + second) * odd) >> (64 - FILTER_BITS);
+
+    if (*logged >= limit || filter.repeats[bit / 8] >> bit % 8 & 1)
+        return false;
+    filter.repeats[bit / 8] |= (uint8_t)(1 << bit % 8);
+    filter_used = true;
+    ++*logged;
+    return true;
+}
+
+HOOK_CODE static void log_numbers(const struct arm *arm, uint64_t first, uint64_t second)
+{
+    struct hook_log *log = &channel.results->log;
+    uint32_t at = log->number_count;
+
+    if (at >= NUMBER_LOG_LIMIT || !worth_logging(arm->id, NUMBERS_PER_HOOK, first, second))
+        return;
+    log->numbers[at].hook = arm->id;
+    log->numbers[at].values[0] = first;
+    log->numbers[at].values[1] = second;
+    log->number_count = at + 1;
+}
+
+/* How to read one operand of a function that compares bytes. */
+struct operand {
+    uint64_t address, size;
+    bool terminated;
+    bool certain; /* the program is about to read its first byte */
+};
+
+HOOK_CODE static uint8_t copy_operand(uint8_t *to, struct operand operand)
+{
+    return (uint8_t)x86_peek(to, operand.address, MIN(operand.size, EDIT_SIZE), operand.terminated,
+                             operand.certain);
+}
+
+HOOK_CODE static struct operand std_string(uint64_t address)
+{
+    uint64_t data_and_size[2] = {0, 0};
+
+    x86_peek((uint8_t *)data_and_size, address, sizeof data_and_size, false, true);
+    return (struct operand){data_and_size[0], data_and_size[1], false, false};
+}
+
+HOOK_CODE static struct operand operand_of(uint8_t kind, int side, uint64_t address, uint64_t size)
+{
+    switch (kind) {
+    case HOOK_MEMORY:
+        return (struct operand){address, size, false, true};
+    case HOOK_PREFIXES:
+        return (struct operand){address, size, true, true};
+    case HOOK_MEMORY_SEARCH:
+        return (struct operand){address, side ? size : 0, false, false};
+    case HOOK_STD_STRINGS:
+        return std_string(address);
+    case HOOK_STD_STRING:
+        return side ? (struct operand){address, EDIT_SIZE, true, false} : std_string(address);
+    default:
+        return (struct operand){address, EDIT_SIZE, true, kind != HOOK_MAYBE_STRINGS};
+    }
+}
+
+HOOK_CODE static uint64_t digest(const uint8_t *bytes, uint8_t size)
+{
+    uint64_t hash = size;
+
+    for (uint8_t i = 0; i < size; i++)
+        hash = hash * 1099511628211U + bytes[i];
+    return hash;
+}
+
+HOOK_CODE static void log_bytes(const struct arm *arm, uint64_t first, uint64_t second,
+                                uint64_t size)
+{
+    struct hook_log *log = &channel.results->log;
+    uint32_t at = log->bytes_count;
+
+    if (at >= BYTES_LOG_LIMIT || filter.logged[arm->id % sizeof filter.logged] >= BYTES_PER_HOOK)
+        return;
+
+    struct logged_bytes *entry = &log->bytes[at];
+    uint8_t left = copy_operand(entry->bytes[0], operand_of(arm->kind, 0, first, size));
+    uint8_t right = copy_operand(entry->bytes[1], operand_of(arm->kind, 1, second, size));
+
+    entry->hook = arm->id;
+    entry->sizes[0] = left;
+    entry->sizes[1] = right;
+    if (worth_logging(arm->id, BYTES_PER_HOOK, digest(entry->bytes[0], left),
+                      digest(entry->bytes[1], right)))
+        log->bytes_count = at + 1;
+}
+
+/* 0 to 15 as they are, then two steps for each power of two. */
+HOOK_CODE static uint32_t magnitude(uint64_t distance)
+{
+    if (distance < 16)
+        return (uint32_t)distance;
+
+    uint32_t top = 63 - (uint32_t)__builtin_clzll(distance);
+
+    return MIN(16 + 2 * (top - 4) + (uint32_t)(distance >> (top - 1) & 1), CLOSENESS_SLOTS / 2 - 1);
+}
+
+HOOK_CODE static void mark_closeness(const struct arm *arm, uint64_t first, uint64_t second)
+{
+    /* Flipping the sign bit orders signed values as unsigned ones. */
+    uint64_t sign = arm->flags & HOOK_SIGNED ? UINT64_C(1) << (8 * arm->width - 1) : 0;
+
+    first ^= sign;
+    second ^= sign;
+    channel.results->slots[arm->id + (first < second ? CLOSENESS_SLOTS / 2 + magnitude(second - first)
+                                                     : magnitude(first - second))] = 1;
+}
+
+HOOK_CODE void hook_fire(const struct arm *arm, uint64_t first, uint64_t second, uint64_t third)
+{
+    if (arm->kind > HOOK_INDIRECT_CALL) {
+        log_bytes(arm, first, second, third);
+        return;
+    }
+
+    /* The rest of a register that holds a narrow value is arbitrary. */
+    uint64_t mask = UINT64_MAX >> (64 - 8 * arm->width);
+
+    first &= mask;
+    second = arm->kind != HOOK_COMPARE || arm->flags & HOOK_CONSTANT ? arm->constant : second & mask;
+    if (arm->action == ARM_CLOSENESS)
+        mark_closeness(arm, first, second);
+    else
+        log_numbers(arm, first, second);
+}

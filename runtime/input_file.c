@@ -1,0 +1,31 @@
+#include "runtime/input_file.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdio_ext.h>
+
+#include "runtime/channel.h"
+
+void input_file_write(void)
+{
+    const struct setup *setup = &channel.orders->setup;
+    size_t size = MIN(channel.results->size, INPUT_LIMIT);
+    /* Opened each time, since a program such as gzip removes its input. Not O_TRUNC, which would
+       free the pages that the write is about to need. */
+    int fd = open(setup->input_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+
+    if (fd < 0 && unlink(setup->input_path) == 0)
+        fd = open(setup->input_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (fd < 0 || write(fd, channel.results->input, size) != (ssize_t)size ||
+        ftruncate(fd, (off_t)size) < 0)
+        channel_give_up("its input file cannot be written; the disk of temporary files may be full");
+    close(fd);
+    if (!setup->input_in_file)
+        lseek(STDIN_FILENO, 0, SEEK_SET);
+}
+
+void input_file_reset_stream(void)
+{
+    __fpurge(stdin);
+    clearerr(stdin);
+}

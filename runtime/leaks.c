@@ -1,0 +1,49 @@
+#include "runtime/leaks.h"
+
+#include <stddef.h>
+
+int __lsan_do_recoverable_leak_check(void) __attribute__((weak));
+int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const volatile void *, size_t),
+                                              void (*on_free)(const volatile void *))
+    __attribute__((weak));
+
+/* Not atomic: a miscount between threads costs one needless or one postponed check. */
+long leaks_balance;
+
+static void on_malloc(const volatile void *memory, size_t size)
+{
+    (void)memory, (void)size;
+    leaks_balance++;
+}
+
+static void on_free(const volatile void *memory)
+{
+    (void)memory;
+    leaks_balance--;
+}
+
+bool leaks_can_check(void)
+{
+    return __lsan_do_recoverable_leak_check && __sanitizer_install_malloc_and_free_hooks;
+}
+
+void leaks_start_counting(void)
+{
+    if (leaks_can_check())
+        __sanitizer_install_malloc_and_free_hooks(on_malloc, on_free);
+}
+
+/* Pointers that the run left on the stack would make its leaks look reachable. */
+__attribute__((noinline)) static void wipe_dead_stack(void)
+{
+    volatile long dead[8192];
+
+    for (size_t i = 0; i < sizeof dead / sizeof dead[0]; i++)
+        dead[i] = 0;
+}
+
+bool leaks_check(void)
+{
+    wipe_dead_stack();
+    return leaks_can_check() && __lsan_do_recoverable_leak_check();
+}

@@ -1,0 +1,22 @@
+/* Random changes to an input. They need only libc, so that they can run inside the target. */
+#ifndef GIMLET_RUNTIME_MUTATE_MUTATE_H
+#define GIMLET_RUNTIME_MUTATE_MUTATE_H
+
+#include "common/protocol.h"
+#include "common/rng.h"
+
+/* Either pointer may be NULL. */
+struct mutator {
+    struct rng rng;
+    const struct pool *pool;
+    const struct hints *hints;
+};
+
+/* Both change `data`, which has room for `max_size` bytes, and return its new size. */
+
+/* Applies a stack of random mutations. */
+uint32_t mutate(struct mutator *mutator, uint8_t *data, uint32_t size, uint32_t max_size);
+/* Applies as much of the edit as fits. */
+uint32_t edit_apply(const struct edit *edit, uint8_t *data, uint32_t size, uint32_t max_size);
+
+#endif

@@ -1,0 +1,128 @@
+#include "runtime/server.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include "runtime/batch.h"
+#include "runtime/channel.h"
+#include "runtime/evidence.h"
+#include "runtime/input_file.h"
+#include "runtime/leaks.h"
+#include "runtime/watchdog.h"
+
+static bool has_threads(void)
+{
+    struct stat tasks;
+
+    /* A folder has a link for itself, its parent and each folder in it. */
+    return stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink > 3;
+}
+
+static void silence(void)
+{
+    int nowhere = open("/dev/null", O_WRONLY);
+
+    dup2(nowhere, STDOUT_FILENO);
+    dup2(nowhere, STDERR_FILENO);
+    close(nowhere);
+}
+
+static void greet(enum run_style style)
+{
+    channel.results->greeting = (struct greeting){
+        .style = style,
+        .has_threads = has_threads(),
+        .has_leak_checker = leaks_can_check(),
+        .has_custom_mutator = batch_has_custom_mutator(),
+    };
+    word_publish(&channel.results->ready, 1);
+}
+
+static pid_t spawn(void)
+{
+#if __GLIBC_PREREQ(2, 34)
+    /* The server has one thread, so fork()'s locking would only dirty pages. */
+    pid_t child = _Fork();
+#else
+    pid_t child = fork();
+#endif
+
+    if (child < 0)
+        channel_give_up("it cannot fork; the limit on processes or memory may be too low");
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        watchdog_leave_child();
+    }
+    return child;
+}
+
+static void serve_forks(void)
+{
+    for (;;) {
+        batch_begin_run();
+        input_file_write();
+
+        pid_t child = spawn();
+
+        if (child == 0)
+            return;
+
+        enum outcome outcome = watchdog_wait(child);
+
+        /* An ordinary program may exit as it likes. */
+        if (outcome == OUTCOME_EXIT)
+            batch_end_run(false);
+        else
+            batch_answer(outcome);
+    }
+}
+
+static void serve_workers(void)
+{
+    const struct orders *orders = channel.orders;
+    struct results *results = channel.results;
+
+    for (uint32_t answered = 0;;) {
+        while (word_load(&orders->sequence) == answered)
+            word_wait(&orders->sequence, answered, NULL);
+
+        uint32_t first = orders->sequence;
+        pid_t worker = spawn();
+
+        /* Both sides set the group, since either may come first. */
+        setpgid(worker, 0);
+        if (worker == 0)
+            return;
+
+        enum outcome outcome = watchdog_wait(worker);
+        uint32_t current = word_load(&orders->sequence);
+
+        kill(-worker, SIGKILL);
+        if (word_load(&results->done) == current) {
+            answered = current;
+        } else if (results->started == current || current == first) {
+            results->outcome = outcome;
+            word_publish(&results->done, answered = current);
+        }
+        /* Otherwise the worker left between orders, and the next one takes this order. */
+    }
+}
+
+void server_run(enum run_style style)
+{
+    /* What is buffered now would be written again by every child. */
+    fflush(NULL);
+    if (channel.orders->setup.quiet)
+        silence();
+    evidence_install_handlers();
+    batch_init(style != STYLE_FORK);
+    watchdog_start();
+    greet(style);
+    if (style == STYLE_FORK)
+        serve_forks();
+    else
+        serve_workers();
+}

@@ -1,0 +1,125 @@
+#include "runtime/watchdog.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+
+#include "common/clock.h"
+#include "runtime/channel.h"
+#include "runtime/evidence.h"
+
+/* A steady tick interrupts the wait. A timer for each run would cost more than a small run does. */
+#define TICK (5 * MILLISECOND)
+
+static struct sigaction program_alarm, program_child;
+static sigset_t program_mask;
+static bool alarm_was_blocked;
+
+/* The run that was going on at the last tick, and when it was first seen. */
+struct watch {
+    uint32_t sequence, runs;
+    uint64_t since;
+};
+
+static void on_tick(int number)
+{
+    (void)number;
+}
+
+void watchdog_start(void)
+{
+    const struct timeval tick = {0, TICK / MICROSECOND};
+    sigset_t alarm;
+
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_tick}, &program_alarm);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &program_child);
+    sigemptyset(&alarm);
+    sigaddset(&alarm, SIGALRM);
+    sigprocmask(SIG_UNBLOCK, &alarm, &program_mask);
+    alarm_was_blocked = sigismember(&program_mask, SIGALRM) == 1;
+    setitimer(ITIMER_REAL, &(struct itimerval){tick, tick}, NULL);
+}
+
+void watchdog_leave_child(void)
+{
+    sigaction(SIGALRM, &program_alarm, NULL);
+    if (program_child.sa_handler != SIG_DFL)
+        sigaction(SIGCHLD, &program_child, NULL);
+    if (alarm_was_blocked)
+        sigprocmask(SIG_SETMASK, &program_mask, NULL);
+}
+
+/* Without shared pages, which are the fuzzer's corpus and the program's code. */
+static uint64_t resident_bytes(pid_t child)
+{
+    char text[128], *next = text;
+
+    snprintf(text, sizeof text, "/proc/%d/statm", (int)child);
+
+    int fd = open(text, O_RDONLY | O_CLOEXEC);
+    ssize_t size = fd < 0 ? 0 : read(fd, text, sizeof text - 1);
+    uint64_t total_resident_shared[3];
+
+    if (fd >= 0)
+        close(fd);
+    text[MAX(size, 0)] = '\0';
+    for (size_t i = 0; i < COUNT_OF(total_resident_shared); i++)
+        total_resident_shared[i] = strtoull(next, &next, 10);
+    return (total_resident_shared[1] - MIN(total_resident_shared[1], total_resident_shared[2])) * PAGE;
+}
+
+static enum outcome inspect(pid_t child, struct watch *watch)
+{
+    const struct orders *orders = channel.orders;
+    const struct results *results = channel.results;
+    uint32_t sequence = word_load(&orders->sequence), runs = word_load(&results->runs);
+    uint64_t now = clock_now();
+
+    /* Start-up, which comes before `started`, is not part of any run. */
+    if (word_load(&results->done) == sequence || word_load(&results->started) != sequence)
+        return OUTCOME_DONE;
+    if (orders->setup.memory_limit && resident_bytes(child) > orders->setup.memory_limit)
+        return OUTCOME_MEMORY;
+    if (sequence != watch->sequence || runs != watch->runs)
+        *watch = (struct watch){sequence, runs, now};
+    /* A sanitizer that has begun a report or a check may finish it. */
+    if ((results->evidence.verdict[0] || flag_load(&results->checking_leaks)) && now - watch->since < 10 * SECOND)
+        return OUTCOME_DONE;
+    return now - watch->since >= orders->time_limit ? OUTCOME_TIMEOUT : OUTCOME_DONE;
+}
+
+/* The frames that several samples share tell a loop from the functions that it calls. */
+static void sample_stacks(pid_t child)
+{
+    const struct timespec gap = clock_timespec(200 * MICROSECOND);
+    const uint32_t *count = &channel.results->evidence.stack_count;
+    uint64_t give_up = clock_now() + 50 * MILLISECOND;
+
+    for (uint32_t wanted = 1; wanted <= STACK_SAMPLES && clock_now() < give_up; wanted++) {
+        kill(child, SAMPLE_SIGNAL);
+        do
+            nanosleep(&gap, NULL);
+        while (word_load(count) < wanted && clock_now() < give_up);
+    }
+}
+
+enum outcome watchdog_wait(pid_t child)
+{
+    enum outcome breach = OUTCOME_DONE;
+    struct watch watch = {0};
+    int status = 0;
+
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+        if (breach != OUTCOME_DONE || (breach = inspect(child, &watch)) == OUTCOME_DONE)
+            continue;
+        sample_stacks(child);
+        kill(child, SIGKILL);
+    }
+    channel.results->wait_status = status;
+    if (breach != OUTCOME_DONE)
+        return breach;
+    return WIFSIGNALED(status) || channel.results->evidence.verdict[0] ? OUTCOME_CRASH : OUTCOME_EXIT;
+}

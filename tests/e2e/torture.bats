@@ -1,0 +1,40 @@
+#!/usr/bin/env bats
+# The plugin must leave the behaviour of awkward programs alone.
+
+load common
+
+# build_one SOURCE FLAG...
+build_one() {
+  local source=$1 compiler=gimlet-cc extra
+  shift
+  [[ $source == *.cc ]] && compiler=gimlet-c++
+  read -ra extra < <(sed -n '1s|^// flags:||p' "$source" && echo)
+  "$compiler" -fchecking=2 "$@" "$source" -o program "${extra[@]}"
+}
+
+# all_keep_their_output FLAG...
+all_keep_their_output() {
+  local source name
+  for source in "$ROOT"/tests/torture/*.c "$ROOT"/tests/torture/*.cc; do
+    name=$(basename "${source%.*}")
+    [[ $name == ifunc_static && $* == *-fsanitize=address* ]] && continue
+    build_one "$source" "$@"
+    same "$(./program)" "$(grep "^$name " "$ROOT/tests/torture/expected.txt")"
+  done
+}
+
+@test "torture programs keep their output at -O0" {
+  all_keep_their_output -O0
+}
+
+@test "torture programs keep their output at -O2" {
+  all_keep_their_output -O2
+}
+
+@test "torture programs keep their output at -O2 -flto" {
+  all_keep_their_output -O2 -flto
+}
+
+@test "torture programs keep their output at -O3 with ASan" {
+  all_keep_their_output -O3 -g -fsanitize=address
+}
