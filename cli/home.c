@@ -6,7 +6,8 @@
 
 char *home_path(const char *relative)
 {
-    char *self = path_absolute("/proc/self/exe"), *bin = path_parent(self), *home = path_parent(bin);
+    char *self = path_absolute("/proc/self/exe"), *bin = path_parent(self),
+         *home = path_parent(bin);
     char *path = path_join(home, relative);
 
     free(self);

@@ -1,4 +1,5 @@
-/* Where Gimlet's files are. The build folder has the layout of an install, and both can be moved. */
+/* Where Gimlet's files are. The build folder has the layout of an install, and both can be moved.
+ */
 #ifndef GIMLET_CLI_HOME_H
 #define GIMLET_CLI_HOME_H
 

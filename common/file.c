@@ -39,8 +39,8 @@ int file_read_start(const char *path, size_t limit, struct buffer *content, stru
 int file_read(const char *path, size_t limit, struct buffer *content, struct error *error)
 {
     struct stat status;
-    bool too_large = stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-                     (size_t)status.st_size > limit;
+    bool too_large =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) && (size_t)status.st_size > limit;
 
     if (!too_large && file_read_start(path, limit + 1, content, error) < 0)
         return -1;
@@ -226,8 +226,8 @@ char *path_find_program(const char *name)
 
     for (const char *at = search ? search : "/usr/bin:/bin";;) {
         const char *end = strchrnul(at, ':');
-        char *candidate = end == at ? path_join(".", name)
-                                    : string_format("%.*s/%s", (int)(end - at), at, name);
+        char *candidate =
+            end == at ? path_join(".", name) : string_format("%.*s/%s", (int)(end - at), at, name);
 
         if (access(candidate, X_OK) == 0 && !folder_exists(candidate))
             return candidate;

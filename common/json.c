@@ -70,7 +70,8 @@ json_t *json_load_versioned(const char *path, const char *what, int newest, stru
     else if (format < 1)
         error_format(error, "%s is not %s: it has no format number", path, what);
     else
-        error_format(error, "%s has format %lld, and this Gimlet reads up to %d\nUse a newer Gimlet.",
+        error_format(error,
+                     "%s has format %lld, and this Gimlet reads up to %d\nUse a newer Gimlet.",
                      path, format, newest);
     json_decref(value);
     return NULL;

@@ -211,8 +211,9 @@ int map_read(struct map *map, struct bytes section, const struct map_origin *ori
         if (header[0] == 0) /* the linker's padding */
             continue;
         if (header[0] == MAP_MAGIC && offset + 1 < section.size && header[1] > MAP_VERSION)
-            status = error_set(error, "its program map has format %d, and this Gimlet reads up to %d",
-                               header[1], MAP_VERSION);
+            status =
+                error_set(error, "its program map has format %d, and this Gimlet reads up to %d",
+                          header[1], MAP_VERSION);
         else if ((size = read_record(&reader, section, offset, origin)) == 0)
             status = error_set(error, "its program map is damaged at byte %zu", offset);
     }

@@ -78,7 +78,8 @@ struct token {
     uint8_t bytes[TOKEN_SIZE];
 };
 
-/* Runs that hit one of the order's gates are judged apart: what they do is news even if others did it. */
+/* Runs that hit one of the order's gates are judged apart: what they do is news even if others did
+ * it. */
 enum plane {
     PLANE_ALL,
     PLANE_GATED,
@@ -147,9 +148,9 @@ enum command {
 /* Fixed for as long as a server lives. */
 struct setup {
     uint32_t version;
-    bool quiet;           /* send output nowhere, and skip sanitizers' reports */
-    bool start_early;     /* fork before constructors, since the program starts threads */
-    bool input_in_file;   /* an argument names `input_path` */
+    bool quiet;            /* send output nowhere, and skip sanitizers' reports */
+    bool start_early;      /* fork before constructors, since the program starts threads */
+    bool input_in_file;    /* an argument names `input_path` */
     uint64_t memory_limit; /* resident bytes, or 0 */
     char input_path[PATH_LIMIT];
     uint32_t module_count;
@@ -254,7 +255,7 @@ struct results {
     uint64_t watched_hits;
     bool checking_leaks;
     bool unbalanced;
-    bool gated; /* the last run hit a gate */
+    bool gated;             /* the last run hit a gate */
     uint32_t unknown_count; /* modules that are not in the setup */
     struct greeting greeting;
     struct evidence evidence;

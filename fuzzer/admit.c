@@ -70,12 +70,14 @@ static int check_for_leak(struct campaign *campaign, struct bytes input, struct 
     return triage_suspect(campaign->triage, input, error);
 }
 
-int admit_measure(struct campaign *campaign, struct bytes input, struct trace *trace, struct error *error)
+int admit_measure(struct campaign *campaign, struct bytes input, struct trace *trace,
+                  struct error *error)
 {
     struct run run;
 
     trace->features.count = 0;
-    if (campaign_execute(campaign, &(struct order){.command = COMMAND_RUN, .input = input}, &run, error) < 0)
+    if (campaign_execute(campaign, &(struct order){.command = COMMAND_RUN, .input = input}, &run,
+                         error) < 0)
         return -1;
     if (run_failed(&run))
         return MIN(report_failure(campaign, &run, error), 0);
@@ -106,7 +108,8 @@ static enum novelty novelty_of(const struct campaign *campaign, const struct tra
  * Marks as seen what the first run showed and the second did not, or it would be reported for ever.
  * Such an edge depends on more than the input, so from then on its count is ignored altogether.
  */
-static void write_off_unstable(struct campaign *campaign, const struct trace *first, const struct trace *again)
+static void write_off_unstable(struct campaign *campaign, const struct trace *first,
+                               const struct trace *again)
 {
     struct pool *pool = campaign->corpus.pool;
     uint32_t at = 0;
@@ -139,8 +142,9 @@ static int keep(struct campaign *campaign, const struct trace *trace, enum novel
             return -1;
     }
     if (!corpus_has_room(&campaign->corpus, input.size))
-        return error_set(error, "the corpus has reached the limit of %d inputs or %u MB\n"
-                                "Shrink it with gimlet merge, or lower --max-len.",
+        return error_set(error,
+                         "the corpus has reached the limit of %d inputs or %u MB\n"
+                         "Shrink it with gimlet merge, or lower --max-len.",
                          CORPUS_LIMIT, POOL_BYTES >> 20);
 
     uint32_t entry = corpus_add(&campaign->corpus, input, trace);
@@ -150,7 +154,8 @@ static int keep(struct campaign *campaign, const struct trace *trace, enum novel
     return 1;
 }
 
-int admit_input(struct campaign *campaign, struct bytes input, enum origin origin, struct error *error)
+int admit_input(struct campaign *campaign, struct bytes input, enum origin origin,
+                struct error *error)
 {
     struct admission *admission = &campaign->admission;
 
@@ -159,7 +164,8 @@ int admit_input(struct campaign *campaign, struct bytes input, enum origin origi
     int status = admit_measure(campaign, buffer_bytes(&admission->input), &admission->first, error);
     enum novelty novelty = status > 0 ? novelty_of(campaign, &admission->first) : NOTHING_NEW;
 
-    return novelty == NOTHING_NEW ? MIN(status, 0) : keep(campaign, &admission->first, novelty, origin, error);
+    return novelty == NOTHING_NEW ? MIN(status, 0)
+                                  : keep(campaign, &admission->first, novelty, origin, error);
 }
 
 /* The batch left only the slots around the new features, so a second run gives the whole trace, and
@@ -203,5 +209,6 @@ int admit_outcome(struct campaign *campaign, const struct run *run, struct error
 
     int harmless = report_failure(campaign, run, error);
 
-    return harmless > 0 ? admit_input(campaign, buffer_bytes(input), FROM_MUTATION, error) : harmless;
+    return harmless > 0 ? admit_input(campaign, buffer_bytes(input), FROM_MUTATION, error)
+                        : harmless;
 }

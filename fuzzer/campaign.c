@@ -51,7 +51,8 @@ static int fuzz(struct campaign *campaign, struct error *error)
     while (!campaign_is_over(campaign) && has_runs_left(campaign)) {
         if (steer(campaign, error) < 0 ||
             turn_take(campaign, schedule_next(&campaign->schedule, &campaign->rng), error) < 0 ||
-            intake_corpus_folder(campaign, error) < 0 || record_progress(campaign, false, error) < 0)
+            intake_corpus_folder(campaign, error) < 0 ||
+            record_progress(campaign, false, error) < 0)
             return -1;
     }
     return steer(campaign, error);
@@ -76,7 +77,8 @@ static bool keep_waiting(void *context)
     return !is_interrupted(campaign);
 }
 
-static int on_finding(void *context, const struct finding *finding, bool is_new, struct error *error)
+static int on_finding(void *context, const struct finding *finding, bool is_new,
+                      struct error *error)
 {
     struct campaign *campaign = context;
     const struct campaign_listener *listener = &campaign->options.listener;
@@ -131,9 +133,9 @@ static int start_executors(struct campaign *campaign, struct error *error)
     if (campaign_uses(campaign, TECHNIQUE_COMPARISONS) &&
         !(campaign->logger = executor_create(target, true, arm_for_logging, error)))
         return -1;
-    campaign->triage = triage_create(target, campaign->fast, &campaign->store,
-                                     (struct triage_listener){on_finding, campaign},
-                                     campaign_uses(campaign, TECHNIQUE_MINIMIZING) ? MINIMIZE_TIME : 0, error);
+    campaign->triage = triage_create(
+        target, campaign->fast, &campaign->store, (struct triage_listener){on_finding, campaign},
+        campaign_uses(campaign, TECHNIQUE_MINIMIZING) ? MINIMIZE_TIME : 0, error);
     return campaign->triage ? 0 : -1;
 }
 
@@ -152,11 +154,13 @@ static int prepare(struct campaign *campaign, struct error *error)
 
     /* A resumed campaign must not repeat the mutants that it has tried. */
     campaign->stats.seed = campaign->options.seed;
-    campaign->rng.state = hash_combine(hash_combine(0, campaign->options.seed), campaign->stats.execs);
+    campaign->rng.state =
+        hash_combine(hash_combine(0, campaign->options.seed), campaign->stats.execs);
     corpus_init(&campaign->corpus, pool);
     campaign->admission.edge_flags = memory_zeroed(COUNTER_LIMIT, 1);
     campaign->dictionary = (struct dictionary){.pool = pool, .program = program};
-    campaign->solver = (struct solver){program, pool, &campaign->dictionary, &campaign->rng, .aim = NULL};
+    campaign->solver =
+        (struct solver){program, pool, &campaign->dictionary, &campaign->rng, .aim = NULL};
     if (read_dictionaries(campaign, error) < 0 || list_seeds(campaign, error) < 0 ||
         start_executors(campaign, error) < 0)
         return -1;

@@ -45,7 +45,8 @@ struct campaign_options {
     enum aim_method aim_method;
     const char *patch_log; /* where to log the patch's hits, or NULL */
     uint64_t time_limit;   /* 0 for none */
-    /* NO_RUN_LIMIT for none. With a limit, turns are measured in runs, so that a seed repeats them. */
+    /* NO_RUN_LIMIT for none. With a limit, turns are measured in runs, so that a seed repeats them.
+     */
     uint64_t run_limit;
     uint64_t seed;
     uint64_t max_size; /* 0 to choose from the seeds */
@@ -58,8 +59,8 @@ struct campaign_options {
 #define NO_RUN_LIMIT UINT64_MAX
 
 /*
- * Checks the options and starts the program, and only then makes or resumes the folder. The options'
- * strings and change must outlive the campaign.
+ * Checks the options and starts the program, and only then makes or resumes the folder. The
+ * options' strings and change must outlive the campaign.
  */
 struct campaign *campaign_open(const struct campaign_options *options, struct error *error);
 /* Replays what the folder and the seeds hold, then fuzzes until a limit is reached. */

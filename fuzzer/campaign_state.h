@@ -74,9 +74,11 @@ enum origin {
 };
 
 /* Runs an input once, and fills `trace`. Returns 1 if it ended normally and may be kept. */
-int admit_measure(struct campaign *campaign, struct bytes input, struct trace *trace, struct error *error);
+int admit_measure(struct campaign *campaign, struct bytes input, struct trace *trace,
+                  struct error *error);
 /* Runs an input, and keeps it if it shows something new. Returns 1 if it was kept. */
-int admit_input(struct campaign *campaign, struct bytes input, enum origin origin, struct error *error);
+int admit_input(struct campaign *campaign, struct bytes input, enum origin origin,
+                struct error *error);
 /* Deals with however a batch ended. Returns 1 if its last input was kept. */
 int admit_outcome(struct campaign *campaign, const struct run *run, struct error *error);
 void admit_note_coverage(struct campaign *campaign, const index_array *features);

@@ -62,7 +62,8 @@ static const char *parse_line(struct bytes line, struct buffer *token)
     return unescape((struct bytes){quote + 1, closing - opening - 1}, token);
 }
 
-int dictionary_parse(struct bytes text, const char *name, struct interned *tokens, struct error *error)
+int dictionary_parse(struct bytes text, const char *name, struct interned *tokens,
+                     struct error *error)
 {
     struct buffer token = {0};
     struct bytes line;
@@ -79,9 +80,12 @@ int dictionary_parse(struct bytes text, const char *name, struct interned *token
         if (problem)
             status = error_set(error, "%s:%u: %s", name, number, problem);
         else if (token.size > TOKEN_SIZE)
-            status = error_set(error, "%s:%u: the value is longer than the limit of %d bytes\n"
-                                      "Split it, or put it in a seed.", name, number, TOKEN_SIZE);
-        else if (token.size && intern_bytes(tokens, token.data, token.size) >= DICTIONARY_TOKEN_LIMIT)
+            status = error_set(error,
+                               "%s:%u: the value is longer than the limit of %d bytes\n"
+                               "Split it, or put it in a seed.",
+                               name, number, TOKEN_SIZE);
+        else if (token.size &&
+                 intern_bytes(tokens, token.data, token.size) >= DICTIONARY_TOKEN_LIMIT)
             status = error_set(error, "%s:%u: the dictionary is past the limit of %d values", name,
                                number, DICTIONARY_TOKEN_LIMIT);
     }

@@ -10,7 +10,8 @@ enum {
 };
 
 /* `name` is for errors, which give the line. */
-int dictionary_parse(struct bytes text, const char *name, struct interned *tokens, struct error *error);
+int dictionary_parse(struct bytes text, const char *name, struct interned *tokens,
+                     struct error *error);
 int dictionary_read(const char *path, struct interned *tokens, struct error *error);
 
 #endif

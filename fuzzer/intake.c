@@ -24,7 +24,8 @@ int intake_earlier_findings(struct campaign *campaign, struct error *error)
     return MIN(status, 0);
 }
 
-static int take_file(struct campaign *campaign, const char *path, struct buffer *input, struct error *error)
+static int take_file(struct campaign *campaign, const char *path, struct buffer *input,
+                     struct error *error)
 {
     bool in_corpus = path_below(path, campaign->store.corpus) != NULL;
     struct error unreadable;
@@ -35,7 +36,8 @@ static int take_file(struct campaign *campaign, const char *path, struct buffer 
         notice(&campaign->options.target.notices, "skipping an input: %s", unreadable.message);
         return 0;
     }
-    if (admit_input(campaign, buffer_bytes(input), in_corpus ? FROM_CORPUS_FOLDER : FROM_SEEDS, error) < 0)
+    if (admit_input(campaign, buffer_bytes(input), in_corpus ? FROM_CORPUS_FOLDER : FROM_SEEDS,
+                    error) < 0)
         return -1;
     return record_progress(campaign, false, error);
 }
@@ -69,12 +71,14 @@ int intake_seeds(struct campaign *campaign, struct error *error)
     array_each(seed, &campaign->seeds.files)
         cut += seed->size > campaign->max_size;
     if (cut)
-        notice(notices, "%u of the seeds %s longer than %u bytes and will be cut; --max-len raises that",
+        notice(notices,
+               "%u of the seeds %s longer than %u bytes and will be cut; --max-len raises that",
                cut, cut == 1 ? "is" : "are", campaign->max_size);
     for (; done < total && status == 0 && !campaign_is_over(campaign); done++)
         status = take_file(campaign, campaign->seeds.files.items[done].path, &input, error);
     if (done < total && status == 0 && !campaign->stats.findings)
-        notice(notices, "stopped with %u of %u saved inputs and seeds not yet run", total - done, total);
+        notice(notices, "stopped with %u of %u saved inputs and seeds not yet run", total - done,
+               total);
     buffer_free(&input);
     seeds_free(&campaign->seeds);
     if (status < 0 || campaign_is_over(campaign))
@@ -82,8 +86,9 @@ int intake_seeds(struct campaign *campaign, struct error *error)
     if (make_first_entry(campaign, error) < 0)
         return -1;
     if (!campaign->target->program.edge_count)
-        return error_set(error, "%s has Gimlet's runtime, but ran no instrumented code\n"
-                                "Compile its sources with gimlet-cc, not only link them.",
+        return error_set(error,
+                         "%s has Gimlet's runtime, but ran no instrumented code\n"
+                         "Compile its sources with gimlet-cc, not only link them.",
                          campaign->options.target.argv[0]);
     return 0;
 }
@@ -102,7 +107,8 @@ int intake_corpus_folder(struct campaign *campaign, struct error *error)
     /* The larger the folder, the less often it is listed. */
     campaign->agenda.inbox = start + MAX(SECOND, 200 * (clock_now() - start));
     for (uint32_t i = 0; i < names.count && status == 0 && !campaign_is_over(campaign); i++) {
-        if (names.items[i][0] == '.' || table_get(&campaign->admission.saved, hash_text(names.items[i])) != NONE)
+        if (names.items[i][0] == '.' ||
+            table_get(&campaign->admission.saved, hash_text(names.items[i])) != NONE)
             continue;
 
         char *path = path_join(campaign->store.corpus, names.items[i]);

@@ -43,7 +43,8 @@ static int consider(struct merger *merger, const char *path, bool is_offered, st
     merger->summary->offered += is_offered;
     if (run_failed(&run)) {
         merger->summary->failed++;
-        notice(&merger->target->options.notices, "%s fails, and is left out; see gimlet replay", path);
+        notice(&merger->target->options.notices, "%s fails, and is left out; see gimlet replay",
+               path);
     }
     if (run.is_void || run.outcome != OUTCOME_DONE || !absorb(merger) || !is_offered)
         return 0;
@@ -51,7 +52,8 @@ static int consider(struct merger *merger, const char *path, bool is_offered, st
     return store_save_input(&merger->store, buffer_bytes(&merger->input), error);
 }
 
-static int consider_all(struct merger *merger, struct seeds *seeds, bool is_offered, struct error *error)
+static int consider_all(struct merger *merger, struct seeds *seeds, bool is_offered,
+                        struct error *error)
 {
     seeds_sort(seeds);
     array_each(seed, &seeds->files)
@@ -63,7 +65,8 @@ static int consider_all(struct merger *merger, struct seeds *seeds, bool is_offe
 int merge_corpora(struct target *target, const char *destination, const string_array *sources,
                   struct merge_summary *summary, struct error *error)
 {
-    struct merger merger = {target, executor_create(target, true, (struct arming){0}, error), .summary = summary};
+    struct merger merger = {target, executor_create(target, true, (struct arming){0}, error),
+                            .summary = summary};
     struct seeds held = {0}, offered = {0};
     bool failed = !merger.executor;
 
@@ -71,8 +74,9 @@ int merge_corpora(struct target *target, const char *destination, const string_a
     store_init(&merger.store, destination, destination);
     array_each(source, sources)
         failed = failed || seeds_add(&offered, *source, error) < 0;
-    failed = failed || executor_start(merger.executor, error) < 0 || folder_create(destination, error) < 0 ||
-             seeds_add(&held, destination, error) < 0 || consider_all(&merger, &held, false, error) < 0 ||
+    failed = failed || executor_start(merger.executor, error) < 0 ||
+             folder_create(destination, error) < 0 || seeds_add(&held, destination, error) < 0 ||
+             consider_all(&merger, &held, false, error) < 0 ||
              consider_all(&merger, &offered, true, error) < 0;
     seeds_free(&held);
     seeds_free(&offered);

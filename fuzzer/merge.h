@@ -9,8 +9,8 @@ struct merge_summary {
 };
 
 /*
- * Copies into `destination` those inputs of `sources` that add to what it covers. Nothing is removed
- * anywhere. An input that fails is named in a notice, and left out.
+ * Copies into `destination` those inputs of `sources` that add to what it covers. Nothing is
+ * removed anywhere. An input that fails is named in a notice, and left out.
  */
 int merge_corpora(struct target *target, const char *destination, const string_array *sources,
                   struct merge_summary *summary, struct error *error);

@@ -18,10 +18,10 @@ int record_program(const struct campaign *campaign, struct error *error)
     for (char *const *argument = options->target.argv + 1; *argument; argument++)
         json_array_append_new(arguments, json_text(*argument));
 
-    json_t *value = json_pack("{s:i, s:o, s:o, s:o, s:I, s:I}", "format", CAMPAIGN_FORMAT, "program",
-                              json_text(program), "arguments", arguments, "directory", json_text(folder),
-                              "timeout_ms", (json_int_t)options->target.timeout_ms, "memory_mb",
-                              (json_int_t)options->target.memory_mb);
+    json_t *value = json_pack(
+        "{s:i, s:o, s:o, s:o, s:I, s:I}", "format", CAMPAIGN_FORMAT, "program", json_text(program),
+        "arguments", arguments, "directory", json_text(folder), "timeout_ms",
+        (json_int_t)options->target.timeout_ms, "memory_mb", (json_int_t)options->target.memory_mb);
 
     free(program);
     free(folder);

@@ -19,9 +19,9 @@ static int add(struct seeds *seeds, const char *path, const struct stat *status,
 static int add_children(struct seeds *seeds, const char *folder, int depth, struct error *error)
 {
     string_array names = {0};
-    int result = depth > DEPTH_LIMIT
-                     ? error_set(error, "%s is nested past the limit of %d folders", folder, DEPTH_LIMIT)
-                     : folder_list(folder, &names, error);
+    int result = depth > DEPTH_LIMIT ? error_set(error, "%s is nested past the limit of %d folders",
+                                                 folder, DEPTH_LIMIT)
+                                     : folder_list(folder, &names, error);
 
     for (uint32_t i = 0; i < names.count && result == 0; i++) {
         const char *name = names.items[i];
@@ -48,7 +48,8 @@ static int add(struct seeds *seeds, const char *path, const struct stat *status,
     if (!S_ISREG(status->st_mode))
         return 0;
     if (seeds->files.count == CORPUS_LIMIT)
-        return error_set(error, "%s takes the inputs past the limit of %d files", path, CORPUS_LIMIT);
+        return error_set(error, "%s takes the inputs past the limit of %d files", path,
+                         CORPUS_LIMIT);
     array_push(&seeds->files, {string_copy(path), (uint64_t)status->st_size});
     return 0;
 }

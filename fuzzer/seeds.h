@@ -16,8 +16,8 @@ struct seeds {
 };
 
 /*
- * Adds a file, or the regular files in a folder and its subfolders. Hidden folders hold the state of
- * other tools, such as AFL's and Git's, and are left out.
+ * Adds a file, or the regular files in a folder and its subfolders. Hidden folders hold the state
+ * of other tools, such as AFL's and Git's, and are left out.
  */
 int seeds_add(struct seeds *seeds, const char *path, struct error *error);
 /* Smallest first, so that a feature goes to the least input that has it. */

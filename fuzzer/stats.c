@@ -15,7 +15,8 @@ int stats_load(struct stats *stats, const struct store *store, struct error *err
 
     const json_t *first = json_object_get(saved, "first_finding_seconds");
 
-    stats->execs = stats->earlier_execs = (uint64_t)json_integer_value(json_object_get(saved, "execs"));
+    stats->execs = stats->earlier_execs =
+        (uint64_t)json_integer_value(json_object_get(saved, "execs"));
     stats->seconds = stats->earlier_seconds = json_number_value(json_object_get(saved, "seconds"));
     stats->last_edge_seconds = stats->seconds;
     stats->patch_hits =
@@ -28,21 +29,24 @@ int stats_load(struct stats *stats, const struct store *store, struct error *err
 
 int stats_save(const struct stats *stats, const struct store *store, struct error *error)
 {
-    json_t *edges = json_pack("{s:I, s:I, s:I}", "covered", (json_int_t)stats->edges_covered, "total",
-                              (json_int_t)stats->edges_total, "unstable", (json_int_t)stats->edges_unstable);
-    json_t *patch = !stats->has_patch ? NULL
-                                      : json_pack("{s:I, s:I, s:I}", "blocks", (json_int_t)stats->patch.blocks,
-                                                  "reached", (json_int_t)stats->patch.reached, "hits",
-                                                  (json_int_t)stats->patch_hits);
-    json_t *first = stats->first_finding_seconds < 0 ? NULL : json_real(stats->first_finding_seconds);
+    json_t *edges =
+        json_pack("{s:I, s:I, s:I}", "covered", (json_int_t)stats->edges_covered, "total",
+                  (json_int_t)stats->edges_total, "unstable", (json_int_t)stats->edges_unstable);
+    json_t *patch =
+        !stats->has_patch
+            ? NULL
+            : json_pack("{s:I, s:I, s:I}", "blocks", (json_int_t)stats->patch.blocks, "reached",
+                        (json_int_t)stats->patch.reached, "hits", (json_int_t)stats->patch_hits);
+    json_t *first =
+        stats->first_finding_seconds < 0 ? NULL : json_real(stats->first_finding_seconds);
 
     return store_save_json(
         store, "stats.json",
         json_pack("{s:i, s:I, s:f, s:o, s:o?, s:o?, s:I, s:I, s:I, s:I}", "format", CAMPAIGN_FORMAT,
                   "execs", (json_int_t)stats->execs, "seconds", stats->seconds, "edges", edges,
-                  "first_finding_seconds", first, "patch", patch, "corpus", (json_int_t)stats->corpus_size,
-                  "findings", (json_int_t)stats->findings, "failed_runs", (json_int_t)stats->failures,
-                  "seed", (json_int_t)stats->seed),
+                  "first_finding_seconds", first, "patch", patch, "corpus",
+                  (json_int_t)stats->corpus_size, "findings", (json_int_t)stats->findings,
+                  "failed_runs", (json_int_t)stats->failures, "seed", (json_int_t)stats->seed),
         error);
 }
 

@@ -68,7 +68,8 @@ int steer(struct campaign *campaign, struct error *error)
         find_targets(campaign, error) < 0)
         return -1;
     if (!steering->aim && campaign->corpus.entries.count && !steering->due) {
-        notice(&campaign->options.target.notices, "%s touches no code in %s, so fuzzing goes on unaimed",
+        notice(&campaign->options.target.notices,
+               "%s touches no code in %s, so fuzzing goes on unaimed",
                campaign->options.change->name, campaign->options.target.argv[0]);
         steering->due = UINT64_MAX;
     }

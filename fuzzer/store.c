@@ -86,13 +86,15 @@ int store_save_json(const struct store *store, const char *name, json_t *value, 
     return status;
 }
 
-int store_load_json(const struct store *store, const char *name, json_t **value, struct error *error)
+int store_load_json(const struct store *store, const char *name, json_t **value,
+                    struct error *error)
 {
     char *path = path_join(store->root, name);
     bool exists = file_exists(path);
 
-    *value = exists ? json_load_versioned(path, "a file of a Gimlet campaign", CAMPAIGN_FORMAT, error)
-                    : NULL;
+    *value = exists
+                 ? json_load_versioned(path, "a file of a Gimlet campaign", CAMPAIGN_FORMAT, error)
+                 : NULL;
     free(path);
     return exists && !*value ? -1 : 0;
 }

@@ -24,8 +24,10 @@ void store_free(struct store *store);
 int store_save_input(const struct store *store, struct bytes input, struct error *error);
 
 /* `name` is relative to the root. Saving takes over the reference to `value`. */
-int store_save_json(const struct store *store, const char *name, json_t *value, struct error *error);
+int store_save_json(const struct store *store, const char *name, json_t *value,
+                    struct error *error);
 /* Sets `value` to NULL if there is no such file. */
-int store_load_json(const struct store *store, const char *name, json_t **value, struct error *error);
+int store_load_json(const struct store *store, const char *name, json_t **value,
+                    struct error *error);
 
 #endif

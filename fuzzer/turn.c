@@ -32,20 +32,24 @@ static uint32_t runs_allowed(const struct campaign *campaign, uint32_t wanted)
 {
     uint64_t done = campaign->stats.execs - campaign->stats.earlier_execs;
 
-    return (uint32_t)MIN(wanted, campaign->options.run_limit - MIN(done, campaign->options.run_limit));
+    return (uint32_t)MIN(wanted,
+                         campaign->options.run_limit - MIN(done, campaign->options.run_limit));
 }
 
-/* Inputs grow gradually: most turns add little, so that runs stay short and bytes stay meaningful. */
+/* Inputs grow gradually: most turns add little, so that runs stay short and bytes stay meaningful.
+ */
 static uint32_t size_limit(struct campaign *campaign, uint32_t size)
 {
     static const uint32_t growths[] = {16, 32, 64, 64, 128, 256, 1024, INPUT_LIMIT};
 
     if (campaign->target->greeting.has_custom_mutator)
         return campaign->max_size;
-    return MIN(campaign->max_size, size + size / 4 + growths[rng_below(&campaign->rng, COUNT_OF(growths))]);
+    return MIN(campaign->max_size,
+               size + size / 4 + growths[rng_below(&campaign->rng, COUNT_OF(growths))]);
 }
 
-/* A mutant that takes far longer than most is stopped early, and triage decides whether it hangs. */
+/* A mutant that takes far longer than most is stopped early, and triage decides whether it hangs.
+ */
 static uint64_t patience(const struct campaign *campaign, uint64_t parent_time)
 {
     uint64_t limit = target_time_limit(campaign->target);
@@ -62,7 +66,8 @@ static struct range difference(struct bytes parent, struct bytes child)
 
     while (head < shorter && parent.data[head] == child.data[head])
         head++;
-    while (tail < shorter - head && parent.data[parent.size - 1 - tail] == child.data[child.size - 1 - tail])
+    while (tail < shorter - head &&
+           parent.data[parent.size - 1 - tail] == child.data[child.size - 1 - tail])
         tail++;
     head -= MIN(head, margin / 2);
     return (struct range){(uint32_t)head, (uint32_t)(child.size - tail + margin - head)};
@@ -75,7 +80,8 @@ static int run_batch(struct turn *turn, struct run *run, struct error *error)
     struct corpus *corpus = &campaign->corpus;
 
     turn->order.seed = rng_next(&campaign->rng);
-    turn->order.watch_leaks = target_checks_leaks(campaign->target) && triage_has_time(campaign->triage);
+    turn->order.watch_leaks =
+        target_checks_leaks(campaign->target) && triage_has_time(campaign->triage);
     if (campaign_execute(campaign, &turn->order, run, error) < 0)
         return -1;
     if (run->outcome == OUTCOME_DONE && !run->is_void)
@@ -89,7 +95,8 @@ static int run_batch(struct turn *turn, struct run *run, struct error *error)
     if (kept > 0) {
         uint32_t child = corpus->entries.count - 1;
 
-        corpus->entries.items[child].focus = difference(turn->order.input, corpus_input(corpus, child));
+        corpus->entries.items[child].focus =
+            difference(turn->order.input, corpus_input(corpus, child));
         corpus->entries.items[turn->entry].finds += campaign->stats.edges_covered > edges;
     }
     return kept;
@@ -114,7 +121,8 @@ static int study(struct turn *turn, uint32_t budget, struct error *error)
 
 static bool has_time(const struct turn *turn)
 {
-    return !campaign_is_over(turn->campaign) && (!turn->order.deadline || clock_now() < turn->order.deadline);
+    return !campaign_is_over(turn->campaign) &&
+           (!turn->order.deadline || clock_now() < turn->order.deadline);
 }
 
 static void allow_time(struct turn *turn, uint64_t time)
@@ -154,7 +162,8 @@ static int try_mutants(struct turn *turn, struct error *error)
     order->max_size = size_limit(campaign, (uint32_t)order->input.size);
     order->runs = runs_allowed(campaign, counts_runs(campaign) ? COUNTED_RUNS : UINT32_MAX);
     allow_time(turn, turn->length);
-    for (; order->runs && has_time(turn); order->runs = runs_allowed(campaign, order->runs - run.runs))
+    for (; order->runs && has_time(turn);
+         order->runs = runs_allowed(campaign, order->runs - run.runs))
         if (run_batch(turn, &run, error) < 0)
             return -1;
     return 0;

@@ -12,11 +12,11 @@ struct known_function {
 };
 
 const known_function known_functions[] = {
-    {"memcmp", HOOK_MEMORY, "PPN"},         {"bcmp", HOOK_MEMORY, "PPN"},
-    {"strcmp", HOOK_STRINGS, "PP"},         {"strcasecmp", HOOK_STRINGS, "PP"},
-    {"strcoll", HOOK_STRINGS, "PP"},        {"strncmp", HOOK_PREFIXES, "PPN"},
-    {"strncasecmp", HOOK_PREFIXES, "PPN"},  {"strstr", HOOK_SEARCH, "PP"},
-    {"strcasestr", HOOK_SEARCH, "PP"},      {"memmem", HOOK_MEMORY_SEARCH, "PnPN"},
+    {"memcmp", HOOK_MEMORY, "PPN"},        {"bcmp", HOOK_MEMORY, "PPN"},
+    {"strcmp", HOOK_STRINGS, "PP"},        {"strcasecmp", HOOK_STRINGS, "PP"},
+    {"strcoll", HOOK_STRINGS, "PP"},       {"strncmp", HOOK_PREFIXES, "PPN"},
+    {"strncasecmp", HOOK_PREFIXES, "PPN"}, {"strstr", HOOK_SEARCH, "PP"},
+    {"strcasestr", HOOK_SEARCH, "PP"},     {"memmem", HOOK_MEMORY_SEARCH, "PnPN"},
 };
 
 bool is_pointer(tree value)

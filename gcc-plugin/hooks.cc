@@ -182,7 +182,8 @@ tree narrowed(gimple_stmt_iterator &at, tree value, bool upper_half)
     if (width_of(value) <= 8)
         return value;
     if (upper_half)
-        value = emit(at, TREE_TYPE(value), RSHIFT_EXPR, value, build_int_cst(integer_type_node, 64));
+        value =
+            emit(at, TREE_TYPE(value), RSHIFT_EXPR, value, build_int_cst(integer_type_node, 64));
     return emit(at, uint64_type_node, NOP_EXPR, value);
 }
 

@@ -64,20 +64,20 @@ void check_target(void *, void *)
 
 } // namespace
 
-__attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin,
-                                                       plugin_gcc_version *running)
+__attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin_info,
+                                                       plugin_gcc_version *version)
 {
-    static plugin_info information = {GIMLET_VERSION, options_help};
+    static struct plugin_info information = {GIMLET_VERSION, options_help};
 
-    if (!version_matches(*running, gcc_version) || !options_parse(*plugin))
+    if (!version_matches(*version, gcc_version) || !options_parse(*plugin_info))
         return 1;
 
     /* Right after "ssa" every source line still has its statements: optimisation merges most error
        exits. It is also before LTO streams the function out. */
     register_pass_info pass = {new gimlet_pass(g), "ssa", 1, PASS_POS_INSERT_AFTER};
 
-    register_callback(plugin->base_name, PLUGIN_INFO, nullptr, &information);
-    register_callback(plugin->base_name, PLUGIN_START_UNIT, check_target, nullptr);
-    register_callback(plugin->base_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &pass);
+    register_callback(plugin_info->base_name, PLUGIN_INFO, nullptr, &information);
+    register_callback(plugin_info->base_name, PLUGIN_START_UNIT, check_target, nullptr);
+    register_callback(plugin_info->base_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &pass);
     return 0;
 }

@@ -128,14 +128,14 @@ void x86_emit_record(subject &subject)
     const std::string &counters = subject.counter_symbol = std::string("__gimlet_c") + hash;
     const std::string &record = subject.record_symbol = std::string("__gimlet_m") + hash;
 
-    emit_toplevel(
-        ".ifndef " + record + "\n" +
-        section_with_symbol(COUNTER_SECTION ",\"awG\",@nobits", counters, counters) + ".zero " +
-        std::to_string(MAX(subject.record().counters.count, 1U)) + "\n.popsection\n" +
-        section_with_symbol(MAP_SECTION ",\"aG\",@progbits", counters, record) + ".byte " +
-        std::to_string(MAP_MAGIC) + "," + std::to_string(MAP_VERSION) + "\n.long " +
-        std::to_string(body.size) + "\n.long " + counters + "-.\n" + quoted(body) +
-        ".popsection\n.endif\n");
+    emit_toplevel(".ifndef " + record + "\n" +
+                  section_with_symbol(COUNTER_SECTION ",\"awG\",@nobits", counters, counters) +
+                  ".zero " + std::to_string(MAX(subject.record().counters.count, 1U)) +
+                  "\n.popsection\n" +
+                  section_with_symbol(MAP_SECTION ",\"aG\",@progbits", counters, record) +
+                  ".byte " + std::to_string(MAP_MAGIC) + "," + std::to_string(MAP_VERSION) +
+                  "\n.long " + std::to_string(body.size) + "\n.long " + counters + "-.\n" +
+                  quoted(body) + ".popsection\n.endif\n");
     buffer_free(&body);
 }
 

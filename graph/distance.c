@@ -54,7 +54,8 @@ static void expand(struct search *search, uint32_t block, uint32_t distance)
             continue;
         search->sets_done[*set] = true;
         lists_each(ref, &program->links.users, *set)
-            offer(search, program->links.ref_blocks[*ref], distance + call_cost(program, *set, *ref));
+            offer(search, program->links.ref_blocks[*ref],
+                  distance + call_cost(program, *set, *ref));
     }
 }
 

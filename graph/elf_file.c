@@ -18,7 +18,8 @@ static const char *problem_with(Elf *elf)
     if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
         return "is not linked into a program or shared library";
     elf_rawfile(elf, &size);
-    if (header.e_shoff > size || (uint64_t)header.e_shnum * header.e_shentsize > size - header.e_shoff)
+    if (header.e_shoff > size ||
+        (uint64_t)header.e_shnum * header.e_shentsize > size - header.e_shoff)
         return "is cut short";
     return NULL;
 }

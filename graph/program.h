@@ -9,8 +9,8 @@
 #include "graph/links.h"
 
 struct module {
-    char *path;         /* absolute, with links resolved */
-    uint64_t stamp;     /* of the file's size and time, to notice a rebuild */
+    char *path;     /* absolute, with links resolved */
+    uint64_t stamp; /* of the file's size and time, to notice a rebuild */
     uint64_t counter_address;
     struct range slots; /* of its counters; starts on a page */
     struct range functions;

@@ -4,7 +4,8 @@
 
 #include "graph/program.h"
 
-/* Sets `reached`, a flag per block, for the block and all that have no counter and follow from it. */
+/* Sets `reached`, a flag per block, for the block and all that have no counter and follow from it.
+ */
 void reach_mark(const struct program *program, uint32_t block, bool *reached);
 
 /*

@@ -9,17 +9,19 @@ static int git_failure(struct error *error, const char *what, const char *name, 
 {
     const git_error *cause = git_error_last();
 
-    return error_set(error, "%s %s: %s\n%s", what, name, cause ? cause->message : "unknown", remedy);
+    return error_set(error, "%s %s: %s\n%s", what, name, cause ? cause->message : "unknown",
+                     remedy);
 }
 
-static int add_line(const git_diff_delta *delta, const git_diff_hunk *hunk, const git_diff_line *line,
-                    void *context)
+static int add_line(const git_diff_delta *delta, const git_diff_hunk *hunk,
+                    const git_diff_line *line, void *context)
 {
     struct change *change = context;
     struct changed_file *file = &change->files.items[change->files.count - 1];
 
     (void)delta, (void)line;
-    if (file->hunks.count && file->hunks.items[file->hunks.count - 1].removed.first == (uint32_t)hunk->old_start)
+    if (file->hunks.count &&
+        file->hunks.items[file->hunks.count - 1].removed.first == (uint32_t)hunk->old_start)
         return 0;
     array_push(&file->hunks, {{(uint32_t)hunk->old_start, (uint32_t)hunk->old_lines},
                               {(uint32_t)hunk->new_start, (uint32_t)hunk->new_lines}});
@@ -51,7 +53,8 @@ static int diff_revisions(git_repository *repository, const char *name, git_diff
     if (status == 0)
         status = git_object_peel(&new, spec.to ? spec.to : spec.from, GIT_OBJECT_TREE);
     if (status == 0)
-        status = git_diff_tree_to_tree(diff, repository, (git_tree *)old, (git_tree *)new, &options);
+        status =
+            git_diff_tree_to_tree(diff, repository, (git_tree *)old, (git_tree *)new, &options);
     git_commit_free(parent);
     git_object_free(old);
     git_object_free(new);

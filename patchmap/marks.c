@@ -7,13 +7,15 @@
 static bool has_line(const struct map *map, uint32_t block, uint32_t file, struct range lines)
 {
     range_each(i, map->blocks.items[block].lines)
-        if (map->lines.items[i].place.file == file && map->lines.items[i].place.line - lines.first < lines.count)
+        if (map->lines.items[i].place.file == file &&
+            map->lines.items[i].place.line - lines.first < lines.count)
             return true;
     return false;
 }
 
 /* From the last line of code before a gap to the first after it, within one function. */
-static struct range around_gap(const struct map *map, const struct map_function *function, uint32_t gap)
+static struct range around_gap(const struct map *map, const struct map_function *function,
+                               uint32_t gap)
 {
     uint32_t before = 0, after = UINT32_MAX;
 

@@ -56,9 +56,10 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argu
     if (interrupted)
         depth = 0;
     address -= !interrupted;
-    stack->frames[depth] = object_find(address, &object)
-                               ? (struct raw_frame){object_index(object.name), address - object.base}
-                               : (struct raw_frame){NONE, address};
+    stack->frames[depth] =
+        object_find(address, &object)
+            ? (struct raw_frame){object_index(object.name), address - object.base}
+            : (struct raw_frame){NONE, address};
     stack->depth = depth + 1;
     return _URC_NO_REASON;
 }
@@ -128,7 +129,8 @@ void evidence_install_handlers(void)
 {
     static const int fatal[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS};
     struct sigaction action = {.sa_sigaction = on_fatal_signal,
-                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | (int)SA_RESETHAND};
+                               .sa_flags =
+                                   SA_SIGINFO | SA_ONSTACK | SA_NODEFER | (int)SA_RESETHAND};
 
     server = getpid();
     provide_signal_stack();
@@ -138,7 +140,8 @@ void evidence_install_handlers(void)
         if (sigaction(fatal[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
             sigaction(fatal[i], &action, NULL);
     }
-    action = (struct sigaction){.sa_handler = on_sample_signal, .sa_flags = SA_ONSTACK | SA_RESTART};
+    action =
+        (struct sigaction){.sa_handler = on_sample_signal, .sa_flags = SA_ONSTACK | SA_RESTART};
     sigaction(SAMPLE_SIGNAL, &action, NULL);
 }
 

@@ -7,7 +7,8 @@
 #include "runtime/x86_peek.h"
 
 enum {
-    /* A loop must not fill the log. One std::string comparison may serve a whole program, though. */
+    /* A loop must not fill the log. One std::string comparison may serve a whole program, though.
+     */
     NUMBERS_PER_HOOK = 48,
     BYTES_PER_HOOK = 250,
     FILTER_BITS = 18,
@@ -142,8 +143,9 @@ HOOK_CODE static void mark_closeness(const struct arm *arm, uint64_t first, uint
 
     first ^= sign;
     second ^= sign;
-    channel.results->slots[arm->id + (first < second ? CLOSENESS_SLOTS / 2 + magnitude(second - first)
-                                                     : magnitude(first - second))] = 1;
+    channel.results
+        ->slots[arm->id + (first < second ? CLOSENESS_SLOTS / 2 + magnitude(second - first)
+                                          : magnitude(first - second))] = 1;
 }
 
 HOOK_CODE void hook_fire(const struct arm *arm, uint64_t first, uint64_t second, uint64_t third)
@@ -157,7 +159,8 @@ HOOK_CODE void hook_fire(const struct arm *arm, uint64_t first, uint64_t second,
     uint64_t mask = UINT64_MAX >> (64 - 8 * arm->width);
 
     first &= mask;
-    second = arm->kind != HOOK_COMPARE || arm->flags & HOOK_CONSTANT ? arm->constant : second & mask;
+    second =
+        arm->kind != HOOK_COMPARE || arm->flags & HOOK_CONSTANT ? arm->constant : second & mask;
     if (arm->action == ARM_CLOSENESS)
         mark_closeness(arm, first, second);
     else

@@ -18,7 +18,8 @@ void input_file_write(void)
         fd = open(setup->input_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     if (fd < 0 || write(fd, channel.results->input, size) != (ssize_t)size ||
         ftruncate(fd, (off_t)size) < 0)
-        channel_give_up("its input file cannot be written; the disk of temporary files may be full");
+        channel_give_up(
+            "its input file cannot be written; the disk of temporary files may be full");
     close(fd);
     if (!setup->input_in_file)
         lseek(STDIN_FILENO, 0, SEEK_SET);

@@ -76,7 +76,8 @@ void module_connect(uint8_t *start, const uint8_t *stop, const uint8_t *guard)
         program_counters = start;
     }
     if (module->arms.count &&
-        !x86_patch(object.base, channel.orders->setup.arms + module->arms.first, module->arms.count))
+        !x86_patch(object.base, channel.orders->setup.arms + module->arms.first,
+                   module->arms.count))
         channel_give_up("this system does not let it patch its own code, as hooks need");
 }
 

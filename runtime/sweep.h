@@ -15,8 +15,9 @@ static inline unsigned bucket_of(uint8_t count)
 }
 
 /*
- * Returns whether any slot is in a bucket that `seen` lacks. Clears the slots, except in the 32-byte
- * chunks that hold such a slot. `size` is a multiple of 128, and both arrays are aligned to 32.
+ * Returns whether any slot is in a bucket that `seen` lacks. Clears the slots, except in the
+ * 32-byte chunks that hold such a slot. `size` is a multiple of 128, and both arrays are aligned
+ * to 32.
  */
 typedef bool sweep_function(uint8_t *slots, const uint8_t *seen, size_t size);
 

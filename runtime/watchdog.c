@@ -68,7 +68,8 @@ static uint64_t resident_bytes(pid_t child)
     text[MAX(size, 0)] = '\0';
     for (size_t i = 0; i < COUNT_OF(total_resident_shared); i++)
         total_resident_shared[i] = strtoull(next, &next, 10);
-    return (total_resident_shared[1] - MIN(total_resident_shared[1], total_resident_shared[2])) * PAGE;
+    return (total_resident_shared[1] - MIN(total_resident_shared[1], total_resident_shared[2])) *
+           PAGE;
 }
 
 static enum outcome inspect(pid_t child, struct watch *watch)
@@ -86,7 +87,8 @@ static enum outcome inspect(pid_t child, struct watch *watch)
     if (sequence != watch->sequence || runs != watch->runs)
         *watch = (struct watch){sequence, runs, now};
     /* A sanitizer that has begun a report or a check may finish it. */
-    if ((results->evidence.verdict[0] || flag_load(&results->checking_leaks)) && now - watch->since < 10 * SECOND)
+    if ((results->evidence.verdict[0] || flag_load(&results->checking_leaks)) &&
+        now - watch->since < 10 * SECOND)
         return OUTCOME_DONE;
     return now - watch->since >= orders->time_limit ? OUTCOME_TIMEOUT : OUTCOME_DONE;
 }
@@ -121,5 +123,6 @@ enum outcome watchdog_wait(pid_t child)
     channel.results->wait_status = status;
     if (breach != OUTCOME_DONE)
         return breach;
-    return WIFSIGNALED(status) || channel.results->evidence.verdict[0] ? OUTCOME_CRASH : OUTCOME_EXIT;
+    return WIFSIGNALED(status) || channel.results->evidence.verdict[0] ? OUTCOME_CRASH
+                                                                       : OUTCOME_EXIT;
 }

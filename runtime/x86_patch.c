@@ -74,8 +74,8 @@ static uint8_t *put_stack_move(uint8_t *at, int32_t distance)
 
 static uint8_t *put_saturating_count(uint8_t *at, const uint8_t *counter)
 {
-    at = put_relative(at, "\xfe\x05", 2, counter); /* incb */
-    at = put(at, "\x75\x06", 2);                   /* jnz past the next */
+    at = put_relative(at, "\xfe\x05", 2, counter);   /* incb */
+    at = put(at, "\x75\x06", 2);                     /* jnz past the next */
     return put_relative(at, "\xfe\x0d", 2, counter); /* decb */
 }
 

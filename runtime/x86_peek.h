@@ -31,8 +31,8 @@ HOOK_CODE static inline bool x86_copy_carefully(uint8_t *to, uint64_t address, s
 }
 
 /*
- * Copies up to `limit` bytes, and returns how many. Stops before a zero byte if `terminated`, and at
- * memory that cannot be read. If `certain`, the first byte is known to be readable.
+ * Copies up to `limit` bytes, and returns how many. Stops before a zero byte if `terminated`, and
+ * at memory that cannot be read. If `certain`, the first byte is known to be readable.
  */
 HOOK_CODE static inline size_t x86_peek(uint8_t *to, uint64_t address, size_t limit,
                                         bool terminated, bool certain)

@@ -1,5 +1,5 @@
 # make check: the unit tests, then the end-to-end tests. make lint: format, analysis and warnings.
-# E2E=tests/e2e/NAME.bats or LINT='FILE...' narrows either to some files.
+# E2E=tests/e2e/NAME.bats or FILES='FILE...' narrows either to some files.
 
 UNIT_SOURCES := $(wildcard tests/unit/test_*.c)
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(UNIT_SOURCES))
@@ -27,12 +27,12 @@ $(E2E_RUNS): run/%: all
 	$(Q)MAKEFLAGS= GIMLET_HOME='$(abspath $(BUILD))' PLAIN_CC='$(CC)' PLAIN_CXX='$(CXX)' \
 		bats --tap --timing --print-output-on-failure $*
 
-LINT ?= $(shell find . -path ./$(BUILD) -prune -o -path ./.git -prune -o -type f -printf '%P\n')
-LINT_C := $(filter %.c %.cc %.h,$(LINT))
+FILES ?= $(shell find . -path ./$(BUILD) -prune -o -path ./.git -prune -o -type f -printf '%P\n')
+LINT_C := $(filter %.c %.cc %.h,$(FILES))
 # Programs under test have their bugs and oddities on purpose.
 LINT_ANALYSED := $(filter-out tests/torture/% tests/targets/% examples/% bench/harnesses/% %.h,$(LINT_C))
-LINT_SHELL := $(filter %.sh %.bash %.bats,$(LINT)) \
-	$(shell grep -slE '^\#!.*\b(ba)?sh$$' /dev/null $(filter-out %.md %.sh %.bash %.bats $(LINT_C),$(LINT)))
+LINT_SHELL := $(filter %.sh %.bash %.bats,$(FILES)) \
+	$(shell grep -slE '^\#!.*\b(ba)?sh$$' /dev/null $(filter-out %.md %.sh %.bash %.bats $(LINT_C),$(FILES)))
 lint_options = $(if $(filter %.cc,$(1)),$(CXX_OPTIONS),$(C_OPTIONS) -DCOMPILER='"gcc"')
 
 .PHONY: lint lint-format lint-shell format $(addprefix lint/,$(LINT_ANALYSED))

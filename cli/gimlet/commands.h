@@ -1,4 +1,5 @@
-/* The commands of the gimlet program. Each takes what follows its name, and returns the exit status. */
+/* The commands of the gimlet program. Each takes what follows its name, and returns the exit
+ * status. */
 #ifndef GIMLET_CLI_GIMLET_COMMANDS_H
 #define GIMLET_CLI_GIMLET_COMMANDS_H
 

@@ -5,7 +5,8 @@
 
 static volatile sig_atomic_t interrupted;
 
-/* timeout(1) signals a process and then its group, so only an impatient Ctrl-C counts as a second. */
+/* timeout(1) signals a process and then its group, so only an impatient Ctrl-C counts as a second.
+ */
 static void on_interruption(int number, siginfo_t *info, void *context)
 {
     (void)context;
@@ -45,7 +46,8 @@ int drive_campaign(struct campaign_options options, struct stats *stats, struct 
     if (!options.listener.progress)
         options.listener.progress = show;
     if (!options.listener.found)
-        options.listener = (struct campaign_listener){options.listener.progress, announce, (void *)options.folder};
+        options.listener =
+            (struct campaign_listener){options.listener.progress, announce, (void *)options.folder};
 
     struct campaign *campaign = campaign_open(&options, error);
 

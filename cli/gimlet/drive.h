@@ -4,7 +4,8 @@
 
 #include "fuzzer/campaign.h"
 
-/* Makes SIGINT, SIGTERM and SIGHUP set the flag that it returns. A second Ctrl-C ends the process. */
+/* Makes SIGINT, SIGTERM and SIGHUP set the flag that it returns. A second Ctrl-C ends the process.
+ */
 const volatile sig_atomic_t *catch_interruptions(void);
 
 /* A listener function that the options leave NULL becomes the usual one. Fills `stats`. */

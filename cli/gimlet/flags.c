@@ -23,7 +23,8 @@ void flags_refuse(const struct syntax *syntax, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    say("%s\nUsage: gimlet %s %s\nSee gimlet %s --help.", text, syntax->name, syntax->usage, syntax->name);
+    say("%s\nUsage: gimlet %s %s\nSee gimlet %s --help.", text, syntax->name, syntax->usage,
+        syntax->name);
     exit(EXIT_TROUBLE);
 }
 
@@ -35,7 +36,8 @@ static _Noreturn void show_help(const struct syntax *syntax)
     flags_each(flag, syntax) {
         int used = printf("  %s %s", flag->name, flag->value ? flag->value : "");
 
-        printf("%s%*s%s\n", used < column ? "" : "\n", used < column ? column - used : column, "", flag->help);
+        printf("%s%*s%s\n", used < column ? "" : "\n", used < column ? column - used : column, "",
+               flag->help);
     }
     exit(EXIT_CLEAN);
 }
@@ -50,12 +52,15 @@ static uint64_t parse_number(const struct syntax *syntax, const struct flag *fla
     uint64_t value = strtoull(text, &end, 10);
 
     if (!isdigit((uint8_t)*text) || *end || errno || value < flag->least || value > most)
-        flags_refuse(syntax, "%s takes a whole number from %" PRIu64 " to the limit of %" PRIu64 ", not '%s'",
+        flags_refuse(syntax,
+                     "%s takes a whole number from %" PRIu64 " to the limit of %" PRIu64
+                     ", not '%s'",
                      flag->name, flag->least, most, text);
     return value;
 }
 
-static uint64_t parse_duration(const struct syntax *syntax, const struct flag *flag, const char *text)
+static uint64_t parse_duration(const struct syntax *syntax, const struct flag *flag,
+                               const char *text)
 {
     const double ten_years = 3.2e8;
     char *end;
@@ -64,11 +69,13 @@ static uint64_t parse_duration(const struct syntax *syntax, const struct flag *f
     value *= *end == 'h' ? 3600 : *end == 'm' ? 60 : 1;
     end += *end && strchr("smh", *end);
     if (!(isdigit((uint8_t)*text) || *text == '.') || *end || !(value > 0 && value < ten_years))
-        flags_refuse(syntax, "%s takes a time above zero, such as 90, 0.5, 10m or 2h, not '%s'", flag->name, text);
+        flags_refuse(syntax, "%s takes a time above zero, such as 90, 0.5, 10m or 2h, not '%s'",
+                     flag->name, text);
     return MAX(1, (uint64_t)(value * (double)SECOND));
 }
 
-static unsigned parse_word(const struct syntax *syntax, const struct flag *flag, const char *word, size_t length)
+static unsigned parse_word(const struct syntax *syntax, const struct flag *flag, const char *word,
+                           size_t length)
 {
     unsigned position = 0;
 
@@ -78,7 +85,8 @@ static unsigned parse_word(const struct syntax *syntax, const struct flag *flag,
         if (size == length && strncmp(at, word, length) == 0)
             return position;
         if (!at[size])
-            flags_refuse(syntax, "%s takes %s, not '%.*s'", flag->name, flag->value, (int)length, word);
+            flags_refuse(syntax, "%s takes %s, not '%.*s'", flag->name, flag->value, (int)length,
+                         word);
         at += size + 1;
     }
 }
@@ -99,7 +107,8 @@ static void assign(const struct syntax *syntax, const struct flag *flag, char *v
         *flag->set |= 1U << parse_word(syntax, flag, at, strcspn(at, ","));
 }
 
-/* Takes "--name value", "--name=value", "-x value" and "-xvalue". Returns the last argument used. */
+/* Takes "--name value", "--name=value", "-x value" and "-xvalue". Returns the last argument used.
+ */
 static char **parse_flag(const struct syntax *syntax, char **argv)
 {
     bool is_long = (*argv)[1] == '-';
@@ -141,7 +150,8 @@ struct parsed flags_parse(const struct syntax *syntax, char **argv)
     if (syntax->takes_program && !syntax->program_is_optional && !parsed.program)
         flags_refuse(syntax, "the program to run is missing; put it last, after --");
     if (parsed.operands.count > syntax->most_operands)
-        flags_refuse(syntax, "unexpected argument '%s'", parsed.operands.items[syntax->most_operands]);
+        flags_refuse(syntax, "unexpected argument '%s'",
+                     parsed.operands.items[syntax->most_operands]);
     if (parsed.operands.count < syntax->least_operands)
         flags_refuse(syntax, "an argument is missing");
     return parsed;

@@ -16,9 +16,9 @@ struct flag {
     const char **text;
     string_array *texts; /* may be repeated; the strings are argv's */
     uint64_t *number;
-    uint64_t *duration; /* in nanoseconds, from seconds or a number with s, m or h */
-    unsigned *choice;   /* the word's position */
-    unsigned *set;      /* a bit for each of a list of words, between commas */
+    uint64_t *duration;   /* in nanoseconds, from seconds or a number with s, m or h */
+    unsigned *choice;     /* the word's position */
+    unsigned *set;        /* a bit for each of a list of words, between commas */
     uint64_t least, most; /* of a number; a `most` of 0 is no limit */
 };
 

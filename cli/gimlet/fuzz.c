@@ -29,7 +29,8 @@ int command_fuzz(char **argv)
     const struct syntax syntax = {
         "fuzz",
         "[-i SEED_DIR]... -o DIR [OPTION]... -- PROGRAM [ARG]...",
-        "Fuzzes a program. @@ in an argument is the input's path; without it, the input goes to the\n"
+        "Fuzzes a program. @@ in an argument is the input's path; without it, the input goes to "
+        "the\n"
         "harness or to standard input. Exits 1 if there is a finding.",
         {flags.table, flags.target.table},
         .takes_program = true,

@@ -13,7 +13,8 @@
 #include "fuzzer/merge.h"
 #include "fuzzer/seeds.h"
 
-static int open_replayer(struct replayer *replayer, const struct target_options *options, struct error *error)
+static int open_replayer(struct replayer *replayer, const struct target_options *options,
+                         struct error *error)
 {
     struct target *target = target_open(options, error);
 
@@ -32,7 +33,9 @@ static void close_replayer(struct replayer *replayer)
 static int replay_file(struct replayer *replayer, const char *path, FILE *out, struct error *error)
 {
     struct buffer input = {0}, text = {0};
-    int failed = file_read(path, INPUT_LIMIT, &input, error) < 0 ? -1 : replay(replayer, buffer_bytes(&input), error);
+    int failed = file_read(path, INPUT_LIMIT, &input, error) < 0
+                     ? -1
+                     : replay(replayer, buffer_bytes(&input), error);
 
     text_append_printable(&text, text_bytes(path));
     buffer_append_text(&text, failed ? ": " : ": ok\n");
@@ -71,9 +74,13 @@ int command_replay(char **argv)
 {
     struct target_flags flags;
     const struct syntax syntax = {
-        "replay", "INPUT... [OPTION]... -- PROGRAM [ARG]...",
+        "replay",
+        "INPUT... [OPTION]... -- PROGRAM [ARG]...",
         "Runs each file, or each file in a folder, in a fresh process. Exits 1 if any fails.",
-        {flags.table}, .least_operands = 1, .most_operands = UINT32_MAX, .takes_program = true,
+        {flags.table},
+        .least_operands = 1,
+        .most_operands = UINT32_MAX,
+        .takes_program = true,
     };
 
     target_flags_init(&flags);
@@ -91,15 +98,20 @@ int command_replay(char **argv)
 static int minimize_file(struct replayer *replayer, const char *from, const char *to, uint64_t time,
                          struct buffer *input, struct error *error)
 {
-    int failed = file_read(from, INPUT_LIMIT, input, error) < 0 ? -1 : replay(replayer, buffer_bytes(input), error);
+    int failed = file_read(from, INPUT_LIMIT, input, error) < 0
+                     ? -1
+                     : replay(replayer, buffer_bytes(input), error);
     size_t before = input->size;
 
     if (failed == 0)
-        return error_set(error, "%s does not fail, so there is nothing to keep while shrinking it", from);
-    if (failed < 0 || minimize_failure(replayer->executor, replayer->examiner, input, time, error) < 0 ||
+        return error_set(error, "%s does not fail, so there is nothing to keep while shrinking it",
+                         from);
+    if (failed < 0 ||
+        minimize_failure(replayer->executor, replayer->examiner, input, time, error) < 0 ||
         file_replace(to, NULL, buffer_bytes(input), error) < 0)
         return -1;
-    say("%s: %zu bytes, down from %zu, with the same %s", to, input->size, before, replayer->fault.kind);
+    say("%s: %zu bytes, down from %zu, with the same %s", to, input->size, before,
+        replayer->fault.kind);
     return 0;
 }
 
@@ -114,9 +126,13 @@ int command_minimize(char **argv)
         {0},
     };
     const struct syntax syntax = {
-        "minimize", "INPUT -o FILE [OPTION]... -- PROGRAM [ARG]...",
+        "minimize",
+        "INPUT -o FILE [OPTION]... -- PROGRAM [ARG]...",
         "Removes from a failing input all that it can without changing the bug.",
-        {table, flags.table}, .least_operands = 1, .most_operands = 1, .takes_program = true,
+        {table, flags.table},
+        .least_operands = 1,
+        .most_operands = 1,
+        .takes_program = true,
     };
 
     target_flags_init(&flags);
@@ -130,8 +146,9 @@ int command_minimize(char **argv)
     if (!output)
         flags_refuse(&syntax, "-o is missing: name a file for the result");
 
-    bool failed = open_replayer(&replayer, &options, &error) < 0 ||
-                  minimize_file(&replayer, parsed.operands.items[0], output, time, &input, &error) < 0;
+    bool failed =
+        open_replayer(&replayer, &options, &error) < 0 ||
+        minimize_file(&replayer, parsed.operands.items[0], output, time, &input, &error) < 0;
 
     close_replayer(&replayer);
     buffer_free(&input);
@@ -149,8 +166,8 @@ int merge_folders(const struct target_options *options, const char *destination,
     target_close(target);
     *failed = summary.failed;
     if (status == 0)
-        say("added %u of %u inputs to %s, which now covers %u edges", summary.added, summary.offered,
-            destination, summary.edges);
+        say("added %u of %u inputs to %s, which now covers %u edges", summary.added,
+            summary.offered, destination, summary.edges);
     return status;
 }
 
@@ -163,9 +180,13 @@ int command_merge(char **argv)
         {0},
     };
     const struct syntax syntax = {
-        "merge", "CORPUS_DIR... -o DIR [OPTION]... -- PROGRAM [ARG]...",
+        "merge",
+        "CORPUS_DIR... -o DIR [OPTION]... -- PROGRAM [ARG]...",
         "Copies the smallest inputs that add coverage. Removes nothing. Exits 1 if an input fails.",
-        {table, flags.table}, .least_operands = 1, .most_operands = UINT32_MAX, .takes_program = true,
+        {table, flags.table},
+        .least_operands = 1,
+        .most_operands = UINT32_MAX,
+        .takes_program = true,
     };
 
     target_flags_init(&flags);

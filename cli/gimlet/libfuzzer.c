@@ -36,7 +36,8 @@ static int exit_code(const struct session *session)
     }
 }
 
-static int write_artifact(void *context, const struct finding *finding, bool is_new, struct error *error)
+static int write_artifact(void *context, const struct finding *finding, bool is_new,
+                          struct error *error)
 {
     static const char *const names[OUTCOME_KINDS] = {
         [OUTCOME_CRASH] = "crash",     [OUTCOME_EXIT] = "crash", [OUTCOME_LEAK] = "leak",
@@ -55,9 +56,9 @@ static int write_artifact(void *context, const struct finding *finding, bool is_
     fputs(buffer_text(&report), stderr);
     buffer_free(&report);
 
-    char *path = flags->exact_artifact_path
-                     ? string_copy(flags->exact_artifact_path)
-                     : string_format("%s%s-%s", flags->artifact_prefix, names[session->outcome], hash);
+    char *path = flags->exact_artifact_path ? string_copy(flags->exact_artifact_path)
+                                            : string_format("%s%s-%s", flags->artifact_prefix,
+                                                            names[session->outcome], hash);
     int status = file_replace(path, NULL, finding->input, error);
 
     if (status == 0)
@@ -110,7 +111,8 @@ static int run_alone(struct session *session)
     int status;
 
     if (flags->files.count)
-        status = replay_paths(&flags->options.target, &flags->files, stderr, &session->outcome, &error);
+        status =
+            replay_paths(&flags->options.target, &flags->files, stderr, &session->outcome, &error);
     else if (flags->merge)
         status = merge_folders(&flags->options.target, flags->options.corpus_folder,
                                &flags->options.seed_folders, &failed, &error);
@@ -135,7 +137,8 @@ static _Noreturn void become_job(struct session *session, int64_t number)
 static int run_jobs(struct session *session)
 {
     const struct libfuzzer_flags *flags = &session->flags;
-    int64_t workers = flags->workers > 0 ? flags->workers : MAX(1, sysconf(_SC_NPROCESSORS_ONLN) / 2);
+    int64_t workers =
+        flags->workers > 0 ? flags->workers : MAX(1, sysconf(_SC_NPROCESSORS_ONLN) / 2);
     int result = EXIT_CLEAN;
 
     for (int64_t started = 0, ended = 0; ended < flags->jobs;) {

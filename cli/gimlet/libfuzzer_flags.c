@@ -17,16 +17,19 @@ struct row {
 
 /* Those that become options of the campaign, with libFuzzer's defaults. */
 struct settings {
-    int64_t max_total_time, runs, seed, max_len, timeout, rss_limit_mb, detect_leaks, help, rest_is_harness;
+    int64_t max_total_time, runs, seed, max_len, timeout, rss_limit_mb, detect_leaks, help,
+        rest_is_harness;
     const char *dict;
 };
 
 /* They tune libFuzzer's search or its output, and change nothing that a script relies on. */
 static const char harmless[] =
-    " close_fd_mask verbosity len_control use_value_profile use_cmp use_counters use_memmem entropic"
+    " close_fd_mask verbosity len_control use_value_profile use_cmp use_counters use_memmem "
+    "entropic"
     " reduce_inputs shrink shuffle prefer_small reload mutate_depth cross_over report_slow_units"
     " malloc_limit_mb print_pcs print_funcs print_corpus_stats print_coverage keep_seed handle_segv"
-    " handle_bus handle_abrt handle_ill handle_fpe handle_int handle_term purge_allocator_interval ";
+    " handle_bus handle_abrt handle_ill handle_fpe handle_int handle_term "
+    "purge_allocator_interval ";
 
 static int parse_flag(const struct row *rows, const char *argument, struct error *error)
 {
@@ -44,13 +47,16 @@ static int parse_flag(const struct row *rows, const char *argument, struct error
         *rows->number = strtoll(value, &end, 10);
         return *value && !*end && *rows->number >= -1 && *rows->number <= UINT32_MAX
                    ? 0
-                   : error_set(error, "-%s takes a number, as in -%s=1, not '%s'", rows->name, rows->name, value);
+                   : error_set(error, "-%s takes a number, as in -%s=1, not '%s'", rows->name,
+                               rows->name, value);
     }
     snprintf(spaced, sizeof spaced, " %.*s ", (int)length, argument + 1);
     if (strstr(harmless, spaced))
         return 0;
-    return error_set(error, "unknown or unsupported flag %s\nSee -help=1 for the flags of libFuzzer that Gimlet takes.",
-                     argument);
+    return error_set(
+        error,
+        "unknown or unsupported flag %s\nSee -help=1 for the flags of libFuzzer that Gimlet takes.",
+        argument);
 }
 
 static int add_path(struct libfuzzer_flags *flags, char *path, struct error *error)
@@ -66,14 +72,16 @@ static int add_path(struct libfuzzer_flags *flags, char *path, struct error *err
     return 0;
 }
 
-static int apply(struct libfuzzer_flags *flags, const struct settings *settings, struct error *error)
+static int apply(struct libfuzzer_flags *flags, const struct settings *settings,
+                 struct error *error)
 {
     const int64_t day = 86400;
     struct campaign_options *options = &flags->options;
 
     array_push(&flags->program, NULL);
     options->target.argv = flags->program.items;
-    options->target.timeout_ms = (uint64_t)(settings->timeout > 0 ? MIN(settings->timeout, day) : day) * 1000;
+    options->target.timeout_ms =
+        (uint64_t)(settings->timeout > 0 ? MIN(settings->timeout, day) : day) * 1000;
     options->target.memory_mb = (uint64_t)MAX(settings->rss_limit_mb, 0);
     options->target.ignore_leaks = !settings->detect_leaks;
     options->time_limit = (uint64_t)MAX(settings->max_total_time, 0) * SECOND;
@@ -89,10 +97,12 @@ static int apply(struct libfuzzer_flags *flags, const struct settings *settings,
     if (flags->files.count && options->corpus_folder)
         return error_set(error, "give files to replay or folders to fuzz, not both");
     if (flags->merge && !options->seed_folders.count)
-        return error_set(error, "-merge=1 needs two folders or more: the corpus, then what to add to it");
+        return error_set(error,
+                         "-merge=1 needs two folders or more: the corpus, then what to add to it");
 
     /* Better now than when there is a finding to lose. */
-    char *prefix = string_format("%sx", flags->exact_artifact_path ? flags->exact_artifact_path : flags->artifact_prefix);
+    char *prefix = string_format("%sx", flags->exact_artifact_path ? flags->exact_artifact_path
+                                                                   : flags->artifact_prefix);
     char *folder = path_parent(prefix);
     int status = flags->files.count || flags->merge || access(folder, W_OK) == 0
                      ? 0
@@ -115,7 +125,8 @@ static int show_help(const struct row *rows)
 
 int libfuzzer_flags_parse(struct libfuzzer_flags *flags, char **argv, struct error *error)
 {
-    struct settings settings = {.runs = -1, .timeout = 1200, .rss_limit_mb = 2048, .detect_leaks = 1};
+    struct settings settings = {
+        .runs = -1, .timeout = 1200, .rss_limit_mb = 2048, .detect_leaks = 1};
     const struct row rows[] = {
         {"max_total_time", &settings.max_total_time, NULL},
         {"runs", &settings.runs, NULL},
@@ -141,10 +152,11 @@ int libfuzzer_flags_parse(struct libfuzzer_flags *flags, char **argv, struct err
 
     fuzz_flags_init(&defaults);
     fuzz_flags_finish(&defaults, NULL);
-    *flags = (struct libfuzzer_flags){defaults.options, .artifact_prefix = "./", .error_exitcode = 77,
-                                      .timeout_exitcode = 70};
+    *flags = (struct libfuzzer_flags){defaults.options, .artifact_prefix = "./",
+                                      .error_exitcode = 77, .timeout_exitcode = 70};
     if (!*argv || strcmp(*argv, "--help") == 0)
-        return *argv ? show_help(rows) : error_set(error, "name a harness program, then libFuzzer's arguments");
+        return *argv ? show_help(rows)
+                     : error_set(error, "name a harness program, then libFuzzer's arguments");
     /* LLVMFuzzerInitialize() sees the whole command line, as it does under libFuzzer. */
     array_push(&flags->program, *argv);
     while (*++argv) {

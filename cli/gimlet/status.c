@@ -42,7 +42,8 @@ static void append_time(struct buffer *out, double seconds)
     if (whole < 100)
         buffer_printf(out, "%.1f s", seconds);
     else
-        buffer_printf(out, "%" PRIu64 ":%02" PRIu64 ":%02" PRIu64, whole / 3600, whole / 60 % 60, whole % 60);
+        buffer_printf(out, "%" PRIu64 ":%02" PRIu64 ":%02" PRIu64, whole / 3600, whole / 60 % 60,
+                      whole % 60);
 }
 
 static void append_runs(struct buffer *out, const struct stats *stats)
@@ -59,9 +60,11 @@ static void append_line(struct buffer *out, const struct stats *stats)
     append_time(out, stats->seconds);
     buffer_append_text(out, ", ");
     append_runs(out, stats);
-    buffer_printf(out, ", %u of %u edges, %u inputs", stats->edges_covered, stats->edges_total, stats->corpus_size);
+    buffer_printf(out, ", %u of %u edges, %u inputs", stats->edges_covered, stats->edges_total,
+                  stats->corpus_size);
     if (stats->patch.blocks)
-        buffer_printf(out, ", %u of %u changed blocks reached", stats->patch.reached, stats->patch.blocks);
+        buffer_printf(out, ", %u of %u changed blocks reached", stats->patch.reached,
+                      stats->patch.blocks);
     buffer_printf(out, ", %u finding%s", stats->findings, stats->findings == 1 ? "" : "s");
 }
 
@@ -71,11 +74,13 @@ static void append_panel(struct buffer *out, const struct stats *stats)
     append_time(out, stats->seconds);
     buffer_append_text(out, ", ");
     append_runs(out, stats);
-    buffer_printf(out, "\n  edges     %u of %u, the last new one ", stats->edges_covered, stats->edges_total);
+    buffer_printf(out, "\n  edges     %u of %u, the last new one ", stats->edges_covered,
+                  stats->edges_total);
     append_time(out, stats->seconds - stats->last_edge_seconds);
     buffer_printf(out, " ago\n  corpus    %u inputs\n", stats->corpus_size);
     if (stats->patch.blocks) {
-        buffer_printf(out, "  patch     %u of %u changed blocks reached, ", stats->patch.reached, stats->patch.blocks);
+        buffer_printf(out, "  patch     %u of %u changed blocks reached, ", stats->patch.reached,
+                      stats->patch.blocks);
         append_count(out, (double)stats->patch_hits);
         buffer_append_text(out, " hits");
         if (stats->patch.distance != NONE)
@@ -117,7 +122,8 @@ void status_announce(const struct finding *finding, bool is_new, const char *fol
     char *id = finding_id(finding->fault);
 
     fault_headline(finding->fault, &headline);
-    say("%s %s%s\n%s/findings/%s/report.txt", is_new ? "found" : "still there:", buffer_text(&headline),
+    say("%s %s%s\n%s/findings/%s/report.txt",
+        is_new ? "found" : "still there:", buffer_text(&headline),
         finding->reproduced ? "" : " (not reproduced)", folder, id);
     free(id);
     buffer_free(&headline);

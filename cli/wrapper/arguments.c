@@ -15,7 +15,8 @@ enum {
 static const char stopping_early[] = " -c -S -E -M -MM -r -shared --shared -fsyntax-only -nostdlib "
                                      "-nodefaultlibs -nolibc --version --help -dumpversion ";
 static const char taking_a_value[] =
-    " -o -x -D -U -I -L -B -T -u -e -z -A -MF -MT -MQ -include -imacros -isystem -iquote -idirafter "
+    " -o -x -D -U -I -L -B -T -u -e -z -A -MF -MT -MQ -include -imacros -isystem -iquote "
+    "-idirafter "
     "-iprefix -iwithprefix -iwithprefixbefore -isysroot -imultilib -Xlinker -Xassembler "
     "-Xpreprocessor -aux-info -dumpbase -dumpbase-ext -dumpdir -wrapper -specs --param --sysroot ";
 
@@ -46,14 +47,16 @@ static char *take_fuzzer(struct reader *reader, const char *argument)
         end = strchrnul(at, ',');
 
         char *name = memory_copy(at, (size_t)(end - at));
-        bool is_main = strcmp(name, "fuzzer") == 0, ours = is_main || strcmp(name, "fuzzer-no-link") == 0;
+        bool is_main = strcmp(name, "fuzzer") == 0,
+             ours = is_main || strcmp(name, "fuzzer-no-link") == 0;
 
         if (is_main || (!on && strcmp(name, "all") == 0))
             reader->request->wants_main = on;
         reader->request->for_fuzzing |= ours && on;
         reader->rewrote |= ours;
         if (!ours)
-            buffer_printf(&kept, "%.*s%s", kept.size ? 1 : (int)(list - argument), kept.size ? "," : argument, name);
+            buffer_printf(&kept, "%.*s%s", kept.size ? 1 : (int)(list - argument),
+                          kept.size ? "," : argument, name);
         free(name);
     }
     return (char *)kept.data;
@@ -66,10 +69,12 @@ static void read_option(struct reader *reader, const char *argument)
     reader->is_value = is_listed(taking_a_value, argument);
     request->stops_early |= is_listed(stopping_early, argument);
     /* A header is precompiled, not linked. */
-    if (!text_ends_with(argument, ".h") && !text_ends_with(argument, ".hpp") && !text_ends_with(argument, ".hh"))
+    if (!text_ends_with(argument, ".h") && !text_ends_with(argument, ".hpp") &&
+        !text_ends_with(argument, ".hh"))
         request->has_input |= argument[0] != '-' || !argument[1] || argument[1] == 'l';
     request->sets_debug |= text_starts_with(argument, "-g");
-    request->loads_plugin |= text_starts_with(argument, "-fplugin=") && text_ends_with(argument, "/gimlet.so");
+    request->loads_plugin |=
+        text_starts_with(argument, "-fplugin=") && text_ends_with(argument, "/gimlet.so");
 }
 
 /* As GCC splits a response file: at white space, with quotes and backslashes. */
@@ -81,7 +86,7 @@ static void split_words(const char *text, string_array *words)
         buffer_append(&word, "", 0);
         for (char quote = '\0'; *text && (quote || !isspace((uint8_t)*text)); text++) {
             if (*text == '\\' && text[1])
-                buffer_append_byte(&word, (uint8_t)*++text);
+                buffer_append_byte(&word, (uint8_t) * ++text);
             else if (quote ? *text == quote : *text == '"' || *text == '\'')
                 quote = quote ? '\0' : *text;
             else
@@ -93,7 +98,8 @@ static void split_words(const char *text, string_array *words)
 
 static void read_argument(struct reader *reader, const char *argument, int depth);
 
-/* The file may exist because the line is too long for exec, so it stays unless a word had to change. */
+/* The file may exist because the line is too long for exec, so it stays unless a word had to
+ * change. */
 static bool read_response_file(struct reader *reader, const char *argument, int depth)
 {
     string_array *arguments = &reader->request->arguments, words = {0};
@@ -102,7 +108,8 @@ static bool read_response_file(struct reader *reader, const char *argument, int 
     struct error ignored;
 
     reader->rewrote = reader->rewrote && depth;
-    if (depth < RESPONSE_DEPTH_LIMIT && file_read(argument + 1, RESPONSE_SIZE_LIMIT, &text, &ignored) == 0)
+    if (depth < RESPONSE_DEPTH_LIMIT &&
+        file_read(argument + 1, RESPONSE_SIZE_LIMIT, &text, &ignored) == 0)
         split_words(buffer_text(&text), &words);
     array_each(word, &words)
         read_argument(reader, *word, depth + 1);
@@ -122,11 +129,13 @@ static void read_argument(struct reader *reader, const char *argument, int depth
 
     if (reader->is_value) {
         reader->is_value = false;
-        reader->request->stops_early |= text_ends_with(argument, "c-header") || text_ends_with(argument, "c++-header");
+        reader->request->stops_early |=
+            text_ends_with(argument, "c-header") || text_ends_with(argument, "c++-header");
         kept = string_copy(argument);
     } else if (argument[0] == '@') {
         kept = read_response_file(reader, argument, depth) ? NULL : string_copy(argument);
-    } else if (text_starts_with(argument, "-fsanitize=") || text_starts_with(argument, "-fno-sanitize=")) {
+    } else if (text_starts_with(argument, "-fsanitize=") ||
+               text_starts_with(argument, "-fno-sanitize=")) {
         kept = take_fuzzer(reader, argument);
     } else {
         read_option(reader, argument);

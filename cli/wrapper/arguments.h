@@ -1,4 +1,5 @@
-/* What a compiler's command line asks for, and that line without the parts that GCC does not know. */
+/* What a compiler's command line asks for, and that line without the parts that GCC does not know.
+ */
 #ifndef GIMLET_CLI_WRAPPER_ARGUMENTS_H
 #define GIMLET_CLI_WRAPPER_ARGUMENTS_H
 

@@ -104,7 +104,8 @@ int main(int argc, char **argv)
         add_for_linking(&line, &request);
     array_push(&line, NULL);
     execvp(COMPILER, line.items);
-    say("cannot run %s, the compiler that Gimlet was built for: %s\nInstall it, or build Gimlet again.",
+    say("cannot run %s, the compiler that Gimlet was built for: %s\nInstall it, or build Gimlet "
+        "again.",
         COMPILER, strerror(errno));
     string_array_free(&line);
     string_array_free(&request.arguments);

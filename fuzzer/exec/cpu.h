@@ -14,7 +14,8 @@ struct cpu_claim {
     cpu_set_t before;
 };
 
-/* Binds this process and its future children to a core that no other Gimlet has, if there is one. */
+/* Binds this process and its future children to a core that no other Gimlet has, if there is one.
+ */
 void cpu_claim(struct cpu_claim *claim);
 void cpu_release(struct cpu_claim *claim);
 

@@ -95,8 +95,10 @@ void environment_explain(const struct notices *notices)
         for (size_t i = 0; i < COUNT_OF(protected_options); i++) {
             const char *wanted = protected_options[i];
 
-            if (strncmp(*option, wanted, strcspn(wanted, "=") + 1) == 0 && strcmp(*option, wanted) != 0)
-                notice(notices, "ignoring the sanitizer option %s, which could hide a report", *option);
+            if (strncmp(*option, wanted, strcspn(wanted, "=") + 1) == 0 &&
+                strcmp(*option, wanted) != 0)
+                notice(notices, "ignoring the sanitizer option %s, which could hide a report",
+                       *option);
         }
     }
     string_array_free(&options);

@@ -6,7 +6,8 @@
 
 #include "common/memory.h"
 
-/* Fills `variables`, which ends in NULL. A `quiet` target's reports are not read, so it runs lean. */
+/* Fills `variables`, which ends in NULL. A `quiet` target's reports are not read, so it runs lean.
+ */
 void environment_build(string_array *variables, bool quiet);
 
 /* Says which of the user's sanitizer options are overridden. */

@@ -128,8 +128,8 @@ static int explain_failed_start(struct executor *executor, enum wait_end end, in
         error_format(error, "%s did not start: it was not ready for input after %.0f s", name,
                      clock_seconds(START_LIMIT));
     else if (WIFSIGNALED(status))
-        error_format(error, "%s did not start: it was killed by signal %d (%s) before any input", name,
-                     WTERMSIG(status), strsignal(WTERMSIG(status)));
+        error_format(error, "%s did not start: it was killed by signal %d (%s) before any input",
+                     name, WTERMSIG(status), strsignal(WTERMSIG(status)));
     else
         error_format(error, "%s did not start: it exited with status %d before any input", name,
                      WEXITSTATUS(status));
@@ -166,11 +166,13 @@ static int launch(struct executor *executor, struct error *error)
     executor_stop(executor);
     /* The tallies outlive a restart, unless they may have been overwritten. */
     fallocate(executor->result_memory.fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
-              (off_t)(results_are_intact(executor) ? offsetof(struct results, tallies) : sizeof *results));
+              (off_t)(results_are_intact(executor) ? offsetof(struct results, tallies)
+                                                   : sizeof *results));
     results->first_canary = results->last_canary = CANARY;
     executor->orders->sequence = 0;
     if (setup_fill(&executor->orders->setup, executor->target, executor->arming, error) < 0 ||
-        process_start(&executor->process, executor->target, &executor->orders->setup, fds, error) < 0)
+        process_start(&executor->process, executor->target, &executor->orders->setup, fds, error) <
+            0)
         return -1;
 
     enum wait_end end = await(executor, &results->ready, 1, clock_now() + START_LIMIT, &status);
@@ -227,7 +229,8 @@ static void post(struct executor *executor, const struct order *order)
     orders->first_edit = order->first_edit;
     orders->seed = order->seed;
     orders->deadline = order->deadline;
-    orders->time_limit = order->time_limit ? order->time_limit : target_time_limit(executor->target);
+    orders->time_limit =
+        order->time_limit ? order->time_limit : target_time_limit(executor->target);
     orders->fresh = order->fresh;
     orders->check_leaks = order->check_leaks;
     orders->watch_leaks = order->watch_leaks;
@@ -265,8 +268,9 @@ static void void_run(struct executor *executor, struct run *run, bool overwritte
     const struct target_options *options = &executor->target->options;
 
     if (overwritten && !executor->complained)
-        notice(&options->notices, "%s overwrote memory that it shares with the fuzzer; such runs are "
-                                  "discarded. A build with -fsanitize=address may show where.",
+        notice(&options->notices,
+               "%s overwrote memory that it shares with the fuzzer; such runs are "
+               "discarded. A build with -fsanitize=address may show where.",
                options->argv[0]);
     executor->complained |= overwritten;
     *run = (struct run){.is_void = true, .runs = 1, .duration = run->duration};
@@ -286,7 +290,8 @@ static int exchange(struct executor *executor, const struct order *order, struct
 
     uint64_t runs = orders->deadline ? 8 : orders->runs;
     uint64_t give_up = MAX(start, orders->deadline) + runs * orders->time_limit + START_LIMIT;
-    enum wait_end end = await(executor, &executor->results->done, orders->sequence, give_up, &status);
+    enum wait_end end =
+        await(executor, &executor->results->done, orders->sequence, give_up, &status);
 
     *run = (struct run){.duration = clock_now() - start};
     if (!orders->setup.quiet)
@@ -327,7 +332,8 @@ int executor_run(struct executor *executor, const struct order *order, struct ru
 int executor_run_input(struct executor *executor, struct bytes input, struct run *run,
                        struct error *error)
 {
-    return executor_run(executor, &(struct order){.command = COMMAND_RUN, .input = input}, run, error);
+    return executor_run(executor, &(struct order){.command = COMMAND_RUN, .input = input}, run,
+                        error);
 }
 
 void executor_features(const struct executor *executor, index_array *features)
@@ -344,7 +350,8 @@ void executor_features(const struct executor *executor, index_array *features)
             while (counts) {
                 unsigned shift = (unsigned)__builtin_ctzll(counts) & ~7U;
 
-                array_push(features, FEATURE(at + shift / 8, bucket_of((uint8_t)(counts >> shift))));
+                array_push(features,
+                           FEATURE(at + shift / 8, bucket_of((uint8_t)(counts >> shift))));
                 counts &= ~(UINT64_C(0xff) << shift);
             }
         }

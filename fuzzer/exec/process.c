@@ -113,7 +113,8 @@ bool process_drain(struct process *process)
          total += (size_t)got) {
         buffer_append(output, chunk, (size_t)got);
         if (output->size > OUTPUT_KEPT)
-            buffer_assign(output, (struct bytes){output->data + output->size - OUTPUT_KEPT, OUTPUT_KEPT});
+            buffer_assign(output,
+                          (struct bytes){output->data + output->size - OUTPUT_KEPT, OUTPUT_KEPT});
     }
     return total != 0;
 }

@@ -47,8 +47,8 @@ static int add_arms(struct setup *setup, struct range *arms, const struct progra
         if (!arming.choose(arming.context, site, &arm))
             continue;
         if (arms->first + arms->count == ARM_LIMIT) {
-            status = error_set(error, "%s takes the program past the limit of %d hooks", module->path,
-                               ARM_LIMIT);
+            status = error_set(error, "%s takes the program past the limit of %d hooks",
+                               module->path, ARM_LIMIT);
             break;
         }
         setup->arms[arms->first + arms->count++] = arm;

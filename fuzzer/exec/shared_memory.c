@@ -16,7 +16,8 @@ int shared_memory_create(struct shared_memory *memory, size_t size, bool target_
         error_format_errno(error, "cannot set aside %zu MB of address space", size >> 20);
         if (fd >= 0)
             close(fd);
-        return error_set(error, "%s\nLift any limit set by ulimit -f or -v; --memory limits the program.",
+        return error_set(error,
+                         "%s\nLift any limit set by ulimit -f or -v; --memory limits the program.",
                          error->message);
     }
     fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW);

@@ -20,12 +20,14 @@ static int check_runtime(const struct elf_file *file, const char *name, bool has
                                "%s is instrumented, but was linked without Gimlet's runtime\n"
                                "Link it with gimlet-cc, or add $(pkg-config --libs gimlet).",
                                name)
-                   : error_set(error, "%s is not instrumented\nBuild it with gimlet-cc or gimlet-c++.",
+                   : error_set(error,
+                               "%s is not instrumented\nBuild it with gimlet-cc or gimlet-c++.",
                                name);
     if (runtime.bytes.size >= sizeof version)
         memcpy(&version, runtime.bytes.data, sizeof version);
     if (version != PROTOCOL_VERSION)
-        return error_set(error, "%s was linked with another version of Gimlet\nLink it again.", name);
+        return error_set(error, "%s was linked with another version of Gimlet\nLink it again.",
+                         name);
     return 0;
 }
 
@@ -65,10 +67,11 @@ static int find_program(struct target *target, struct error *error)
 
     target->path = path_find_program(name);
     if (!target->path && file_exists(name))
-        return error_set(error, "%s is not on PATH\nFor the one in this folder, write ./%s.", name, name);
-    if (!target->path)
-        return error_set(error, "cannot find the program %s: no such file\nCheck the path after --.",
+        return error_set(error, "%s is not on PATH\nFor the one in this folder, write ./%s.", name,
                          name);
+    if (!target->path)
+        return error_set(
+            error, "cannot find the program %s: no such file\nCheck the path after --.", name);
     if (folder_exists(target->path) || access(target->path, X_OK) < 0)
         return error_set(error, "%s is not an executable file\nCheck the path after --.", name);
     return is_script(target->path) ? 0 : read_executable(target, error);
@@ -82,7 +85,8 @@ struct target *target_open(const struct target_options *options, struct error *e
     for (char *const *argument = options->argv + 1; *argument; argument++)
         target->input_in_file |= strstr(*argument, "@@") != NULL;
     if (find_program(target, error) < 0 ||
-        shared_memory_create(&target->pool_memory, sizeof(struct pool) + POOL_BYTES, false, error) < 0) {
+        shared_memory_create(&target->pool_memory, sizeof(struct pool) + POOL_BYTES, false, error) <
+            0) {
         target_close(target);
         return NULL;
     }

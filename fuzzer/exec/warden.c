@@ -66,7 +66,8 @@ static _Noreturn void become_target(const struct launch *launch)
     _exit(127);
 }
 
-/* Orphans among the target's descendants become the warden's children. Returns how many it found. */
+/* Orphans among the target's descendants become the warden's children. Returns how many it found.
+ */
 static int kill_children_except(pid_t spared)
 {
     char path[64], *word = NULL;
@@ -115,7 +116,8 @@ static pid_t patrol(pid_t target)
 
 static _Noreturn void become_warden(const struct launch *launch, int lifeline)
 {
-    /* In a session of its own, it is out of reach of Ctrl-C and of a signal to the fuzzer's group. */
+    /* In a session of its own, it is out of reach of Ctrl-C and of a signal to the fuzzer's group.
+     */
     setsid();
     signal(SIGTERM, SIG_IGN);
     prctl(PR_SET_NAME, "fuzz-warden");

@@ -127,7 +127,8 @@ static void narrow_to_samples(struct fault *fault, struct examiner *examiner,
     for (uint32_t i = 1; i < count; i++) {
         bool usable = first_own(&fault->stack) != NONE;
 
-        resolve_stack(examiner->symbolizer, evidence, i, usable ? &examiner->sample : &fault->stack);
+        resolve_stack(examiner->symbolizer, evidence, i,
+                      usable ? &examiner->sample : &fault->stack);
 
         uint32_t shared = usable ? shared_depth(&fault->stack, &examiner->sample) : 0;
         frame_array rest = {fault->stack.items + fault->stack.count - shared, shared, 0};
@@ -142,11 +143,13 @@ static bool is_machinery(const struct frame *frame)
     const char *object = path_base(frame->object);
 
     return text_starts_with(object, "libasan.") || text_starts_with(object, "libubsan.") ||
-           strcmp(frame->function, "record_exit") == 0 || text_starts_with(frame->function, "__asan_") ||
+           strcmp(frame->function, "record_exit") == 0 ||
+           text_starts_with(frame->function, "__asan_") ||
            text_starts_with(frame->function, "__ubsan_");
 }
 
-/* The frames that recorded the stack say nothing about the bug, nor do those that called the harness. */
+/* The frames that recorded the stack say nothing about the bug, nor do those that called the
+ * harness. */
 static void trim(frame_array *stack)
 {
     uint32_t own = first_own(stack), top = 0;

@@ -9,11 +9,11 @@
 struct fault {
     enum outcome outcome;
     char kind[64];
-    frame_array stack; /* innermost first */
-    uint32_t site;     /* the frame of the program's own that is to blame, or NONE */
+    frame_array stack;   /* innermost first */
+    uint32_t site;       /* the frame of the program's own that is to blame, or NONE */
     const char *culprit; /* the function that the bug is named after, or NULL */
-    uint64_t bug;      /* equal for all faults of one bug, in any process */
-    uint64_t variant;  /* also tells lines apart */
+    uint64_t bug;        /* equal for all faults of one bug, in any process */
+    uint64_t variant;    /* also tells lines apart */
     struct buffer output;
 };
 

@@ -13,7 +13,8 @@
 static void append_name_part(struct buffer *id, const char *text)
 {
     for (size_t i = 0; text[i] && i < 40; i++)
-        buffer_append_byte(id, isalnum((uint8_t)text[i]) || text[i] == '-' ? (uint8_t)text[i] : '_');
+        buffer_append_byte(id,
+                           isalnum((uint8_t)text[i]) || text[i] == '-' ? (uint8_t)text[i] : '_');
     buffer_append_byte(id, '-');
 }
 
@@ -36,7 +37,8 @@ static char *folder_of(const struct store *store, const struct fault *fault)
     return folder;
 }
 
-static void append_command(struct buffer *out, const struct target_options *options, const char *folder)
+static void append_command(struct buffer *out, const struct target_options *options,
+                           const char *folder)
 {
     char *input = path_join(folder, "input");
 
@@ -58,7 +60,8 @@ static void append_command(struct buffer *out, const struct target_options *opti
 static json_t *describe_frame(const struct frame *frame)
 {
     return json_pack("{s:o, s:o, s:I, s:b}", "function", json_text(frame->function), "file",
-                     json_text(frame->file), "line", (json_int_t)frame->line, "own", frame->own != NONE);
+                     json_text(frame->file), "line", (json_int_t)frame->line, "own",
+                     frame->own != NONE);
 }
 
 static json_t *describe(const struct finding *finding)
@@ -92,8 +95,9 @@ static int write_files(const struct store *store, const struct finding *finding,
 
     fault_report(finding->fault, &report);
     if (!finding->reproduced)
-        buffer_append_text(&report, "\nNOT REPRODUCED: this input does not fail in a fresh process. The "
-                                    "fault may depend on earlier\ninputs, on timing or on randomness.\n");
+        buffer_append_text(&report,
+                           "\nNOT REPRODUCED: this input does not fail in a fresh process. The "
+                           "fault may depend on earlier\ninputs, on timing or on randomness.\n");
     buffer_append_text(&report, "\nTo reproduce:\n");
     append_command(&report, &finding->target->options, home);
     json_append(&json, describe(finding));
@@ -110,13 +114,16 @@ static int write_files(const struct store *store, const struct finding *finding,
 static int create(const struct store *store, const struct finding *finding, const char *home,
                   struct error *error)
 {
-    char *draft = string_format("%s/finding-%d-%" PRIx64, store->staging, (int)getpid(), clock_now());
+    char *draft =
+        string_format("%s/finding-%d-%" PRIx64, store->staging, (int)getpid(), clock_now());
     int status = 1;
 
     if (folder_create(draft, error) < 0 || write_files(store, finding, draft, home, error) < 0)
         status = -1;
     else if (rename(draft, home) < 0) /* another worker may have found the same bug first */
-        status = errno == ENOTEMPTY || errno == EEXIST ? 0 : error_errno(error, "cannot create %s", home);
+        status = errno == ENOTEMPTY || errno == EEXIST
+                     ? 0
+                     : error_errno(error, "cannot create %s", home);
     folder_remove(draft);
     free(draft);
     return status;
@@ -155,7 +162,8 @@ int finding_save(const struct store *store, const struct finding *finding, struc
     return status;
 }
 
-int finding_save_smaller(const struct store *store, const struct finding *finding, struct error *error)
+int finding_save_smaller(const struct store *store, const struct finding *finding,
+                         struct error *error)
 {
     char *home = folder_of(store, finding->fault), *path = path_join(home, "input");
     struct buffer original = {0};
@@ -178,7 +186,8 @@ static bool is_main_line(const char *folder, uint32_t line)
     return same;
 }
 
-int finding_save_variant(const struct store *store, const struct finding *finding, struct error *error)
+int finding_save_variant(const struct store *store, const struct finding *finding,
+                         struct error *error)
 {
     const struct fault *fault = finding->fault;
 
@@ -186,7 +195,8 @@ int finding_save_variant(const struct store *store, const struct finding *findin
         return 0;
 
     uint32_t line = fault->stack.items[fault->site].line;
-    char *home = folder_of(store, fault), *path = string_format("%s/input-line-%" PRIu32, home, line);
+    char *home = folder_of(store, fault),
+         *path = string_format("%s/input-line-%" PRIu32, home, line);
     int status = file_exists(path) || is_main_line(home, line)
                      ? 0
                      : file_replace(path, store->staging, finding->input, error);

@@ -21,9 +21,11 @@ char *finding_id(const struct fault *fault);
  */
 int finding_save(const struct store *store, const struct finding *finding, struct error *error);
 /* Puts a smaller input in the bug's folder, and keeps the first as "original". */
-int finding_save_smaller(const struct store *store, const struct finding *finding, struct error *error);
+int finding_save_smaller(const struct store *store, const struct finding *finding,
+                         struct error *error);
 /* Adds an input that shows the bug on another line, as "input-line-N". */
-int finding_save_variant(const struct store *store, const struct finding *finding, struct error *error);
+int finding_save_variant(const struct store *store, const struct finding *finding,
+                         struct error *error);
 
 /* Appends the path of every input of every finding. */
 int findings_list_inputs(const struct store *store, string_array *paths, struct error *error);

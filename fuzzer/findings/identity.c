@@ -40,7 +40,7 @@ static uint64_t fold_function(uint64_t hash, const struct map *map, uint32_t fun
 
 static bool is_bad_access(const char *kind)
 {
-    static const char *const parts[] = {"buffer-", "use-after", "SEGV",    "BUS",    "-free",
+    static const char *const parts[] = {"buffer-", "use-after", "SEGV",     "BUS",       "-free",
                                         "unknown", "-param",    "mismatch", "container", "leak"};
 
     for (size_t i = 0; i < COUNT_OF(parts); i++)
@@ -49,7 +49,8 @@ static bool is_bad_access(const char *kind)
     return false;
 }
 
-static uint64_t fold_top_frames(uint64_t hash, struct identifier *identifier, const struct fault *fault)
+static uint64_t fold_top_frames(uint64_t hash, struct identifier *identifier,
+                                const struct fault *fault)
 {
     const struct map *map = &identifier->program->map;
     bool by_line = !is_bad_access(fault->kind);

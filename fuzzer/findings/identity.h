@@ -3,7 +3,8 @@
  *
  * A small helper or a function that never returns says little, so its caller counts too. A caller
  * that is part of a recursion counts as the whole recursion, so depth makes no difference. Lines
- * count only for checks, such as an abort() or a UBSan report, since one overflow can fault on many.
+ * count only for checks, such as an abort() or a UBSan report, since one overflow can fault on
+ * many.
  */
 #ifndef GIMLET_FUZZER_FINDINGS_IDENTITY_H
 #define GIMLET_FUZZER_FINDINGS_IDENTITY_H

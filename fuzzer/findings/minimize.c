@@ -31,7 +31,8 @@ int minimize(struct minimizer *minimizer, struct buffer *input, struct error *er
 {
     for (size_t before = SIZE_MAX; input->size < before && has_budget(minimizer);) {
         before = input->size;
-        for (size_t piece = (before + 1) / 2; piece; piece = piece > 4 ? (piece + 1) / 2 : piece - 1)
+        for (size_t piece = (before + 1) / 2; piece;
+             piece = piece > 4 ? (piece + 1) / 2 : piece - 1)
             if (remove_pieces(minimizer, input, piece, error) < 0)
                 return -1;
     }
@@ -48,7 +49,8 @@ struct failure_test {
 
 static int fails(struct failure_test *test, struct bytes input, struct error *error)
 {
-    struct order order = {.command = COMMAND_RUN, .input = input, .fresh = true, .check_leaks = true};
+    struct order order = {
+        .command = COMMAND_RUN, .input = input, .fresh = true, .check_leaks = true};
     struct run run;
 
     if (executor_run(test->executor, &order, &run, error) < 0)

@@ -53,7 +53,8 @@ void sanitizer_text_stack(struct symbolizer *symbolizer, struct bytes output, fr
             return;
 }
 
-void sanitizer_text_symbolize(struct symbolizer *symbolizer, struct bytes output, struct buffer *out)
+void sanitizer_text_symbolize(struct symbolizer *symbolizer, struct bytes output,
+                              struct buffer *out)
 {
     frame_array frames = {0};
     unsigned shown = 0;

@@ -9,6 +9,7 @@ bool sanitizer_text_kind(struct bytes output, char *kind, size_t size);
 /* Appends the first stack in the output. */
 void sanitizer_text_stack(struct symbolizer *symbolizer, struct bytes output, frame_array *frames);
 /* Appends the output with functions and lines in place of addresses. */
-void sanitizer_text_symbolize(struct symbolizer *symbolizer, struct bytes output, struct buffer *out);
+void sanitizer_text_symbolize(struct symbolizer *symbolizer, struct bytes output,
+                              struct buffer *out);
 
 #endif

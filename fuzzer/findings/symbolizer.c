@@ -17,7 +17,7 @@ enum {
 
 struct object {
     const char *path;
-    uint32_t module_index;       /* or NONE */
+    uint32_t module_index; /* or NONE */
     Dwfl *session;
     Dwfl_Module *debug;
     site_array sites; /* for a module that has no line table */
@@ -134,7 +134,8 @@ static uint32_t function_named(struct symbolizer *symbolizer, const char *symbol
     return table_get(&symbolizer->function_by_symbol, symbol_key(symbol));
 }
 
-static bool holds(const struct map *map, const struct map_function *function, const struct frame *frame)
+static bool holds(const struct map *map, const struct map_function *function,
+                  const struct frame *frame)
 {
     return frame->line >= function->first_line && frame->line <= function->last_line &&
            strcmp(path_base(map_text(map, function->file)), path_base(frame->file)) == 0;
@@ -150,7 +151,8 @@ static uint32_t function_of(struct symbolizer *symbolizer, const struct frame *f
         return named;
     for (uint32_t i = 0; i < map->functions.count; i++)
         if (holds(map, &map->functions.items[i], frame) &&
-            (best == NONE || map->functions.items[i].first_line > map->functions.items[best].first_line))
+            (best == NONE ||
+             map->functions.items[i].first_line > map->functions.items[best].first_line))
             best = i;
     return best != NONE ? best : named;
 }
@@ -181,7 +183,8 @@ static void add_named_frame(struct symbolizer *symbolizer, struct frame frame, c
 static const char *name_of(Dwarf_Die *scope)
 {
     Dwarf_Attribute attribute;
-    const char *name = dwarf_formstring(dwarf_attr_integrate(scope, DW_AT_linkage_name, &attribute));
+    const char *name =
+        dwarf_formstring(dwarf_attr_integrate(scope, DW_AT_linkage_name, &attribute));
 
     return name ? name : dwarf_diename(scope);
 }
@@ -201,12 +204,14 @@ static void move_to_caller(struct symbolizer *symbolizer, Dwarf_Die *unit, Dwarf
 }
 
 /* Adds all but the outermost function, and leaves `frame` at that one's line. */
-static void add_inlined_frames(struct symbolizer *symbolizer, Dwfl_Module *debug, struct frame *frame)
+static void add_inlined_frames(struct symbolizer *symbolizer, Dwfl_Module *debug,
+                               struct frame *frame)
 {
     Dwarf_Addr bias = 0;
     Dwarf_Die *unit = dwfl_module_addrdie(debug, frame->address, &bias);
     Dwarf_Die *lexical = NULL, *scopes = NULL;
-    /* The first lookup follows an inlined function to where it is defined; the second, its callers. */
+    /* The first lookup follows an inlined function to where it is defined; the second, its callers.
+     */
     int count = unit && dwarf_getscopes(unit, frame->address - bias, &lexical) > 0
                     ? dwarf_getscopes_die(lexical, &scopes)
                     : 0;
@@ -231,7 +236,8 @@ static uint32_t function_by_counter(struct symbolizer *symbolizer, struct object
     struct error ignored;
 
     if (!object->sites_read)
-        sites_find(program, &program->modules.items[object->module_index], &object->sites, &ignored);
+        sites_find(program, &program->modules.items[object->module_index], &object->sites,
+                   &ignored);
     object->sites_read = true;
     array_each(site, &object->sites)
         if (!site->is_hook && address - site->address < nearby)

@@ -9,8 +9,8 @@ struct frame {
     const char *function, *file, *object;
     uint32_t line;
     uint64_t address;
-    uint32_t own;     /* the function in the map, or NONE if it is not the program's own code */
-    bool in_program;  /* its object is an instrumented module */
+    uint32_t own;    /* the function in the map, or NONE if it is not the program's own code */
+    bool in_program; /* its object is an instrumented module */
 };
 
 typedef ARRAY(struct frame) frame_array;

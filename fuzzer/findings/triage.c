@@ -5,7 +5,8 @@
 #include "fuzzer/findings/minimize.h"
 #include "fuzzer/findings/replay.h"
 
-/* The time for runs that prove harmless or known: this share of the campaign, and a little to start. */
+/* The time for runs that prove harmless or known: this share of the campaign, and a little to
+ * start. */
 #define CHECK_SHARE 20
 #define CHECK_ALLOWANCE (100 * MILLISECOND)
 #define SETTLED (NONE - 1)
@@ -48,7 +49,8 @@ void triage_free(struct triage *triage)
     free(triage);
 }
 
-/* The quiet executor is much the faster, but cannot see leaks; the result is confirmed either way. */
+/* The quiet executor is much the faster, but cannot see leaks; the result is confirmed either way.
+ */
 static int shrink(struct triage *triage, struct error *error)
 {
     struct replayer *replayer = &triage->replayer;
@@ -60,21 +62,26 @@ static int shrink(struct triage *triage, struct error *error)
                          &triage->input, triage->minimize_time, error) < 0)
         return -1;
 
-    int failed = triage->input.size < size ? replay(replayer, buffer_bytes(&triage->input), error) : 0;
+    int failed =
+        triage->input.size < size ? replay(replayer, buffer_bytes(&triage->input), error) : 0;
 
     if (failed <= 0 || replayer->fault.variant != variant)
         return MIN(failed, 0);
     return finding_save_smaller(
         triage->store,
-        &(struct finding){&replayer->fault, buffer_bytes(&triage->input), true, replayer->target}, error);
+        &(struct finding){&replayer->fault, buffer_bytes(&triage->input), true, replayer->target},
+        error);
 }
 
-static int record(struct triage *triage, const struct fault *fault, bool reproduced, struct error *error)
+static int record(struct triage *triage, const struct fault *fault, bool reproduced,
+                  struct error *error)
 {
-    struct finding finding = {fault, buffer_bytes(&triage->input), reproduced, triage->replayer.target};
+    struct finding finding = {fault, buffer_bytes(&triage->input), reproduced,
+                              triage->replayer.target};
     int written = finding_save(triage->store, &finding, error);
 
-    if (written < 0 || (!written && reproduced && finding_save_variant(triage->store, &finding, error) < 0))
+    if (written < 0 ||
+        (!written && reproduced && finding_save_variant(triage->store, &finding, error) < 0))
         return -1;
     if (table_add(&triage->bugs, fault->bug) && triage->listener.found &&
         triage->listener.found(triage->listener.context, &finding, written, error) < 0)

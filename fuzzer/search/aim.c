@@ -53,7 +53,8 @@ static void arm_nearby_hooks(struct aim *aim)
                 arm_hook(aim, i);
 }
 
-struct aim *aim_create(const struct program *program, const struct corpus *corpus, struct indexes targets)
+struct aim *aim_create(const struct program *program, const struct corpus *corpus,
+                       struct indexes targets)
 {
     struct aim *aim = memory_zeroed(1, sizeof *aim);
 
@@ -125,7 +126,8 @@ static void measure_distances(struct aim *aim)
             array_push(&unreached, *target);
     if (!aim->distances || unreached.count != aim->distances_for) {
         free(aim->distances);
-        aim->distances = distances_to(aim->program, (struct indexes){unreached.items, unreached.count});
+        aim->distances =
+            distances_to(aim->program, (struct indexes){unreached.items, unreached.count});
         aim->distances_for = unreached.count;
     }
     array_free(&unreached);
@@ -181,7 +183,8 @@ static void choose_gates(const struct aim *aim, const uint32_t *tallies, struct 
     gates->count = 0;
     for (int reached = 1; reached >= 0; reached--)
         array_each(counter, &aim->witnesses)
-            if ((seen[*counter] != 0) == reached && tallies[*counter] <= common && gates->count < GATE_LIMIT)
+            if ((seen[*counter] != 0) == reached && tallies[*counter] <= common &&
+                gates->count < GATE_LIMIT)
                 gates->items[gates->count++] = *counter;
 }
 
@@ -216,7 +219,8 @@ static void claim_slot(const struct aim *aim, struct lottery *lottery, uint32_t 
 }
 
 /* On each side of the value wanted, the input that has come closest. */
-static void claim_closest(const struct aim *aim, struct lottery *lottery, uint32_t hook, double amount)
+static void claim_closest(const struct aim *aim, struct lottery *lottery, uint32_t hook,
+                          double amount)
 {
     const uint8_t *seen = aim->corpus->pool->seen[PLANE_ALL];
     uint32_t first = table_get(&aim->hook_slots, hook);
@@ -250,7 +254,8 @@ static void weigh_approach(const struct aim *aim, const uint32_t *tallies, struc
         amount /= tries;
         range_each(way, branch->successors)
             if (map->blocks.items[map->successors.items[way]].counter != NONE)
-                claim_slot(aim, lottery, map->blocks.items[map->successors.items[way]].counter, amount);
+                claim_slot(aim, lottery, map->blocks.items[map->successors.items[way]].counter,
+                           amount);
         range_each(hook, branch->hooks)
             claim_closest(aim, lottery, hook, 4 * amount);
     }
@@ -268,7 +273,7 @@ static void weigh_stay(const struct aim *aim, const uint32_t *tallies, struct lo
     lottery_open(lottery, corpus);
     array_each(feature, &corpus->owned[PLANE_GATED]) {
         uint32_t slot = FEATURE_SLOT(*feature), block = program_block_of(aim->program, slot);
-        uint8_t nearness = slot >= VALUE_SLOT_FIRST    ? NEARNESS_USER
+        uint8_t nearness = slot >= VALUE_SLOT_FIRST   ? NEARNESS_USER
                            : block < aim->block_count ? aim->nearness[block]
                                                       : NEARNESS_FAR;
 
@@ -278,7 +283,8 @@ static void weigh_stay(const struct aim *aim, const uint32_t *tallies, struct lo
     lottery_close(lottery, corpus);
 }
 
-void aim_weigh(struct aim *aim, const uint32_t *tallies, struct lottery *approach, struct lottery *stay)
+void aim_weigh(struct aim *aim, const uint32_t *tallies, struct lottery *approach,
+               struct lottery *stay)
 {
     weigh_approach(aim, tallies, approach);
     weigh_stay(aim, tallies, stay);

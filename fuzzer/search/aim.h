@@ -18,7 +18,8 @@ struct aim_progress {
     uint32_t distance; /* from a guard to the nearest unreached target, or NONE */
 };
 
-struct aim *aim_create(const struct program *program, const struct corpus *corpus, struct indexes targets);
+struct aim *aim_create(const struct program *program, const struct corpus *corpus,
+                       struct indexes targets);
 void aim_free(struct aim *aim);
 
 /* Takes note of a run's coverage. Runs that fail count too. */
@@ -32,8 +33,10 @@ bool aim_update(struct aim *aim, const uint32_t *tallies, struct orders *orders)
 /* For struct arming. */
 bool aim_arm(const struct aim *aim, const struct site *site, struct arm *arm);
 
-void aim_weigh(struct aim *aim, const uint32_t *tallies, struct lottery *approach, struct lottery *stay);
-/* Whether a hook decides a guard or lies near a target, and so deserves more attempts at solving. */
+void aim_weigh(struct aim *aim, const uint32_t *tallies, struct lottery *approach,
+               struct lottery *stay);
+/* Whether a hook decides a guard or lies near a target, and so deserves more attempts at solving.
+ */
 bool aim_cares_for(const struct aim *aim, uint32_t hook);
 
 #endif

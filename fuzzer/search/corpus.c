@@ -33,7 +33,8 @@ bool corpus_has_room(const struct corpus *corpus, size_t size)
     return corpus->entries.count < CORPUS_LIMIT && size <= POOL_BYTES - corpus->bytes_used;
 }
 
-/* Counts stand in for time, which one run cannot measure well and which would differ between runs. */
+/* Counts stand in for time, which one run cannot measure well and which would differ between runs.
+ */
 static uint64_t heft_of(size_t size, const struct trace *trace)
 {
     static const uint16_t typical_count[] = {1, 2, 3, 5, 11, 22, 64, 256};
@@ -44,7 +45,8 @@ static uint64_t heft_of(size_t size, const struct trace *trace)
     return (size + 16) * work;
 }
 
-static void claim_in(struct corpus *corpus, enum plane plane, uint32_t entry, const struct trace *trace)
+static void claim_in(struct corpus *corpus, enum plane plane, uint32_t entry,
+                     const struct trace *trace)
 {
     const struct entry *entries = corpus->entries.items;
 
@@ -58,7 +60,8 @@ static void claim_in(struct corpus *corpus, enum plane plane, uint32_t entry, co
     }
 }
 
-static void claim(struct corpus *corpus, uint32_t entry, struct bytes input, const struct trace *trace)
+static void claim(struct corpus *corpus, uint32_t entry, struct bytes input,
+                  const struct trace *trace)
 {
     struct range *place = &corpus->pool->inputs[entry];
 
@@ -84,7 +87,8 @@ uint32_t corpus_add(struct corpus *corpus, struct bytes input, const struct trac
     return entry;
 }
 
-void corpus_shorten(struct corpus *corpus, uint32_t entry, struct bytes input, const struct trace *trace)
+void corpus_shorten(struct corpus *corpus, uint32_t entry, struct bytes input,
+                    const struct trace *trace)
 {
     claim(corpus, entry, input, trace);
 }

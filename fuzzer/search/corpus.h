@@ -23,7 +23,7 @@ struct corpus {
     struct pool *pool; /* holds the entries' bytes */
     uint32_t bytes_used;
     ARRAY(struct entry) entries;
-    uint32_t *owners[PLANES]; /* by feature: the entry plus one */
+    uint32_t *owners[PLANES];  /* by feature: the entry plus one */
     index_array owned[PLANES]; /* the features that have an owner */
 };
 
@@ -59,7 +59,8 @@ bool corpus_has_room(const struct corpus *corpus, size_t size);
 /* There must be room. Returns the new entry. */
 uint32_t corpus_add(struct corpus *corpus, struct bytes input, const struct trace *trace);
 /* Gives an entry a shorter input that has all the features that it owns. */
-void corpus_shorten(struct corpus *corpus, uint32_t entry, struct bytes input, const struct trace *trace);
+void corpus_shorten(struct corpus *corpus, uint32_t entry, struct bytes input,
+                    const struct trace *trace);
 /* Lists the features of `trace` that the entry owns. */
 void corpus_list_owned(const struct corpus *corpus, uint32_t entry, const struct trace *trace,
                        struct list *owned);

@@ -44,7 +44,8 @@ static bool is_message(struct bytes text)
     for (size_t i = 0; i < text.size; i++)
         spaces += text.data[i] == ' ';
     return text.size > 40 || (text.size > 10 && spaces > 1) ||
-           (text.size > 4 && (memchr(text.data, '%', text.size) || text.data[text.size - 1] == '\n'));
+           (text.size > 4 &&
+            (memchr(text.data, '%', text.size) || text.data[text.size - 1] == '\n'));
 }
 
 /* Numbers near zero, on either side, are ones that the mutators try anyway. */
@@ -73,7 +74,8 @@ static void add_hook_constants(struct dictionary *dictionary, const struct map_h
         add_number(dictionary, map->cases.items[i].low, hook->width);
 }
 
-static struct range read_function(struct dictionary *dictionary, const struct map_function *function)
+static struct range read_function(struct dictionary *dictionary,
+                                  const struct map_function *function)
 {
     const struct map *map = &dictionary->program->map;
     uint32_t first = dictionary->tokens.count;
@@ -91,7 +93,8 @@ static struct range read_function(struct dictionary *dictionary, const struct ma
     return (struct range){first, dictionary->tokens.count - first};
 }
 
-void dictionary_suggest(struct dictionary *dictionary, const index_array *features, struct list *tokens)
+void dictionary_suggest(struct dictionary *dictionary, const index_array *features,
+                        struct list *tokens)
 {
     const struct map *map = &dictionary->program->map;
     uint32_t previous = NONE;

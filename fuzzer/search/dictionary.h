@@ -1,4 +1,5 @@
-/* The tokens that the mutators write: the user's, the program's constants, and those seen at run time. */
+/* The tokens that the mutators write: the user's, the program's constants, and those seen at run
+ * time. */
 #ifndef GIMLET_FUZZER_SEARCH_DICTIONARY_H
 #define GIMLET_FUZZER_SEARCH_DICTIONARY_H
 
@@ -23,6 +24,7 @@ uint32_t dictionary_add(struct dictionary *dictionary, struct bytes token);
  * Lists the tokens of the functions that a run went through. The program's constants enter the
  * dictionary here, so that code which never runs does not dilute it.
  */
-void dictionary_suggest(struct dictionary *dictionary, const index_array *features, struct list *tokens);
+void dictionary_suggest(struct dictionary *dictionary, const index_array *features,
+                        struct list *tokens);
 
 #endif

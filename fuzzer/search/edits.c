@@ -35,12 +35,14 @@ void editor_free(struct editor *editor)
     table_free(&editor->proposed);
 }
 
-static void propose(struct editor *editor, struct range replaced, struct bytes bytes, uint32_t padding)
+static void propose(struct editor *editor, struct range replaced, struct bytes bytes,
+                    uint32_t padding)
 {
     uint64_t key = hash_combine(hash_bytes(bytes.data, bytes.size), replaced.first);
 
     key = hash_combine(key, (uint64_t)replaced.count << 32 | padding);
-    if (editor->count >= editor->limit || bytes.size > EDIT_SIZE || !table_add(&editor->proposed, key))
+    if (editor->count >= editor->limit || bytes.size > EDIT_SIZE ||
+        !table_add(&editor->proposed, key))
         return;
 
     struct edit *edit = &editor->edits[editor->count++];
@@ -58,7 +60,8 @@ static uint32_t occurrences(const struct editor *editor, uint8_t value)
 }
 
 /* Replaces `removed` bytes at places where the pattern stands. Returns whether there was one. */
-static bool replace(struct editor *editor, struct bytes pattern, size_t removed, struct bytes wanted)
+static bool replace(struct editor *editor, struct bytes pattern, size_t removed,
+                    struct bytes wanted)
 {
     const uint64_t prime_stride = 2654435761U;
     struct bytes input = editor->input;
@@ -72,8 +75,10 @@ static bool replace(struct editor *editor, struct bytes pattern, size_t removed,
     /* When there are too many, a scattered choice differs from one visit to the next. */
     uint64_t step = count > editor->places ? rng_below(editor->rng, count) : 0;
 
-    for (uint32_t i = 0; i < MIN(count, 4096) && found < editor->places; i++, step += prime_stride) {
-        uint32_t at = editor->offsets.items[editor->starts[pattern.data[rarest]] + step % count] - rarest;
+    for (uint32_t i = 0; i < MIN(count, 4096) && found < editor->places;
+         i++, step += prime_stride) {
+        uint32_t at =
+            editor->offsets.items[editor->starts[pattern.data[rarest]] + step % count] - rarest;
 
         if (at > input.size || pattern.size > input.size - at ||
             memcmp(input.data + at, pattern.data, pattern.size) != 0)
@@ -89,7 +94,8 @@ static bool fits(uint64_t value, uint8_t width, uint8_t narrower)
 {
     uint64_t sign_and_above = value >> (8 * narrower - 1);
 
-    return sign_and_above <= 1 || sign_and_above == (UINT64_MAX >> (64 - 8 * width)) >> (8 * narrower - 1);
+    return sign_and_above <= 1 ||
+           sign_and_above == (UINT64_MAX >> (64 - 8 * width)) >> (8 * narrower - 1);
 }
 
 static struct bytes encode(uint8_t *bytes, uint64_t value, uint8_t size, bool big_endian)
@@ -129,7 +135,8 @@ bool editor_replace_number(struct editor *editor, uint64_t seen, uint64_t wanted
         if (!fits(seen, width, size) || !fits(wanted, width, size))
             continue;
         for (int big = 0; big <= (size > 1); big++)
-            found |= replace(editor, encode(from, seen, size, big), size, encode(to, wanted, size, big));
+            found |=
+                replace(editor, encode(from, seen, size, big), size, encode(to, wanted, size, big));
         /* A wider field holds the narrow one, so those edits have been made. */
         if (found && size > 1)
             break;
@@ -160,13 +167,16 @@ static bool replace_text(struct editor *editor, struct bytes pattern, struct byt
     return true;
 }
 
-bool editor_replace_bytes(struct editor *editor, struct bytes seen, struct bytes wanted, bool is_text)
+bool editor_replace_bytes(struct editor *editor, struct bytes seen, struct bytes wanted,
+                          bool is_text)
 {
-    /* The program may have compared a copy that it padded or changed, so shorter starts are tried. */
+    /* The program may have compared a copy that it padded or changed, so shorter starts are tried.
+     */
     for (size_t size = seen.size; size && (size >= 4 || size == seen.size); size /= 2) {
         struct bytes pattern = {seen.data, size};
 
-        if (is_text ? replace_text(editor, pattern, wanted) : replace(editor, pattern, wanted.size, wanted))
+        if (is_text ? replace_text(editor, pattern, wanted)
+                    : replace(editor, pattern, wanted.size, wanted))
             return true;
     }
 
@@ -175,7 +185,8 @@ bool editor_replace_bytes(struct editor *editor, struct bytes seen, struct bytes
 
     for (size_t size = MIN(seen.size, input.size); size; size--) {
         if (memcmp(input.data + input.size - size, seen.data, size) == 0) {
-            propose(editor, (struct range){(uint32_t)(input.size - size), (uint32_t)size}, wanted, 0);
+            propose(editor, (struct range){(uint32_t)(input.size - size), (uint32_t)size}, wanted,
+                    0);
             break;
         }
     }

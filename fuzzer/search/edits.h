@@ -30,7 +30,8 @@ void editor_free(struct editor *editor);
 /* Both return whether `seen` stands in the input. */
 bool editor_replace_number(struct editor *editor, uint64_t seen, uint64_t wanted, uint8_t width);
 /* With `is_text`, the lengths may differ, and `seen` may run on past the input's part in it. */
-bool editor_replace_bytes(struct editor *editor, struct bytes seen, struct bytes wanted, bool is_text);
+bool editor_replace_bytes(struct editor *editor, struct bytes seen, struct bytes wanted,
+                          bool is_text);
 
 /* For a value that is compared with something that cannot be traced to the input. */
 void editor_insert(struct editor *editor, struct bytes wanted);

@@ -19,8 +19,8 @@ static inline void lottery_claim(struct lottery *lottery, uint32_t entry, double
 }
 
 /* The claim that a feature of this slot gives its owner. A slot's buckets share one claim. */
-static inline double slot_rarity(const struct corpus *corpus, const uint32_t *tallies, enum plane plane,
-                                 uint32_t slot)
+static inline double slot_rarity(const struct corpus *corpus, const uint32_t *tallies,
+                                 enum plane plane, uint32_t slot)
 {
     return 1 / ((1.0 + tallies[slot]) * __builtin_popcount(corpus->pool->seen[plane][slot] | 1U));
 }

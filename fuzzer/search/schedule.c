@@ -25,12 +25,14 @@ static void weigh(struct schedule *schedule)
     weigh_coverage(schedule);
     if (schedule->aim)
         aim_weigh(schedule->aim, schedule->tallies, &schedule->approach, &schedule->stay);
-    schedule->turns_until_redraw = 2 + (corpus->owned[PLANE_ALL].count + corpus->entries.count) / 2048;
+    schedule->turns_until_redraw =
+        2 + (corpus->owned[PLANE_ALL].count + corpus->entries.count) / 2048;
 }
 
 static uint32_t draw_aimed(struct schedule *schedule, struct rng *rng)
 {
-    uint32_t near = lottery_draw(&schedule->approach, rng), there = lottery_draw(&schedule->stay, rng);
+    uint32_t near = lottery_draw(&schedule->approach, rng),
+             there = lottery_draw(&schedule->stay, rng);
 
     return there == NONE || (near != NONE && rng_one_in(rng, 3)) ? near : there;
 }

@@ -17,7 +17,8 @@ struct attempt {
     const struct map_hook *hook;
 };
 
-static bool way_is_open(const struct solver *solver, const struct map_block *block, uint32_t position)
+static bool way_is_open(const struct solver *solver, const struct map_block *block,
+                        uint32_t position)
 {
     const struct map *map = &solver->program->map;
     uint32_t counter = map->blocks.items[map_successor(map, block, position)].counter;
@@ -140,7 +141,8 @@ static void try_bytes(struct attempt *attempt, struct logged_bytes logged)
     for (int side = 0; side < 2 && sides[!side].size; side++) {
         if (editor_replace_bytes(editor, sides[side], sides[!side], kind != HOOK_MEMORY)) {
             traced = true;
-            if (!memmem(editor->input.data, editor->input.size, sides[!side].data, sides[!side].size))
+            if (!memmem(editor->input.data, editor->input.size, sides[!side].data,
+                        sides[!side].size))
                 suggest_token(attempt, sides[!side]);
         }
     }

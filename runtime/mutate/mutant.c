@@ -27,7 +27,7 @@ uint32_t mutant_place(struct mutant *mutant, uint32_t width)
 
 uint32_t mutant_length(struct mutant *mutant, uint32_t limit)
 {
-    static const uint32_t scales[16] = {1,  2,  4,  4,  4,  8,  8,   8,
+    static const uint32_t scales[16] = {1,  2,  4,  4,  4,  8,   8,   8,
                                         16, 16, 32, 32, 64, 128, 512, INPUT_LIMIT};
     uint32_t scale = scales[below(mutant, COUNT_OF(scales))];
 
@@ -46,7 +46,8 @@ uint32_t mutant_make_gap(struct mutant *mutant, uint32_t at, uint32_t removed, u
 
 void mutant_replace(struct mutant *mutant, uint32_t at, uint32_t removed, struct bytes bytes)
 {
-    memcpy(mutant->data + at, bytes.data, mutant_make_gap(mutant, at, removed, (uint32_t)bytes.size));
+    memcpy(mutant->data + at, bytes.data,
+           mutant_make_gap(mutant, at, removed, (uint32_t)bytes.size));
 }
 
 uint8_t mutant_byte(struct mutant *mutant)

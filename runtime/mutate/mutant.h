@@ -53,7 +53,8 @@ mutation flip_bit, set_byte, add_to_number, set_number, change_decimal;
 mutation erase_block, insert_bytes, fill_block, copy_block, clone_block, repeat_block, swap_blocks,
     cut_tail;
 /* splice.c */
-mutation splice_insert, splice_overwrite, splice_tail, splice_anchored, erase_anchored, repeat_anchored;
+mutation splice_insert, splice_overwrite, splice_tail, splice_anchored, erase_anchored,
+    repeat_anchored;
 /* tokens.c */
 mutation insert_token, overwrite_token, replace_word, use_edit;
 

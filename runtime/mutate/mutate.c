@@ -5,14 +5,31 @@
 
 /* Each is drawn as often as it stands here. */
 static mutation *const mutations[] = {
-    THRICE(flip_bit),       THRICE(set_byte),        TWICE(set_byte),
-    THRICE(add_to_number),  THRICE(set_number),      change_decimal,
-    THRICE(erase_block),    THRICE(insert_bytes),    fill_block,
-    TWICE(copy_block),      TWICE(clone_block),      repeat_block,
-    swap_blocks,            cut_tail,                THRICE(splice_insert),
-    TWICE(splice_overwrite), splice_tail,            THRICE(splice_anchored),
-    THRICE(splice_anchored), erase_anchored, repeat_anchored,       THRICE(insert_token),
-    TWICE(overwrite_token), TWICE(replace_word),     THRICE(use_edit),
+    THRICE(flip_bit),
+    THRICE(set_byte),
+    TWICE(set_byte),
+    THRICE(add_to_number),
+    THRICE(set_number),
+    change_decimal,
+    THRICE(erase_block),
+    THRICE(insert_bytes),
+    fill_block,
+    TWICE(copy_block),
+    TWICE(clone_block),
+    repeat_block,
+    swap_blocks,
+    cut_tail,
+    THRICE(splice_insert),
+    TWICE(splice_overwrite),
+    splice_tail,
+    THRICE(splice_anchored),
+    THRICE(splice_anchored),
+    erase_anchored,
+    repeat_anchored,
+    THRICE(insert_token),
+    TWICE(overwrite_token),
+    TWICE(replace_word),
+    THRICE(use_edit),
 };
 
 static uint32_t stack_height(struct mutant *mutant)
@@ -24,7 +41,8 @@ static uint32_t stack_height(struct mutant *mutant)
 
 uint32_t mutate(struct mutator *mutator, uint8_t *data, uint32_t size, uint32_t max_size)
 {
-    struct mutant mutant = {mutator->rng, mutator->pool, mutator->hints, data, size, max_size, NONE};
+    struct mutant mutant = {mutator->rng, mutator->pool, mutator->hints, data, size,
+                            max_size,     NONE};
 
     for (uint32_t left = stack_height(&mutant), tries = 0; left && tries < 64; tries++)
         left -= mutations[below(&mutant, COUNT_OF(mutations))](&mutant);

@@ -77,7 +77,8 @@ static uint32_t pick_anchor(struct mutant *mutant)
 {
     uint32_t at = mutant_place(mutant, 1);
 
-    for (int steps = 0; steps < 16 && at + 1 < mutant->size && is_word_byte(mutant->data[at]); steps++)
+    for (int steps = 0; steps < 16 && at + 1 < mutant->size && is_word_byte(mutant->data[at]);
+         steps++)
         at++;
     return at;
 }

@@ -47,7 +47,8 @@ static struct range word_near(const struct mutant *mutant, uint32_t at)
 
     while (start < mutant->size && start - at < longest && !is_word_byte(mutant->data[start]))
         start++;
-    for (end = start; end < mutant->size && end - start < longest && is_word_byte(mutant->data[end]);)
+    for (end = start;
+         end < mutant->size && end - start < longest && is_word_byte(mutant->data[end]);)
         end++;
     while (start && end > start && end - start < longest && is_word_byte(mutant->data[start - 1]))
         start--;
