@@ -1,0 +1,177 @@
+# What the benchmark's suites share. Source it from a script that has `set -euo pipefail`.
+# shellcheck shell=bash disable=SC2034,SC2086 # Recipes hold lists of words and patterns.
+#
+# A *subject* is a file in libraries/ or regressions/. It sets PACKAGE, SOURCES, OPTIONS, LIBS,
+# HARNESS and SEEDS, and may define configure(). A regression also sets PATCH, the Debian patch
+# that HEAD reverses, and SITE, the functions in which its bug shows.
+# A *flavour* is a way of compiling, and a *contender* is a file in contenders/.
+
+BENCH=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+GIMLET_HOME=${GIMLET_HOME:-$BENCH/../build}
+CACHE=${BENCH_CACHE:-$GIMLET_HOME/bench}
+RESULTS=${BENCH_RESULTS:-$CACHE/results}
+METER=$GIMLET_HOME/bench/meter
+TRIALS=${TRIALS:-5}
+export PATH=$GIMLET_HOME/bin:$PATH LC_ALL=C
+unset MAKEFLAGS CC CXX CFLAGS LDFLAGS ASAN_OPTIONS
+mkdir -p "$CACHE" "$RESULTS"
+
+# recipe SUBJECT: loads its variables.
+recipe() {
+  local file=$BENCH/libraries/$1.sh
+  [ -f "$file" ] || file=$BENCH/regressions/$1.sh
+  OPTIONS='' LIBS='' PATCH=''
+  # shellcheck disable=SC2317 # Called by prepare.
+  configure() { :; }
+  # shellcheck source=/dev/null
+  . "$file"
+}
+
+commit_all() {
+  git add --all --force -- . ':!.pc' ':!debian' ':!_build'
+  git -c user.name=benchmark -c user.email=benchmark@example.invalid -c commit.gpgsign=false \
+    commit --quiet --message "$1"
+}
+
+# Tests stay out of the commit, so that the diff cannot hand a fuzzer the crashing input.
+reverse_patch() {
+  git init --quiet --initial-branch=main
+  printf '/%s/\n' .pc debian _build >>.git/info/exclude
+  commit_all "$(head -n 1 debian/changelog)"
+  git apply --reverse --whitespace=nowarn --exclude='test/*' --exclude='tests/*' \
+    --exclude='result/*' "debian/patches/$PATCH"
+  commit_all "Reverse $PATCH"
+}
+
+# prepare SUBJECT: makes $CACHE/SUBJECT/src, configured, and $CACHE/SUBJECT/seeds.
+prepare() (
+  set -e
+  recipe "$1"
+  [ ! -d "$CACHE/$1/seeds" ] || exit 0
+  rm -rf "${CACHE:?}/$1"
+  mkdir -p "$CACHE/$1/download/empty" "$CACHE/$1/new-seeds"
+  cd "$CACHE/$1/download"
+  [ -z "$PACKAGE" ] || { rmdir empty && "$BENCH/debian-source" "$PACKAGE"; }
+  mv ./*/ ../src
+  cd ../src
+  rm -r ../download
+  [ -z "$PATCH" ] || reverse_patch
+  mkdir -p _build
+  configure
+  cp $SEEDS ../new-seeds/
+  mv ../new-seeds ../seeds
+) >&2
+
+# flavour NAME: sets COMPILE, and MAIN to what gives a harness its main(). NAME is a compiler's,
+# followed by any of -asan and -main (a plain main() that reads files or standard input).
+flavour() {
+  local plain_main=$BENCH/harnesses/replay_main.c
+  MAIN=-fsanitize=fuzzer
+  case ${1%%-*} in
+  gimlet) COMPILE='gimlet-cc -O2' ;;
+  libfuzzer) COMPILE='clang -O2 -fsanitize=fuzzer-no-link' ;;
+  afl) COMPILE='env AFL_QUIET=1 afl-clang-fast -O2' ;;
+  cmplog) COMPILE='env AFL_QUIET=1 AFL_LLVM_CMPLOG=1 afl-clang-fast -O2' ;;
+  gcov) COMPILE='gcc -O0 --coverage' MAIN=$plain_main ;;
+  plain) COMPILE='gcc -O2' MAIN=$plain_main ;;
+  esac
+  [[ $1 != *-asan* ]] || COMPILE+=' -g -fsanitize=address'
+  [[ $1 != *-main* ]] || MAIN=$plain_main
+}
+
+compile_sources() {
+  local source
+  for source in $SOURCES; do
+    $COMPILE -w $OPTIONS "${@:2}" -c "$source" -o "$1/$(basename "$source" .c).o" || return
+  done
+}
+
+# build SUBJECT FLAVOUR [FLAG]...: prints the path of the program. Objects are kept until the flags
+# or the plugin change, in a folder that also holds the CPU seconds that they took, as "seconds".
+build() (
+  set -e
+  local subject=$1 name=$2 key objects TIMEFORMAT='%U %S'
+  shift 2
+  prepare "$subject"
+  recipe "$subject"
+  flavour "$name"
+  key=$({
+    echo "$COMPILE $*"
+    [[ $name != gimlet* ]] || cat "$GIMLET_HOME"/lib/gimlet/gcc-*/gimlet.so
+  } | cksum)
+  objects=$CACHE/$subject/${name%%-*}-${key%% *}
+  cd "$CACHE/$subject/src"
+  if [ ! -f "$objects/seconds" ]; then
+    echo "building $subject for $name" >&2
+    mkdir -p "$objects"
+    { time compile_sources "$objects" "$@" 2>&3; } 3>&2 2>"$objects/times"
+    awk '{ print $1 + $2 }' "$objects/times" >"$objects/seconds"
+  fi
+  shopt -s nullglob
+  $COMPILE -w $OPTIONS "$@" "$BENCH/harnesses/$HARNESS.c" $MAIN "$objects"/*.o $LIBS -lm \
+    -o "$objects/$name" >&2
+  echo "$objects/$name"
+)
+
+# branches SUBJECT FOLDER: how many branches the inputs take in the subject's one gcov build.
+branches() {
+  local program=$CACHE/$1/gcov-program
+  [ -x "$program" ] || ln -sf "$(build "$1" gcov)" "$program"
+  local objects counts
+  objects=$(dirname "$(readlink "$program")") counts=$(mktemp -d)
+  ln -s "$objects"/*.gcno "$counts"
+  rm -f "$counts"/gcov-*
+  # In batches, so that an input that crashes costs few others their counts.
+  find "$2" -maxdepth 1 -type f -print0 | GCOV_PREFIX=$counts GCOV_PREFIX_STRIP=99 \
+    xargs -0 -r -n 250 sh -c 'timeout 60 "$@" || true' sh "$program" >/dev/null 2>&1
+  (cd "$counts" && gcov --branch-probabilities --no-output ./*.gcno 2>/dev/null) |
+    awk -F'[:% ]+' '/^Taken/ { taken += $5 * $7 / 100 } END { printf "%.0f\n", taken }'
+  rm -r "$counts"
+}
+
+# once TABLE KEY COMMAND...: appends KEY and the command's output to $RESULTS/TABLE.tsv, unless the
+# key is there. That is what lets a benchmark resume; remove the results to start afresh.
+once() {
+  local table=$RESULTS/$1.tsv key=${2// /$'\t'} row
+  ! grep -qs "^$key"$'\t' "$table" || return 0
+  row=$("${@:3}") || return
+  printf '%s\t%s\n' "$key" "${row// /$'\t'}" | tee -a "$table" >&2
+}
+
+# column TABLE KEY N: the Nth field of the rows that start with KEY.
+column() {
+  grep -s "^${2// /$'\t'}"$'\t' "$RESULTS/$1.tsv" | cut -f "$3" || true
+}
+
+# These read one number a line.
+median() {
+  sort -g | awk '{ v[NR] = $1 } END { if (NR) print (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2 }'
+}
+
+spread() {
+  sort -g | awk '{ v[NR] = $1 } END {
+    if (NR) printf "%g (%g to %g)\n", (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2, v[1], v[NR] }'
+}
+
+geometric_mean() {
+  awk '{ sum += log($1) } END { if (NR) printf "%.3g\n", exp(sum / NR) }'
+}
+
+ratio() {
+  awk -v a="$1" -v b="$2" 'BEGIN { printf "%.4g\n", a / b }'
+}
+
+# contender NAME: loads fuzz_command, which sets COMMAND, CORPUS and FINDINGS (a pattern), and
+# runs_done. See contenders/gimlet.sh.
+contender() {
+  # shellcheck source=/dev/null
+  . "$BENCH/contenders/$1.sh"
+}
+
+# program SUBJECT FLAVOUR: as build, but links only once for each run of a suite.
+PROGRAMS=$(mktemp -d)
+trap 'rm -rf "$PROGRAMS"' EXIT
+program() {
+  [ -e "$PROGRAMS/$1-$2" ] || ln -s "$(build "$1" "$2")" "$PROGRAMS/$1-$2"
+  readlink -e "$PROGRAMS/$1-$2"
+}

@@ -1,0 +1,138 @@
+/*
+ * meter [-u PATTERN] [-m SECONDS,... -x SHELL_COMMAND] SECONDS REPORT COMMAND...
+ *
+ * Runs a command until it and its descendants have used SECONDS of CPU time, or until a file
+ * matches PATTERN, then interrupts it. At each mark it runs SHELL_COMMAND, with the mark as $1, off
+ * the clock. REPORT gets one line: CPU seconds, wall seconds, 1 if the pattern matched, and the
+ * peak resident megabytes of the command's own process.
+ */
+#include <glob.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/clock.h"
+
+struct job {
+    const char *pattern, *marks, *at_mark;
+    double limit, cpu, megabytes;
+    bool matched;
+    pid_t pid;
+};
+
+static const char *read_proc(pid_t pid, const char *name, char text[4096])
+{
+    snprintf(text, 4096, "/proc/%d/task/%d/%s", (int)pid, (int)pid, name);
+
+    FILE *file = fopen(text, "r");
+
+    text[file ? fread(text, 1, 4095, file) : 0] = '\0';
+    if (file)
+        fclose(file);
+    return text;
+}
+
+/* Its own time, that of the children that it has reaped, and that of the living ones. */
+static double tree_seconds(pid_t pid)
+{
+    const int fields_before_children = 14;
+    struct timespec own = {0};
+    char text[4096], *at = strrchr(read_proc(pid, "stat", text), ')');
+    clockid_t clock;
+
+    if (clock_getcpuclockid(pid, &clock) == 0)
+        clock_gettime(clock, &own);
+
+    double seconds = (double)own.tv_sec + (double)own.tv_nsec * 1e-9;
+
+    for (int i = 0; at && i < fields_before_children; i++)
+        at = strchr(at + 1, ' ');
+    for (int i = 0; at && i < 2; i++)
+        seconds += strtod(at, &at) / (double)sysconf(_SC_CLK_TCK);
+    read_proc(pid, "children", text);
+    at = text;
+    for (long child; (child = strtol(at, &at, 10));)
+        seconds += tree_seconds((pid_t)child);
+    return seconds;
+}
+
+static bool matches(const char *pattern)
+{
+    glob_t found;
+
+    if (!pattern || glob(pattern, GLOB_BRACE | GLOB_NOSORT, NULL, &found) != 0)
+        return false;
+    globfree(&found);
+    return true;
+}
+
+static void pass_marks(struct job *job)
+{
+    char *end, mark[32];
+
+    while (*job->marks && strtod(job->marks, &end) <= job->cpu) {
+        snprintf(mark, sizeof mark, "%.*s", (int)(end - job->marks), job->marks);
+        job->marks = end + (*end != '\0');
+
+        pid_t shell = fork();
+
+        if (shell == 0)
+            _exit(execl("/bin/sh", "sh", "-c", job->at_mark, "sh", mark, (char *)NULL));
+        waitpid(shell, NULL, 0);
+    }
+}
+
+static void watch(struct job *job)
+{
+    siginfo_t ended = {0};
+
+    while (!ended.si_pid && !job->matched && job->cpu < job->limit) {
+        /* Often at first, since some bugs fall in milliseconds. */
+        const struct timespec pause = clock_timespec((job->cpu < 1 ? 2 : 25) * MILLISECOND);
+        char text[4096];
+
+        nanosleep(&pause, NULL);
+        waitid(P_PID, (id_t)job->pid, &ended, WEXITED | WNOHANG | WNOWAIT);
+
+        const char *peak = strstr(read_proc(job->pid, "status", text), "VmHWM:");
+        double cpu = tree_seconds(job->pid);
+
+        job->cpu = cpu > job->cpu ? cpu : job->cpu;
+        job->megabytes = peak ? strtod(peak + strlen("VmHWM:"), NULL) / 1024 : job->megabytes;
+        job->matched = matches(job->pattern);
+        pass_marks(job);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    struct job job = {.marks = ""};
+    uint64_t start = clock_now();
+
+    for (int option; (option = getopt(argc, argv, "+u:m:x:")) != -1;)
+        *(option == 'u' ? &job.pattern : option == 'm' ? &job.marks : &job.at_mark) = optarg;
+    if (argc - optind < 3)
+        return fputs("usage: see the top of bench/meter.c\n", stderr), 2;
+    job.limit = strtod(argv[optind], NULL);
+    job.pid = fork();
+    if (job.pid == 0) {
+        signal(SIGINT, SIG_DFL);
+        execvp(argv[optind + 2], argv + optind + 2);
+        _exit(127);
+    }
+    watch(&job);
+
+    double wall = clock_seconds(clock_now() - start);
+    FILE *report = fopen(argv[optind + 1], "w");
+
+    kill(job.pid, SIGINT);
+    waitpid(job.pid, NULL, 0);
+    if (!report)
+        return perror(argv[optind + 1]), 2;
+    fprintf(report, "%.3f %.3f %d %.0f\n", job.cpu, wall, job.matched, job.megabytes);
+    return fclose(report) != 0;
+}

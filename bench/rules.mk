@@ -1,0 +1,10 @@
+# make bench runs every suite; SUITES='speed coverage' chooses some. docs/benchmarks.md has the rest.
+SUITES ?= $(basename $(notdir $(wildcard bench/suites/*.sh)))
+
+.PHONY: bench
+bench: all $(BUILD)/bench/meter
+	$(Q)set -e; for suite in $(SUITES); do GIMLET_HOME='$(abspath $(BUILD))' bench/suites/$$suite.sh; done
+
+$(BUILD)/bench/meter: $(call objects,tool,bench/meter.c)
+	$(call step,LINK)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@
