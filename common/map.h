@@ -66,6 +66,7 @@ enum block_exit {
 
 enum block_flag {
     BLOCK_EMPTY = 1 << 0, /* stands for an edge: it has no statement of its own */
+    BLOCK_ERROR = 1 << 1, /* it lies in a branch that handles an error */
 };
 
 struct place {
