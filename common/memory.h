@@ -13,9 +13,18 @@
 #include "common/error.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Each argument is evaluated once. The counter keeps nested uses from shadowing each other. */
+#define CHOOSE_NAMED(a, relation, b, n)                                                            \
+    __extension__({                                                                                \
+        __typeof__(1 ? (a) + 0 : (b) + 0) left_##n = (a), right_##n = (b);                         \
+        left_##n relation right_##n ? left_##n : right_##n;                                        \
+    })
+#define CHOOSE(a, relation, b, n) CHOOSE_NAMED(a, relation, b, n)
+/* In the plugin, GCC's own are in use. */
 #ifndef MIN
-#define MIN(a, b) ((a) < (b) ? (a) : (b))
-#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define MIN(a, b) CHOOSE(a, <, b, __COUNTER__)
+#define MAX(a, b) CHOOSE(a, >, b, __COUNTER__)
 #endif
 
 /* The index that names nothing. */

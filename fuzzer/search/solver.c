@@ -30,8 +30,10 @@ static bool is_open(const struct solver *solver, const struct map_hook *hook)
 {
     const struct map_block *block = &solver->program->map.blocks.items[hook->block];
 
-    /* Calls that compare are few, and one often serves many callers. */
-    if (hook->kind > HOOK_INDIRECT_CALL)
+    /* Calls that compare are few, and one often serves many callers. No counter shows which ways a
+       comparison has gone if its result is only stored or passed on. */
+    if (hook->kind > HOOK_INDIRECT_CALL ||
+        (hook->kind == HOOK_COMPARE && !(hook->flags & HOOK_DECIDES)))
         return true;
     for (uint32_t i = 0; i < block->successors.count && block->exit != EXIT_FLOW; i++)
         if (way_is_open(solver, block, i))
@@ -132,8 +134,8 @@ static void try_bytes(struct attempt *attempt, struct logged_bytes logged)
 {
     struct editor *editor = &attempt->solver->editor;
     uint8_t kind = attempt->hook->kind;
-    struct bytes sides[] = {{logged.bytes[0], MIN(logged.sizes[0], EDIT_SIZE)},
-                            {logged.bytes[1], MIN(logged.sizes[1], EDIT_SIZE)}};
+    struct bytes sides[] = {{logged.bytes[0], MIN(logged.sizes[0], (size_t)EDIT_SIZE)},
+                            {logged.bytes[1], MIN(logged.sizes[1], (size_t)EDIT_SIZE)}};
     bool searches = kind == HOOK_SEARCH || kind == HOOK_MEMORY_SEARCH, traced = false;
 
     if (sides[0].size == sides[1].size && memcmp(sides[0].data, sides[1].data, sides[0].size) == 0)
