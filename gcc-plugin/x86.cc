@@ -97,11 +97,12 @@ gasm *build_asm(const std::string &text, vec<tree, va_gc> *inputs)
     return statement;
 }
 
-std::string no_op(const std::string &displacement, const std::string &base,
-                  const std::string &index)
+/* The assembler takes a difference of symbols as a displacement only in AT&T syntax. */
+std::string no_op(const std::string &prefix, const std::string &displacement,
+                  const std::string &base, const std::string &index)
 {
-    return "{nopq " + displacement + "(" + base + "," + index + ")|nop QWORD PTR [" + base + "+" +
-           index + "+" + displacement + "]}";
+    return "{|.att_syntax\n\t}" + prefix + "nopq " + displacement + "({|%%}" + base + ",{|%%}" +
+           index + "){|\n\t.intel_syntax noprefix}";
 }
 
 } // namespace
@@ -155,10 +156,10 @@ gasm *x86_build_hook(const subject &subject, uint32_t hook, const std::vector<tr
         vec_safe_push(inputs,
                       build_tree_list(build_tree_list(NULL_TREE, build_string(2, "l")), operand));
 
-    std::string text = no_op(subject.record_symbol + "+" + std::to_string(hook) + "-.", "%q0",
+    std::string text = no_op("", subject.record_symbol + "+" + std::to_string(hook) + "-.", "%q0",
                              operands.size() > 1 ? "%q1" : "%q0");
 
     if (operands.size() > 2)
-        text += "\n\t%{disp32%} " + no_op("1", "%q2", "%q2");
+        text += "\n\t" + no_op("%{disp32%} ", "1", "%q2", "%q2");
     return build_asm(text, inputs);
 }
