@@ -66,6 +66,7 @@ enum {
     FRAME_LIMIT = 128,
     STACK_SAMPLES = 8,
     STACK_OBJECT_LIMIT = 32,
+    BUSY_LIMIT = 4096,
 };
 
 /* A feature is a slot with one of its eight hit-count buckets. */
@@ -216,6 +217,8 @@ struct evidence {
         uint32_t depth;
         struct raw_frame frames[FRAME_LIMIT];
     } stacks[STACK_SAMPLES];
+    uint32_t busy_count;
+    uint32_t busy[BUSY_LIMIT]; /* counters that changed while a hang's stacks were taken */
     char objects[STACK_OBJECT_LIMIT][PATH_LIMIT];
 };
 

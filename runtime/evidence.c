@@ -80,7 +80,7 @@ void evidence_clear(void)
 {
     struct evidence *evidence = &channel.results->evidence;
 
-    evidence->stack_count = evidence->object_count = 0;
+    evidence->stack_count = evidence->object_count = evidence->busy_count = 0;
     evidence->verdict[0] = '\0';
 }
 

@@ -93,7 +93,26 @@ static enum outcome inspect(pid_t child, struct watch *watch)
     return now - watch->since >= orders->time_limit ? OUTCOME_TIMEOUT : OUTCOME_DONE;
 }
 
-/* The frames that several samples share tell a loop from the functions that it calls. */
+static void note_busy_counters(bool is_first_look)
+{
+    static uint8_t before[COUNTER_LIMIT];
+    const struct setup *setup = &channel.orders->setup;
+    struct evidence *evidence = &channel.results->evidence;
+    uint32_t count = 0;
+
+    for (uint32_t i = 0; i < setup->module_count; i++) {
+        range_each(slot, setup->modules[i].slots) {
+            if (is_first_look)
+                before[slot] = channel.results->slots[slot];
+            else if (before[slot] != channel.results->slots[slot] && count < BUSY_LIMIT)
+                evidence->busy[count++] = slot;
+        }
+    }
+    evidence->busy_count = count;
+}
+
+/* The frames that several samples share, and the counters that change between them, tell a loop
+ * from the functions that it calls. */
 static void sample_stacks(pid_t child)
 {
     const struct timespec gap = clock_timespec(200 * MICROSECOND);
@@ -105,6 +124,7 @@ static void sample_stacks(pid_t child)
         do
             nanosleep(&gap, NULL);
         while (word_load(count) < wanted && clock_now() < give_up);
+        note_busy_counters(wanted == 1);
     }
 }
 

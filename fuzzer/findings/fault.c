@@ -138,6 +138,23 @@ static void narrow_to_samples(struct fault *fault, struct examiner *examiner,
     }
 }
 
+/* A loop may spend nearly all its time in one call. Frames further out than the loop run nothing.
+ */
+static void narrow_to_busy(struct fault *fault, const struct program *program,
+                           const struct evidence *evidence)
+{
+    uint32_t count = word_load(&evidence->busy_count), outermost = 0;
+
+    for (uint32_t i = 0; i < MIN(count, BUSY_LIMIT); i++) {
+        uint32_t block = program_block_of(program, word_load(&evidence->busy[i]));
+
+        for (uint32_t at = outermost; block != NONE && at < fault->stack.count; at++)
+            if (fault->stack.items[at].own == program->map.blocks.items[block].function)
+                outermost = at;
+    }
+    drop_top(&fault->stack, outermost);
+}
+
 static bool is_machinery(const struct frame *frame)
 {
     const char *object = path_base(frame->object);
@@ -175,8 +192,10 @@ void fault_examine(struct fault *fault, struct examiner *examiner, const struct 
     name_kind(fault, evidence, run);
     if (samples && run->outcome != OUTCOME_LEAK)
         resolve_stack(examiner->symbolizer, evidence, 0, &fault->stack);
-    if (run->outcome == OUTCOME_TIMEOUT || run->outcome == OUTCOME_MEMORY)
+    if (run->outcome == OUTCOME_TIMEOUT || run->outcome == OUTCOME_MEMORY) {
         narrow_to_samples(fault, examiner, evidence, MIN(samples, STACK_SAMPLES));
+        narrow_to_busy(fault, examiner->identifier.program, evidence);
+    }
     if (first_own(&fault->stack) == NONE && run->output.size) {
         frame_array unwound = fault->stack;
 
