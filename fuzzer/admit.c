@@ -22,6 +22,7 @@ void admission_free(struct admission *admission)
     array_free(&admission->first.features);
     array_free(&admission->again.features);
     table_free(&admission->saved);
+    table_free(&admission->seeds_read);
     free(admission->edge_flags);
 }
 

@@ -51,8 +51,7 @@ static int fuzz(struct campaign *campaign, struct error *error)
     while (!campaign_is_over(campaign) && has_runs_left(campaign)) {
         if (steer(campaign, error) < 0 ||
             turn_take(campaign, schedule_next(&campaign->schedule, &campaign->rng), error) < 0 ||
-            intake_corpus_folder(campaign, error) < 0 ||
-            record_progress(campaign, false, error) < 0)
+            intake_new_files(campaign, error) < 0 || record_progress(campaign, false, error) < 0)
             return -1;
     }
     return steer(campaign, error);

@@ -20,6 +20,7 @@ struct admission {
     struct trace first, again;
     uint8_t *edge_flags; /* by counter */
     struct table saved;  /* names of the corpus folder's files that have been run or written */
+    struct table seeds_read;
 };
 
 struct steering {
@@ -87,8 +88,8 @@ void admission_free(struct admission *admission);
 /* intake.c */
 int intake_earlier_findings(struct campaign *campaign, struct error *error);
 int intake_seeds(struct campaign *campaign, struct error *error);
-/* Runs the files that others have put in the corpus folder. */
-int intake_corpus_folder(struct campaign *campaign, struct error *error);
+/* Runs the files that others have put in the corpus folder or among the seeds. */
+int intake_new_files(struct campaign *campaign, struct error *error);
 
 /* turn.c */
 int turn_take(struct campaign *campaign, uint32_t entry, struct error *error);

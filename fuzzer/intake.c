@@ -42,6 +42,13 @@ static int take_file(struct campaign *campaign, const char *path, struct buffer 
     return record_progress(campaign, false, error);
 }
 
+/* A file that was still being copied is read again once it has grown. */
+static bool is_unread(struct campaign *campaign, const struct seed *seed)
+{
+    return table_add(&campaign->admission.seeds_read,
+                     hash_combine(hash_text(seed->path), seed->size));
+}
+
 /* Something is needed to mutate, even if every input so far has failed or been rejected. */
 static int make_first_entry(struct campaign *campaign, struct error *error)
 {
@@ -75,7 +82,8 @@ int intake_seeds(struct campaign *campaign, struct error *error)
                "%u of the seeds %s longer than %u bytes and will be cut; --max-len raises that",
                cut, cut == 1 ? "is" : "are", campaign->max_size);
     for (; done < total && status == 0 && !campaign_is_over(campaign); done++)
-        status = take_file(campaign, campaign->seeds.files.items[done].path, &input, error);
+        if (is_unread(campaign, &campaign->seeds.files.items[done]))
+            status = take_file(campaign, campaign->seeds.files.items[done].path, &input, error);
     if (done < total && status == 0 && !campaign->stats.findings)
         notice(notices, "stopped with %u of %u saved inputs and seeds not yet run", total - done,
                total);
@@ -93,19 +101,12 @@ int intake_seeds(struct campaign *campaign, struct error *error)
     return 0;
 }
 
-int intake_corpus_folder(struct campaign *campaign, struct error *error)
+/* Its files are named by content, so a name that is known needs no look at the file. */
+static int take_new_in_corpus(struct campaign *campaign, struct buffer *input, struct error *error)
 {
-    uint64_t start = clock_now();
     string_array names = {0};
-    struct buffer input = {0};
-
-    if (start < campaign->agenda.inbox)
-        return 0;
-
     int status = folder_list(campaign->store.corpus, &names, error);
 
-    /* The larger the folder, the less often it is listed. */
-    campaign->agenda.inbox = start + MAX(SECOND, 200 * (clock_now() - start));
     for (uint32_t i = 0; i < names.count && status == 0 && !campaign_is_over(campaign); i++) {
         if (names.items[i][0] == '.' ||
             table_get(&campaign->admission.saved, hash_text(names.items[i])) != NONE)
@@ -115,10 +116,43 @@ int intake_corpus_folder(struct campaign *campaign, struct error *error)
         struct stat file;
 
         if (stat(path, &file) == 0 && S_ISREG(file.st_mode) && file.st_size)
-            status = take_file(campaign, path, &input, error);
+            status = take_file(campaign, path, input, error);
         free(path);
     }
-    buffer_free(&input);
     string_array_free(&names);
     return status;
+}
+
+/* A seed folder that has gone away since the start is no reason to stop. */
+static int take_new_seeds(struct campaign *campaign, struct buffer *input, struct error *error)
+{
+    struct seeds seeds = {0};
+    struct error ignored;
+    int status = 0;
+
+    array_each(folder, &campaign->options.seed_folders)
+        seeds_add(&seeds, *folder, &ignored);
+    for (uint32_t i = 0; i < seeds.files.count && status == 0 && !campaign_is_over(campaign); i++)
+        if (is_unread(campaign, &seeds.files.items[i]))
+            status = take_file(campaign, seeds.files.items[i].path, input, error);
+    seeds_free(&seeds);
+    return status;
+}
+
+int intake_new_files(struct campaign *campaign, struct error *error)
+{
+    uint64_t start = clock_now(), runs = campaign->stats.execs;
+    struct buffer input = {0};
+
+    if (start < campaign->agenda.inbox)
+        return 0;
+
+    bool failed = take_new_in_corpus(campaign, &input, error) < 0 ||
+                  take_new_seeds(campaign, &input, error) < 0;
+
+    /* The longer it takes to find nothing, the less often it is tried. */
+    campaign->agenda.inbox =
+        start + MAX(SECOND, campaign->stats.execs == runs ? 200 * (clock_now() - start) : 0);
+    buffer_free(&input);
+    return failed ? -1 : 0;
 }
