@@ -1,0 +1,108 @@
+#!/usr/bin/env bats
+# Harnesses and command lines that were written for libFuzzer or AFL, and ordinary programs.
+
+load common
+
+setup_file() {
+  cd "$BATS_FILE_TMPDIR" && harness faults.c -pthread -fsanitize=address
+}
+
+setup() {
+  cd "$BATS_TEST_TMPDIR" && FAULTS=$BATS_FILE_TMPDIR/program
+}
+
+finds_abort() {
+  rm -rf out
+  run -1 gimlet fuzz -o out --seed 1 --runs "${RUNS:-5000}" --stop-on-crash -- "$@"
+  same "$(findings | cut -d- -f1)" abort
+}
+
+@test "a program with its own main reads standard input, @@, or @@ inside an argument" {
+  gimlet-cc -O2 "$TARGETS/plain_main.c" -o program
+  finds_abort ./program
+  finds_abort ./program @@
+  finds_abort ./program --in=@@
+  same "$(cat out/findings/*/input)" 'magic!'
+}
+
+@test "run by hand, an instrumented program behaves as a plain one" {
+  gimlet-cc -O2 "$TARGETS/plain_main.c" -o program
+  run -1 ./program <<<ab
+  same "$output" '3 bytes'
+}
+
+@test "AFL harnesses work with the test-case buffer, the loop, or a deferred start" {
+  for style in BUFFER LOOP DEFERRED; do
+    rm -f starts
+    gimlet-cc -O2 -Wall -Wextra -Werror -D$style "$TARGETS/afl_harness.c" -o program
+    same "$(./program <<<abc)" '4 bytes'
+    finds_abort ./program
+    [ "$(wc -l <starts)" -lt 10 ]
+  done
+}
+
+@test "an AFL harness compiles as C++" {
+  gimlet-c++ -O2 -Wall -Wextra -Werror -DBUFFER -x c++ "$TARGETS/afl_harness.c" -o program
+  finds_abort ./program
+}
+
+@test "a custom mutator replaces the built-in ones, and can call them" {
+  harness custom_mutator.c
+  RUNS=2000000 finds_abort ./program
+}
+
+@test "a custom crossover is used" {
+  harness custom_mutator.c -DCROSSOVER
+  RUNS=200 finds_abort ./program
+}
+
+@test "an input for which the harness returns -1 is not kept" {
+  seed k k
+  run -0 gimlet fuzz -i seeds -o out --seed 1 --runs 5000 -- "$FAULTS" --reject
+  [ "$(find out/corpus -type f | wc -l)" -gt 3 ]
+  for input in out/corpus/*; do same "$(head -c 1 "$input")" k; done
+}
+
+@test "a harness replays the files on its command line" {
+  seed good fine && seed bad '!'
+  run -0 "$FAULTS" --overread seeds/good
+  run -1 "$FAULTS" --overread seeds/good seeds/bad
+  says heap-buffer-overflow
+  run -2 "$FAULTS" --overread absent
+}
+
+@test "libFuzzer's command line fuzzes, and writes to the first folder" {
+  seed a '(x0' && mkdir corpus && echo '"word"' >words
+  run -0 "$FAULTS" --harmless corpus seeds -runs=2000 -seed=1 -max_len=20 -dict=words \
+    -close_fd_mask=3 -print_final_stats=1 -rss_limit_mb=500 -timeout=5
+  says stat::number_of_executed_units
+  [ "$(find corpus -type f | wc -l)" -gt 3 ]
+  same "$(find corpus -type f -size +20c) $(ls seeds)" ' a'
+  run -0 "$FAULTS" --harmless -max_total_time=1
+}
+
+@test "libFuzzer's artifact names and exit codes are kept" {
+  seed bang '!' && mkdir artifacts
+  for case in overread:crash:77 leak:leak:77 hang:timeout:70 grow:oom:71; do
+    IFS=: read -r name prefix code <<<"$case"
+    run "-$code" "$FAULTS" "--$name" seeds -artifact_prefix=artifacts/ -rss_limit_mb=100 \
+      "-timeout=$([ "$name" = hang ] && echo 1 || echo 20)"
+    same "$(cat "artifacts/$prefix"-*)" '!'
+  done
+  run -0 "$FAULTS" --leak seeds -detect_leaks=0 -runs=100
+}
+
+@test "libFuzzer's -merge and -jobs work, and an unknown flag is refused" {
+  seed a 0 && seed b x && seed c y && mkdir merged
+  run -0 "$FAULTS" --harmless -merge=1 merged seeds
+  same "$(find merged -type f | wc -l)" 2
+  run -0 "$FAULTS" --harmless merged -jobs=2 -runs=500
+  grep 'Done' fuzz-0.log && grep 'Done' fuzz-1.log
+  run -2 "$FAULTS" --harmless merged -no_such_flag=1
+  says no_such_flag
+}
+
+@test "a harness finds gimlet where it was built when it is not on PATH" {
+  PATH=/usr/bin:/bin run -0 "$FAULTS" --harmless -runs=100
+  says 'Done'
+}

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.13)
+project(library C)
+add_library(library SHARED library.c)
+add_executable(program harness.c)
+target_link_libraries(program library)
+target_link_options(program PRIVATE -fsanitize=fuzzer)
