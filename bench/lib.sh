@@ -28,7 +28,7 @@ recipe() {
 }
 
 commit_all() {
-  git add --all --force -- . ':!.pc' ':!debian' ':!_build'
+  git add --all --force -- . ':!.pc' ':!debian'
   git -c user.name=benchmark -c user.email=benchmark@example.invalid -c commit.gpgsign=false \
     commit --quiet --message "$1"
 }
