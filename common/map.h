@@ -111,6 +111,8 @@ struct map_ref {
     uint8_t kind;
     uint32_t name; /* string */
     uint64_t key;
+    /* Of a call: its line, and how many of the block's lines have run if it never returns. */
+    uint32_t line, lines_so_far;
 };
 
 /* What the two or three operands of a hook are. */
@@ -199,6 +201,11 @@ static inline uint32_t map_successor(const struct map *map, const struct map_blo
                                      uint32_t position)
 {
     return map->successors.items[block->successors.first + position];
+}
+
+static inline bool map_ref_is_call(uint8_t kind)
+{
+    return kind <= REF_INDIRECT_CALL;
 }
 
 static inline bool map_ref_has_key(uint8_t kind)

@@ -121,6 +121,10 @@ static void read_lines_and_refs(struct reader *reader, struct map_block *block)
 
         ref.name = get_string(reader);
         ref.key = map_ref_has_key(ref.kind) ? get(reader) : 0;
+        if (map_ref_is_call(ref.kind)) {
+            ref.line = get_below(reader, UINT32_MAX);
+            ref.lines_so_far = get_below(reader, block->lines.count + 1);
+        }
         array_push(&map->refs, ref);
     }
 }

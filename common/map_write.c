@@ -54,6 +54,10 @@ static void put_block(struct buffer *out, const struct map *map, const struct ma
         put(out, ref->name);
         if (map_ref_has_key(ref->kind))
             put(out, ref->key);
+        if (map_ref_is_call(ref->kind)) {
+            put(out, ref->line);
+            put(out, ref->lines_so_far);
+        }
     }
     put(out, block->hooks.count);
     range_each(i, block->hooks)

@@ -20,7 +20,7 @@ void add_ref(struct map &map, ref_kind kind, const std::string &name, uint64_t k
         if (ref.kind == kind && ref.name == string && ref.key == key)
             return;
     }
-    array_push(&map.refs, {static_cast<uint8_t>(kind), string, key});
+    array_push(&map.refs, {static_cast<uint8_t>(kind), string, key, 0, 0});
     refs.count++;
 }
 
@@ -88,6 +88,8 @@ void add_operand(struct map &map, tree operand, bool written)
 
 void add_call(struct map &map, const gcall *call)
 {
+    uint32_t index = map.refs.count;
+
     if (tree callee = gimple_call_fndecl(call)) {
         if (!fndecl_built_in_p(callee) || strncmp(plain_name(callee), "__builtin_", 10) != 0)
             add_function(map, REF_CALL, callee);
@@ -95,6 +97,10 @@ void add_call(struct map &map, const gcall *call)
         signature type = signature_of(gimple_call_fntype(call));
 
         add_ref(map, REF_INDIRECT_CALL, "", uint64_t{type.exact} << 32 | type.coarse);
+    }
+    if (index < map.refs.count) {
+        map.refs.items[index].line = static_cast<uint32_t>(gimple_lineno(call));
+        map.refs.items[index].lines_so_far = map.blocks.items[map.blocks.count - 1].lines.count;
     }
     add_operand(map, gimple_call_lhs(call), true);
     for (unsigned i = 0; i < gimple_call_num_args(call); i++)
