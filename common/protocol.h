@@ -263,6 +263,7 @@ struct results {
     struct greeting greeting;
     struct evidence evidence;
     char unknown[MODULE_LIMIT][PATH_LIMIT];
+    uint64_t bases[MODULE_LIMIT]; /* what the loader added to each module's addresses */
     struct hook_log log;
     uint8_t slots[SLOT_LIMIT] __attribute__((aligned(PAGE)));
     uint64_t last_canary;

@@ -71,6 +71,7 @@ void module_connect(uint8_t *start, const uint8_t *stop, const uint8_t *guard)
     if (module->slots.count != (size_t)(stop - start))
         channel_give_up("it was rebuilt during the campaign");
     share_counters(start, module->slots);
+    channel.results->bases[module - channel.orders->setup.modules] = object.base;
     if (object.is_program) {
         program_slots = module->slots;
         program_counters = start;
