@@ -52,6 +52,7 @@ static int launch_with(struct process *process, const struct target *target,
     build_arguments(&arguments, target->options.argv, setup->input_path);
     environment_build(&environment, setup->quiet);
     launch.path = target->path;
+    launch.directory = target->options.directory;
     launch.argv = arguments.items;
     launch.environment = environment.items;
 

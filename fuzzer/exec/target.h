@@ -11,6 +11,8 @@
 
 struct target_options {
     char *const *argv; /* ends in NULL; "@@" stands for the input's path */
+    /* Where to run it, or NULL for here. With one, argv[0] must be absolute. */
+    const char *directory;
     uint64_t timeout_ms;
     uint64_t memory_mb; /* 0 for no limit */
     bool ignore_leaks;

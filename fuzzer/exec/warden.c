@@ -61,7 +61,8 @@ static _Noreturn void become_target(const struct launch *launch)
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     close(LIFELINE_FD);
-    execve(launch->path, launch->argv, launch->environment);
+    if (!launch->directory || chdir(launch->directory) == 0)
+        execve(launch->path, launch->argv, launch->environment);
     dprintf(STDERR_FILENO, "cannot execute %s: %s\n", launch->path, strerror(errno));
     _exit(127);
 }

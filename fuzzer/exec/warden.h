@@ -21,6 +21,7 @@ struct launch {
     int standard[3];        /* become descriptors 0, 1 and 2 */
     int passed[PASSED_FDS]; /* become FIRST_PASSED_FD and onward */
     const char *scratch;
+    const char *directory; /* to run in, or NULL */
 };
 
 /* A zeroed one is stopped. */
