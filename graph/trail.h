@@ -1,0 +1,36 @@
+/*
+ * All that one run did, worked out from the counters that it hit.
+ *
+ * Only the ways of branches and some entries have counters. The other blocks follow from those, as
+ * far as the run got: it may have crashed, exited or jumped out in the middle of any call.
+ */
+#ifndef GIMLET_GRAPH_TRAIL_H
+#define GIMLET_GRAPH_TRAIL_H
+
+#include "graph/program.h"
+
+struct step {
+    uint32_t block;
+    uint32_t lines; /* how many of its lines ran, from the first */
+};
+
+/* Where a run crashed: a line of a function, and whether it was in a call that the line makes. */
+struct crash_site {
+    uint32_t function, line;
+    bool in_call;
+};
+
+/* A zeroed one is empty, and one can be filled again and again. */
+struct trail {
+    ARRAY(struct step) steps; /* each block that ran, once */
+    /* Scratch space. */
+    ARRAY(struct block_state) blocks;
+    ARRAY(uint8_t) functions;
+};
+
+/* `counted` are the blocks whose counters were hit. `crash` may be NULL. */
+void trail_follow(struct trail *trail, const struct program *program, struct indexes counted,
+                  const struct crash_site *crash);
+void trail_free(struct trail *trail);
+
+#endif

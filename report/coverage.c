@@ -1,0 +1,183 @@
+#include "report/coverage.h"
+
+#include <stdlib.h>
+
+#include "common/file.h"
+#include "fuzzer/findings/finding.h"
+#include "fuzzer/seeds.h"
+#include "graph/trail.h"
+#include "report/hidden.h"
+#include "report/hits.h"
+
+struct meter {
+    struct coverage *coverage;
+    struct executor *executor;
+    struct examiner *examiner;
+    struct hidden_finder hidden;
+    struct fault fault;
+    struct trail trail;
+    struct buffer input;
+    index_array features, counted;
+};
+
+int coverage_add_corpus(struct coverage *coverage, const char *path, struct error *error)
+{
+    struct seeds seeds = {0};
+    int status = seeds_add(&seeds, path, error);
+
+    seeds_sort(&seeds);
+    array_each(seed, &seeds.files)
+        array_push(&coverage->inputs, {.path = string_copy(seed->path)});
+    seeds_free(&seeds);
+    return status;
+}
+
+int coverage_add_campaign(struct coverage *coverage, const char *folder, struct error *error)
+{
+    string_array paths = {0};
+    struct store store;
+
+    store_init(&store, folder, NULL);
+
+    bool failed =
+        (folder_exists(store.corpus) && coverage_add_corpus(coverage, store.corpus, error) < 0) ||
+        findings_list_inputs(&store, &paths, error) < 0;
+
+    array_each(path, &paths)
+        array_push(&coverage->inputs, {.path = *path, .is_finding = true});
+    array_free(&paths);
+    store_free(&store);
+    return failed ? -1 : 0;
+}
+
+int coverage_run_input(const struct covered_input *input, struct executor *executor,
+                       struct buffer *bytes, struct run *run, struct error *error)
+{
+    *run = (struct run){.is_void = true};
+    /* A running campaign may have removed it. */
+    if (file_read_start(input->path, INPUT_LIMIT, bytes, error) < 0)
+        return file_exists(input->path) ? -1 : 0;
+
+    struct order order = {
+        .command = COMMAND_RUN, .input = buffer_bytes(bytes), .fresh = input->is_finding};
+
+    return executor_run(executor, &order, run, error);
+}
+
+static bool arm_site(const void *program, const struct site *site, struct arm *arm)
+{
+    const struct map *map = &((const struct program *)program)->map;
+
+    arm->action = site->is_hook ? ARM_LOG : ARM_SATURATE;
+    arm->id = site->index;
+    return !site->is_hook || map->hooks.items[site->index].kind == HOOK_INDIRECT_CALL;
+}
+
+/* Takes in `features`. Counts come from `slots`, or are 1 if that is NULL. */
+static void absorb(struct meter *meter, uint32_t witness, const uint8_t *slots,
+                   const struct crash_site *crash)
+{
+    struct coverage *coverage = meter->coverage;
+    const struct program *program = coverage->program;
+
+    while (coverage->blocks.count < program->map.blocks.count)
+        array_push(&coverage->blocks, {.witness = NONE});
+    meter->counted.count = 0;
+    array_each(feature, &meter->features) {
+        uint32_t slot = FEATURE_SLOT(*feature), block = program_block_of(program, slot);
+
+        if (block == NONE)
+            continue;
+        array_push(&meter->counted, block);
+        coverage->blocks.items[block].hits += slots ? MAX(slots[slot], 1U) : 1;
+    }
+    trail_follow(&meter->trail, program,
+                 (struct indexes){meter->counted.items, meter->counted.count}, crash);
+    array_each(step, &meter->trail.steps) {
+        struct covered_block *block = &coverage->blocks.items[step->block];
+
+        block->inputs += witness != WITNESS_STARTUP;
+        if (block->witness == NONE || step->lines > block->lines) {
+            block->witness = witness;
+            block->lines = step->lines;
+        }
+    }
+}
+
+static bool find_crash_site(struct meter *meter, const struct run *run, struct crash_site *site)
+{
+    if (run->outcome != OUTCOME_CRASH && run->outcome != OUTCOME_EXIT)
+        return false;
+    fault_examine(&meter->fault, meter->examiner, meter->executor, run);
+    array_each(frame, &meter->fault.stack) {
+        *site = (struct crash_site){frame->own, frame->line, frame != meter->fault.stack.items};
+        if (frame->own != NONE)
+            return true;
+    }
+    return false;
+}
+
+static int measure_input(struct meter *meter, uint32_t index, struct error *error)
+{
+    struct covered_input *input = &meter->coverage->inputs.items[index];
+    struct crash_site crash;
+    struct run run;
+
+    if (coverage_run_input(input, meter->executor, &meter->input, &run, error) < 0)
+        return -1;
+    if (run.is_void)
+        return 0;
+    input->outcome = run.outcome;
+    executor_features(meter->executor, &meter->features);
+    absorb(meter, index, executor_results(meter->executor)->slots,
+           find_crash_site(meter, &run, &crash) ? &crash : NULL);
+    hidden_absorb(&meter->hidden, executor_results(meter->executor), index, meter->coverage);
+    return 0;
+}
+
+static int measure_all(struct meter *meter, struct error *error)
+{
+    if (executor_start(meter->executor, error) < 0)
+        return -1;
+    for (uint32_t i = 0; i < meter->coverage->inputs.count; i++)
+        if (measure_input(meter, i, error) < 0)
+            return -1;
+    /* Last, so that an input is the witness wherever one can be. */
+    executor_startup_features(meter->executor, &meter->features);
+    absorb(meter, WITNESS_STARTUP, NULL, NULL);
+    hits_estimate(meter->coverage);
+    return 0;
+}
+
+int coverage_measure(struct coverage *coverage, struct target *target, struct error *error)
+{
+    struct meter meter = {
+        .coverage = coverage,
+        .executor =
+            executor_create(target, true, (struct arming){arm_site, &target->program}, error),
+        .examiner = examiner_create(&target->program),
+    };
+
+    coverage->program = &target->program;
+
+    int status = meter.executor ? measure_all(&meter, error) : -1;
+
+    executor_free(meter.executor);
+    examiner_free(meter.examiner);
+    hidden_finder_free(&meter.hidden);
+    fault_free(&meter.fault);
+    trail_free(&meter.trail);
+    buffer_free(&meter.input);
+    array_free(&meter.features);
+    array_free(&meter.counted);
+    return status;
+}
+
+void coverage_free(struct coverage *coverage)
+{
+    array_each(input, &coverage->inputs)
+        free(input->path);
+    array_free(&coverage->inputs);
+    array_free(&coverage->blocks);
+    array_free(&coverage->hidden_edges);
+}

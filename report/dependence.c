@@ -1,0 +1,145 @@
+/* Judges what a blocker hangs on, from what was seen of it and the code around it. */
+#include "report/frontier.h"
+
+#include <string.h>
+
+enum {
+    /* How many runs must show the same operands before they are taken to be fixed. */
+    ENOUGH_RUNS = 16,
+    ENOUGH_WITH_PROBES = 3,
+};
+
+enum write {
+    WRITE_EXISTS = 1 << 0,
+    WRITE_RAN = 1 << 1,
+};
+
+uint8_t *writes_find(const struct program *program, const bool *reached)
+{
+    const struct map *map = &program->map;
+    uint8_t *writes = memory_zeroed(map->strings.strings.count, sizeof *writes);
+
+    for (uint32_t i = 0; i < map->refs.count; i++) {
+        const struct map_ref *ref = &map->refs.items[i];
+
+        if (ref->kind == REF_GLOBAL_WRITE || ref->kind == REF_FIELD_WRITE)
+            writes[ref->name] |=
+                reached[program->links.ref_blocks[i]] ? WRITE_EXISTS | WRITE_RAN : WRITE_EXISTS;
+    }
+    return writes;
+}
+
+/* What the code just before a condition suggests that it tests. */
+struct clues {
+    bool allocation, environment;
+    bool result;                /* of some other call */
+    const struct map_ref *read; /* a variable or a field, if that is the last thing used */
+};
+
+static bool names_allocator(const char *name)
+{
+    return strcasestr(name, "alloc") || strcasestr(name, "strdup") || strcasestr(name, "strndup") ||
+           strstr(name, "memalign");
+}
+
+static bool is_read(const struct map_ref *ref)
+{
+    return ref->kind == REF_GLOBAL_READ || ref->kind == REF_FIELD_READ;
+}
+
+/* An allocator that is called through a pointer goes by the name of the variable read before. */
+static const char *callee_name(const struct map *map, const struct map_block *block, uint32_t call)
+{
+    if (map->refs.items[call].kind == REF_CALL)
+        return map_text(map, map->refs.items[call].name);
+    for (uint32_t i = call; i-- > block->refs.first && !map_ref_is_call(map->refs.items[i].kind);)
+        if (is_read(&map->refs.items[i]) && names_allocator(map_text(map, map->refs.items[i].name)))
+            return map_text(map, map->refs.items[i].name);
+    return "";
+}
+
+static uint32_t last_call(const struct map *map, const struct map_block *block)
+{
+    uint32_t call = NONE;
+
+    range_each(i, block->refs)
+        if (map_ref_is_call(map->refs.items[i].kind))
+            call = i;
+    return call;
+}
+
+static struct clues clues_of(const struct program *program, uint32_t index)
+{
+    const struct map *map = &program->map;
+    const struct map_block *block = &map->blocks.items[index], *caller = block;
+    uint32_t before = block_before_call(program, index), call = last_call(map, block);
+    struct clues clues = {0};
+
+    range_each(i, block->refs)
+        if (map->refs.items[i].kind != REF_STRING)
+            clues.read = is_read(&map->refs.items[i]) ? &map->refs.items[i] : NULL;
+    if (call == NONE && before != NONE)
+        call = last_call(map, caller = &map->blocks.items[before]);
+    if (call == NONE)
+        return clues;
+
+    const struct map_ref *ref = &map->refs.items[call];
+    const char *name = callee_name(map, caller, call);
+    bool is_near = caller != block || ref->lines_so_far + 2 >= block->lines.count;
+
+    clues.allocation = is_near && names_allocator(name);
+    clues.environment = is_near && strstr(name, "getenv");
+    clues.result = ref->line == block->exit_place.line || (is_near && !clues.read);
+    return clues;
+}
+
+static bool is_never_set(const struct frontier *frontier, const struct map_ref *read)
+{
+    uint8_t writes = frontier->writes[read->name];
+
+    /* A field that nothing names may be filled by memcpy() or read(). */
+    return !(writes & WRITE_RAN) && (writes || read->kind == REF_GLOBAL_READ);
+}
+
+enum dependence frontier_dependence(const struct frontier *frontier, uint32_t index)
+{
+    const struct program *program = frontier->coverage->program;
+    const struct blocker *blocker = &frontier->blockers.items[index];
+    const struct sighting *sighting = &frontier->sightings.items[index];
+
+    if (blocker->kind != BLOCKER_BRANCH)
+        return DEPENDS_UNKNOWN;
+    if (sighting->varies)
+        return DEPENDS_ON_INPUT;
+
+    struct clues clues = clues_of(program, blocker->block);
+
+    if (!frontier->coverage->blocks.items[blocker->block].inputs)
+        return clues.allocation ? DEPENDS_ON_ALLOCATION : DEPENDS_ON_SETTING;
+    if (clues.environment)
+        return DEPENDS_ON_SETTING;
+    if (clues.allocation && (sighting->hook == NONE || clues.result))
+        return DEPENDS_ON_ALLOCATION;
+    if (sighting->hook == NONE)
+        return clues.read && !clues.result && is_never_set(frontier, clues.read)
+                   ? DEPENDS_ON_SETTING
+                   : DEPENDS_UNKNOWN;
+    /* A checksum test returns the same value for nearly every input. */
+    if (clues.result && program->map.hooks.items[sighting->hook].kind < HOOK_MEMORY)
+        return DEPENDS_UNKNOWN;
+    return sighting->runs >= (sighting->was_probed ? ENOUGH_WITH_PROBES : ENOUGH_RUNS)
+               ? DEPENDS_ON_SETTING
+               : DEPENDS_UNKNOWN;
+}
+
+const char *dependence_name(enum dependence dependence)
+{
+    static const char *const names[] = {
+        [DEPENDS_UNKNOWN] = "unknown",
+        [DEPENDS_ON_INPUT] = "input",
+        [DEPENDS_ON_SETTING] = "setting",
+        [DEPENDS_ON_ALLOCATION] = "allocation",
+    };
+
+    return names[dependence];
+}

@@ -1,0 +1,58 @@
+#include "report/frontier.h"
+
+#include <stdlib.h>
+
+#include "graph/ranking.h"
+
+void frontier_init(struct frontier *frontier, const struct coverage *coverage)
+{
+    bool *reached = memory_zeroed(coverage->blocks.count, sizeof *reached);
+
+    for (uint32_t i = 0; i < coverage->blocks.count; i++)
+        reached[i] = coverage_reached(coverage, i);
+    *frontier = (struct frontier){coverage, .writes = writes_find(coverage->program, reached)};
+    terrain_init(&frontier->terrain, coverage->program, reached);
+}
+
+void frontier_free(struct frontier *frontier)
+{
+    free((bool *)frontier->terrain.reached);
+    terrain_free(&frontier->terrain);
+    array_free(&frontier->blockers);
+    array_free(&frontier->sightings);
+    free(frontier->writes);
+    *frontier = (struct frontier){0};
+}
+
+void frontier_rank(struct frontier *frontier)
+{
+    blockers_list(&frontier->terrain, &frontier->blockers);
+    blockers_rank(&frontier->terrain, &frontier->blockers, UINT32_MAX);
+    array_each(blocker, &frontier->blockers)
+        array_push(&frontier->sightings, sighting_of(frontier->coverage->program, blocker));
+}
+
+uint32_t frontier_add_before(struct frontier *frontier, uint32_t block)
+{
+    struct blocker found = {BLOCKER_DEAD_END, block, .next = block};
+
+    if (!frontier->terrain.reached[block] && !blocker_before(&frontier->terrain, block, &found))
+        return NONE;
+    array_each(known, &frontier->blockers)
+        if (known->kind == found.kind && known->block == found.block && known->way == found.way)
+            return (uint32_t)(known - frontier->blockers.items);
+    blocker_measure(&frontier->terrain, &found);
+    array_push(&frontier->blockers, found);
+    array_push(&frontier->sightings, sighting_of(frontier->coverage->program, &found));
+    return frontier->blockers.count - 1;
+}
+
+const char *frontier_nearest_input(const struct frontier *frontier, uint32_t index)
+{
+    const struct coverage *coverage = frontier->coverage;
+    uint32_t input = frontier->sightings.items[index].input;
+
+    if (input == NONE)
+        input = coverage->blocks.items[frontier->blockers.items[index].block].witness;
+    return coverage_input_path(coverage, input);
+}
