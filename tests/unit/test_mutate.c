@@ -1,0 +1,87 @@
+#include "tests/unit/unit.h"
+
+#include "common/buffer.h"
+#include "runtime/mutate/mutate.h"
+
+enum {
+    LARGEST = 96,
+    MARGIN = 32
+};
+
+static struct pool *small_pool(void)
+{
+    static const char donor[] = "<a b='12'><c/>text</a>";
+    struct pool *pool = memory_zeroed(1, sizeof *pool + sizeof donor);
+
+    memcpy(pool->bytes, donor, sizeof donor);
+    pool->inputs[0].count = sizeof donor - 1;
+    pool->input_count = 2; /* the second is empty */
+    pool->tokens[0] = (struct token){5, "token"};
+    pool->token_count = 1;
+    return pool;
+}
+
+TEST(mutants_stay_within_their_room)
+{
+    struct hints *hints = memory_zeroed(1, sizeof *hints);
+    struct pool *pool = small_pool();
+    struct mutator mutator = {{5}, pool, hints};
+    uint8_t data[MARGIN + LARGEST + MARGIN], fence[sizeof data];
+    unsigned changed = 0;
+
+    hints->edits[hints->edit_count++] = (struct edit){40, 30, 50, 2, "ed"};
+    hints->focus[hints->focus_count++] = (struct range){60, 200};
+    memset(fence, 0xa5, sizeof fence);
+    for (int round = 0; round < 300000; round++) {
+        uint32_t room = rng_below(&mutator.rng, LARGEST + 1);
+        uint32_t size = rng_below(&mutator.rng, room + 1);
+        uint8_t before[LARGEST];
+
+        memcpy(data, fence, sizeof data);
+        for (uint32_t i = 0; i < size; i++)
+            before[i] = data[MARGIN + i] = pool->bytes[(i + room) % pool->inputs[0].count];
+
+        uint32_t result = mutate(&mutator, data + MARGIN, size, room);
+
+        assert_in_range(result, 0, room);
+        assert_memory_equal(data, fence, MARGIN);
+        assert_memory_equal(data + MARGIN + room, fence, sizeof data - MARGIN - room);
+        changed += result != size || memcmp(before, data + MARGIN, size) != 0;
+    }
+    assert_in_range(changed, 270000, 300000);
+    free(pool);
+    free(hints);
+}
+
+TEST(an_empty_input_grows_without_a_corpus)
+{
+    struct mutator mutator = {{6}, NULL, NULL};
+    uint8_t data[8];
+    unsigned grown = 0;
+
+    for (int round = 0; round < 1000; round++)
+        grown += mutate(&mutator, data, 0, sizeof data) > 0;
+    assert_in_range(grown, 900, 1000);
+}
+
+TEST(an_edit_replaces_bytes_as_far_as_there_is_room)
+{
+    const struct edit edit = {2, 1, 0, 3, "XYZ"};
+    uint8_t roomy[8] = "abcd", tight[8] = "abcd";
+
+    assert_int_equal(edit_apply(&edit, roomy, 4, 8), 6);
+    assert_string_equal(roomy, "abXYZd");
+    assert_int_equal(edit_apply(&edit, tight, 4, 5), 5);
+    assert_string_equal(tight, "abXYd");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(mutants_stay_within_their_room),
+        cmocka_unit_test(an_empty_input_grows_without_a_corpus),
+        cmocka_unit_test(an_edit_replaces_bytes_as_far_as_there_is_room),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
