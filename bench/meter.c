@@ -1,12 +1,13 @@
 /*
- * meter [-u PATTERN] [-m SECONDS,... -x SHELL_COMMAND] SECONDS REPORT COMMAND...
+ * meter [-u PATTERN [-g REGEX]] [-m SECONDS,... -x SHELL_COMMAND] SECONDS REPORT COMMAND...
  *
  * Runs a command until it and its descendants have used SECONDS of CPU time, or until a file
- * matches PATTERN, then interrupts it. At each mark it runs SHELL_COMMAND, with the mark as $1, off
- * the clock. REPORT gets one line: CPU seconds, wall seconds, 1 if the pattern matched, and the
- * peak resident megabytes of the command's own process.
+ * matches PATTERN and has a line that matches REGEX, then interrupts it. At each mark it runs
+ * SHELL_COMMAND, with the mark as $1, off the clock. REPORT gets one line: CPU seconds, wall
+ * seconds, 1 if the pattern matched, and the peak resident megabytes of the command's own process.
  */
 #include <glob.h>
+#include <regex.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -19,6 +20,7 @@
 
 struct job {
     const char *pattern, *marks, *at_mark;
+    regex_t wanted;
     double limit, cpu, megabytes;
     bool matched;
     pid_t pid;
@@ -60,14 +62,30 @@ static double tree_seconds(pid_t pid)
     return seconds;
 }
 
-static bool matches(const char *pattern)
+static bool has_line(const char *path, const regex_t *wanted)
 {
-    glob_t found;
+    FILE *file = fopen(path, "r");
+    char line[1024];
+    bool found = false;
 
-    if (!pattern || glob(pattern, GLOB_BRACE | GLOB_NOSORT, NULL, &found) != 0)
+    while (file && !found && fgets(line, sizeof line, file))
+        found = regexec(wanted, line, 0, NULL, 0) == 0;
+    if (file)
+        fclose(file);
+    return found;
+}
+
+static bool matches(const struct job *job)
+{
+    glob_t paths;
+    bool found = false;
+
+    if (!job->pattern || glob(job->pattern, GLOB_BRACE | GLOB_NOSORT, NULL, &paths) != 0)
         return false;
-    globfree(&found);
-    return true;
+    for (size_t i = 0; i < paths.gl_pathc && !found; i++)
+        found = has_line(paths.gl_pathv[i], &job->wanted);
+    globfree(&paths);
+    return found;
 }
 
 static void pass_marks(struct job *job)
@@ -103,7 +121,7 @@ static void watch(struct job *job)
 
         job->cpu = cpu > job->cpu ? cpu : job->cpu;
         job->megabytes = peak ? strtod(peak + strlen("VmHWM:"), NULL) / 1024 : job->megabytes;
-        job->matched = matches(job->pattern);
+        job->matched = matches(job);
         pass_marks(job);
     }
 }
@@ -112,10 +130,14 @@ int main(int argc, char **argv)
 {
     struct job job = {.marks = ""};
     uint64_t start = clock_now();
+    const char *regex = "";
 
-    for (int option; (option = getopt(argc, argv, "+u:m:x:")) != -1;)
-        *(option == 'u' ? &job.pattern : option == 'm' ? &job.marks : &job.at_mark) = optarg;
-    if (argc - optind < 3)
+    for (int option; (option = getopt(argc, argv, "+u:g:m:x:")) != -1;)
+        *(option == 'u'   ? &job.pattern
+          : option == 'g' ? &regex
+          : option == 'm' ? &job.marks
+                          : &job.at_mark) = optarg;
+    if (argc - optind < 3 || regcomp(&job.wanted, regex, REG_EXTENDED | REG_NOSUB) != 0)
         return fputs("usage: see the top of bench/meter.c\n", stderr), 2;
     job.limit = strtod(argv[optind], NULL);
     job.pid = fork();

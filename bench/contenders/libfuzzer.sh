@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034
 
 fuzz_command() {
-  CORPUS=$3/corpus FINDINGS="$3/crash-*"
+  CORPUS=$3/corpus FINDINGS=$3/log
   # It writes only what it finds, and the seeds count toward its coverage.
   cp -r "$CACHE/$1/seeds" "$CORPUS"
   COMMAND=("$(program "$1" "libfuzzer$2")" "$CORPUS" -seed="$4" ${5:+-max_len="$5"} -timeout=10
