@@ -217,6 +217,14 @@ const char *path_below(const char *path, const char *folder)
     return strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
 }
 
+bool path_has_tail(const char *path, const char *tail)
+{
+    size_t length = strlen(path), wanted = strlen(tail);
+
+    return length >= wanted && strcmp(path + length - wanted, tail) == 0 &&
+           (length == wanted || path[length - wanted - 1] == '/');
+}
+
 char *path_find_program(const char *name)
 {
     if (strchr(name, '/'))

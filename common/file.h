@@ -35,6 +35,8 @@ const char *path_base(const char *path);
 char *path_absolute(const char *path);
 /* What follows `folder` and a slash in `path`, or NULL if the path is not below it. */
 const char *path_below(const char *path, const char *folder);
+/* Whether `tail` is the path or its last components. */
+bool path_has_tail(const char *path, const char *tail);
 /* Looks a command up as the shell would. Returns NULL if there is none. */
 char *path_find_program(const char *name);
 
