@@ -17,8 +17,20 @@ uint64_t hash_children(uint64_t hash, tree operand)
     return hash;
 }
 
+/* A narrower integer or a shorter array is a change, though the operations are the same. */
+uint64_t hash_width(uint64_t hash, tree type)
+{
+    if (INTEGRAL_TYPE_P(type))
+        return hash_combine(hash, TYPE_PRECISION(type) * 2U + TYPE_UNSIGNED(type));
+    if (TREE_CODE(type) == ARRAY_TYPE && tree_fits_uhwi_p(TYPE_SIZE_UNIT(type)))
+        return hash_combine(hash, tree_to_uhwi(TYPE_SIZE_UNIT(type)));
+    return hash;
+}
+
 uint64_t hash_operand(uint64_t hash, tree operand)
 {
+    if (operand && (TREE_CODE(operand) == SSA_NAME || VAR_P(operand)))
+        hash = hash_width(hash, TREE_TYPE(operand));
     if (operand && TREE_CODE(operand) == SSA_NAME)
         operand = SSA_NAME_VAR(operand);
     /* Whether a temporary lives in memory or has a declaration is the compiler's business. */
