@@ -1,5 +1,7 @@
 #include "gcc-plugin/options.h"
 
+#include "gcc-plugin/patch.h"
+
 plugin_options options;
 
 const char options_help[] = "Instruments code for the Gimlet fuzzer; see gimlet(1).";
@@ -15,6 +17,7 @@ struct option_row {
 
 const option_row rows[] = {
     {"no-hooks", nullptr, [](const char *) { options.hooks = false; }},
+    {"patch", "FILE", patch_load},
 };
 
 std::string known_names()

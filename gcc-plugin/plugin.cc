@@ -7,6 +7,7 @@
 #include "gcc-plugin/describe.h"
 #include "gcc-plugin/hooks.h"
 #include "gcc-plugin/options.h"
+#include "gcc-plugin/patch.h"
 #include "gcc-plugin/version.h"
 #include "gcc-plugin/x86.h"
 
@@ -47,6 +48,7 @@ class gimlet_pass : public gimple_opt_pass
 
         give_branches_own_blocks(fn);
         describe_function(subject);
+        mark_patched_blocks(subject);
         plan_counters(subject);
         plan_hooks(subject);
         x86_emit_record(subject);

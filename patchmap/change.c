@@ -1,92 +1,76 @@
 #include "patchmap/change.h"
 
-#include <git2.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/file.h"
+#include "common/text.h"
+#include "patchmap/diff_apply.h"
+#include "patchmap/revisions.h"
 
-static int git_failure(struct error *error, const char *what, const char *name, const char *remedy)
+static int load_patch_map(struct change *change, struct bytes text, struct error *error)
 {
-    const git_error *cause = git_error_last();
-
-    return error_set(error, "%s %s: %s\n%s", what, name, cause ? cause->message : "unknown",
-                     remedy);
+    change->saved = memory_zeroed(1, sizeof *change->saved);
+    return saved_patch_parse(change->saved, text, error);
 }
 
-static int add_line(const git_diff_delta *delta, const git_diff_hunk *hunk,
-                    const git_diff_line *line, void *context)
+static int load_diff(struct change *change, struct buffer *text, const char *repository,
+                     struct error *error)
 {
-    struct change *change = context;
-    struct changed_file *file = &change->files.items[change->files.count - 1];
+    struct diff diff = {0};
+    int status = diff_parse(&diff, buffer_bytes(text), error);
 
-    (void)delta, (void)line;
-    if (file->hunks.count &&
-        file->hunks.items[file->hunks.count - 1].removed.first == (uint32_t)hunk->old_start)
-        return 0;
-    array_push(&file->hunks, {{(uint32_t)hunk->old_start, (uint32_t)hunk->old_lines},
-                              {(uint32_t)hunk->new_start, (uint32_t)hunk->new_lines}});
-    return 0;
-}
-
-static int add_file(const git_diff_delta *delta, float progress, void *context)
-{
-    struct change *change = context;
-
-    (void)progress;
-    array_push(&change->files, {.path = string_copy(delta->new_file.path)});
-    return 0;
-}
-
-static int diff_revisions(git_repository *repository, const char *name, git_diff **diff)
-{
-    git_diff_options options = {.version = GIT_DIFF_OPTIONS_VERSION};
-    git_object *old = NULL, *new = NULL;
-    git_commit *parent = NULL;
-    git_revspec spec = {0};
-    int status = git_revparse(&spec, repository, name);
-
-    options.context_lines = 0;
-    if (status == 0 && !spec.to && git_commit_parent(&parent, (git_commit *)spec.from, 0) == 0)
-        status = git_object_peel(&old, (git_object *)parent, GIT_OBJECT_TREE);
-    if (status == 0 && spec.to)
-        status = git_object_peel(&old, spec.from, GIT_OBJECT_TREE);
-    if (status == 0)
-        status = git_object_peel(&new, spec.to ? spec.to : spec.from, GIT_OBJECT_TREE);
-    if (status == 0)
-        status =
-            git_diff_tree_to_tree(diff, repository, (git_tree *)old, (git_tree *)new, &options);
-    git_commit_free(parent);
-    git_object_free(old);
-    git_object_free(new);
-    git_object_free(spec.from);
-    git_object_free(spec.to);
+    if (status == 0) {
+        change->root = repository_root(repository ? repository : ".");
+        if (!change->root)
+            change->root = diff_guess_root(&diff, repository ? repository : ".", change->name);
+        diff_apply(&diff, repository ? repository : ".", change);
+    }
+    diff_free(&diff);
     return status;
 }
 
-struct change *change_load(const char *name, const char *repository_path, struct error *error)
+static int load_file(struct change *change, const char *repository, struct error *error)
+{
+    struct buffer text = {0};
+    int status = file_read(change->name, SOURCE_LIMIT, &text, error);
+
+    lines_normalise(&text);
+    if (status == 0 && (saved_patch_is_one(buffer_bytes(&text))
+                            ? load_patch_map(change, buffer_bytes(&text), error)
+                            : load_diff(change, &text, repository, error)) < 0)
+        status = error_set(error, "%s: %s", change->name, error->message);
+    buffer_free(&text);
+    return status;
+}
+
+struct change *change_load(const char *name, const char *repository, struct error *error)
 {
     struct change *change = memory_zeroed(1, sizeof *change);
-    const char *start = repository_path ? repository_path : ".";
-    git_repository *repository = NULL;
-    git_diff *diff = NULL;
-    int status = 0;
+    const char *start = repository ? repository : ".";
+    int status;
 
-    git_libgit2_init();
     change->name = string_copy(name);
-    if (git_repository_open_ext(&repository, start, 0, NULL) < 0)
-        status = git_failure(error, "no repository around", start, "Name one with --repo.");
-    else if (diff_revisions(repository, name, &diff) < 0)
-        status = git_failure(error, "cannot read the change", name, "Name a commit or a range.");
-    else if (git_diff_foreach(diff, add_file, NULL, NULL, add_line, change) < 0)
-        status = git_failure(error, "cannot read the change", name, "Check the repository.");
-    if (status == 0 && git_repository_workdir(repository))
-        change->root = path_absolute(git_repository_workdir(repository));
-    git_diff_free(diff);
-    git_repository_free(repository);
-    git_libgit2_shutdown();
-    if (status == 0)
-        return change;
-    change_free(change);
+    if (!folder_exists(start))
+        status = error_set(error, "there is no folder %s\nCheck the path after --repo.", start);
+    else if (file_exists(name) && !folder_exists(name) && !revision_exists(start, name))
+        status = load_file(change, repository, error);
+    else
+        status = revisions_load(change, start, error);
+    if (status < 0) {
+        change_free(change);
+        return NULL;
+    }
+    array_each(file, &change->files)
+        hunks_between(buffer_bytes(&file->old_text), buffer_bytes(&file->new_text), &file->hunks);
+    return change;
+}
+
+struct changed_file *change_find(const struct change *change, const char *path)
+{
+    array_each(file, &change->files)
+        if (strcmp(file->path, path) == 0)
+            return file;
     return NULL;
 }
 
@@ -96,9 +80,15 @@ void change_free(struct change *change)
         return;
     array_each(file, &change->files) {
         free(file->path);
+        free(file->old_path);
+        buffer_free(&file->old_text);
+        buffer_free(&file->new_text);
         array_free(&file->hunks);
     }
     array_free(&change->files);
+    if (change->saved)
+        saved_patch_free(change->saved);
+    free(change->saved);
     free(change->name);
     free(change->root);
     free(change);

@@ -1,27 +1,40 @@
-/* A change as lines of files, read from revisions or from a diff file with libgit2. */
+/* A change as the text of files before and after it, from revisions or from a diff file. */
 #ifndef GIMLET_PATCHMAP_CHANGE_H
 #define GIMLET_PATCHMAP_CHANGE_H
 
-#include "common/memory.h"
+#include "common/saved_patch.h"
+#include "patchmap/hunks.h"
+#include "patchmap/paths.h"
 
-/* Where one side has no lines, its `first` is the line before the gap. */
-struct hunk {
-    struct range removed, added;
-};
+/* As a revision: the files as they are on disk. */
+#define WORK_TREE "WORKTREE"
 
 struct changed_file {
-    char *path; /* after the change, relative to the root */
-    ARRAY(struct hunk) hunks;
+    char *path, *old_path;            /* relative to the root; they differ after a rename */
+    struct buffer old_text, new_text; /* normalised; empty for a missing or binary file */
+    hunk_array hunks;
+    bool is_excerpt; /* the texts have only the lines that a diff file quotes, and blank ones */
 };
 
 struct change {
     char *name; /* as the user gave it */
-    char *root; /* of the work tree, or NULL outside a repository */
+    char *root; /* absolute: the work tree, or outside a repository the folder that a diff fits */
     ARRAY(struct changed_file) files;
+    struct saved_patch *saved; /* takes the place of the files if the change is a patch map */
+
+    /* The caller may set these. */
+    const struct program *old_program; /* built before the change */
+    struct notices notices;
 };
 
-/* `name` is a commit, A..B, A...B or a diff file. `repository` may be NULL, for the current one. */
+/*
+ * `name` is a commit, A..B, A...B, WORK_TREE, a diff file or a patch map. `repository` may be NULL,
+ * for the one around the current folder.
+ */
 struct change *change_load(const char *name, const char *repository, struct error *error);
 void change_free(struct change *change);
+
+/* NULL if the change leaves the file alone. */
+struct changed_file *change_find(const struct change *change, const char *path);
 
 #endif

@@ -4,6 +4,7 @@
 #define GIMLET_CLI_GIMLET_COMMANDS_H
 
 int command_fuzz(char **argv);
+int command_patch(char **argv);
 int command_replay(char **argv);
 int command_minimize(char **argv);
 int command_merge(char **argv);

@@ -12,6 +12,8 @@ static int fuzz(struct fuzz_flags *flags)
 
     if (flags->patch && !(change = change_load(flags->patch, flags->repository, &error)))
         return say_error(&error);
+    if (change)
+        change->notices = say_notices;
     flags->options.change = change;
 
     int status = drive_campaign(flags->options, &stats, &error);

@@ -14,6 +14,7 @@ static const struct command {
     const char *summary;
 } commands[] = {
     {"fuzz", command_fuzz, "fuzz a program, aimed at a change if you name one"},
+    {"patch", command_patch, "list the functions and blocks that a change touches"},
     {"replay", command_replay, "run inputs, and report how each fails"},
     {"minimize", command_minimize, "shrink a failing input"},
     {"merge", command_merge, "minimise or merge corpora"},

@@ -1,0 +1,10 @@
+/* Marks what a change did to the text: the statements that it wrote, and what it redefined. */
+#ifndef GIMLET_PATCHMAP_REWRITES_H
+#define GIMLET_PATCHMAP_REWRITES_H
+
+#include "patchmap/marking.h"
+
+/* Appends the index of each source in which the code of a function changed, built or not. */
+void rewrites_mark(struct marking *marking, index_array *rewritten);
+
+#endif
