@@ -122,7 +122,7 @@ static int list_seeds(struct campaign *campaign, struct error *error)
 static int start_executors(struct campaign *campaign, struct error *error)
 {
     struct target *target = campaign->target;
-    struct arming arming = {campaign->options.change ? steer_arm : NULL, campaign};
+    struct arming arming = {steer_arm, campaign};
 
     if (campaign_uses(campaign, TECHNIQUE_PINNING))
         cpu_claim(&campaign->cpu);

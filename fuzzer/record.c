@@ -43,7 +43,7 @@ static void refresh(struct campaign *campaign, uint64_t now)
     stats->seconds = stats->earlier_seconds + clock_seconds(now - campaign->started);
     stats->edges_total = campaign->target->program.edge_count;
     stats->corpus_size = campaign->corpus.entries.count;
-    stats->has_patch = campaign->options.change != NULL;
+    stats->has_patch = campaign->options.change || campaign->steering.aim;
     stats->patch = campaign->steering.aim ? aim_progress(campaign->steering.aim)
                                           : (struct aim_progress){.distance = NONE};
     if (stats->findings && stats->first_finding_seconds < 0)

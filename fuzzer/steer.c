@@ -62,12 +62,10 @@ int steer(struct campaign *campaign, struct error *error)
     struct steering *steering = &campaign->steering;
     uint64_t runs = campaign->stats.execs - campaign->stats.earlier_execs;
 
-    if (!campaign->options.change)
-        return 0;
     if (steering->module_count != campaign->target->program.modules.count &&
         find_targets(campaign, error) < 0)
         return -1;
-    if (!steering->aim && campaign->corpus.entries.count && !steering->due) {
+    if (campaign->options.change && !steering->aim && campaign->corpus.entries.count && !steering->due) {
         notice(&campaign->options.target.notices,
                "%s touches no code in %s, so fuzzing goes on unaimed",
                campaign->options.change->name, campaign->options.target.argv[0]);
