@@ -57,6 +57,8 @@ enum {
     SLOT_LIMIT = VALUE_SLOT_FIRST + VALUE_SLOT_LIMIT,
     /* How many value slots a hook armed with ARM_CLOSENESS writes to. */
     CLOSENESS_SLOTS = 128,
+    /* Half are for each side. Distances below this have one each, and each power of two has two. */
+    EXACT_DISTANCES = 16,
     SPAN_LIMIT = MODULE_LIMIT + 8,
     /* Spans of slots start and end on multiples of this. */
     SPAN_ALIGNMENT = 128,

@@ -125,15 +125,15 @@ HOOK_CODE static void log_bytes(const struct arm *arm, uint64_t first, uint64_t 
         log->bytes_count = at + 1;
 }
 
-/* 0 to 15 as they are, then two steps for each power of two. */
 HOOK_CODE static uint32_t magnitude(uint64_t distance)
 {
-    if (distance < 16)
+    if (distance < EXACT_DISTANCES)
         return (uint32_t)distance;
 
     uint32_t top = 63 - (uint32_t)__builtin_clzll(distance);
 
-    return MIN(16 + 2 * (top - 4) + (uint32_t)(distance >> (top - 1) & 1), CLOSENESS_SLOTS / 2 - 1);
+    return MIN(EXACT_DISTANCES + 2 * (top - 4) + (uint32_t)(distance >> (top - 1) & 1),
+               CLOSENESS_SLOTS / 2 - 1);
 }
 
 HOOK_CODE static void mark_closeness(const struct arm *arm, uint64_t first, uint64_t second)

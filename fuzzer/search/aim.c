@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "fuzzer/search/gauges.h"
 #include "fuzzer/search/vicinity.h"
 #include "graph/distance.h"
 #include "graph/reach.h"
@@ -10,7 +11,7 @@ enum {
     GUARDS_KEPT = 64,
     GUARDS_ARMED = 8,
     GATE_LIMIT = 256,
-    NEARBY_HOOKS = 64,
+    NEARBY_HOOKS = 96,
 };
 
 struct guard {
@@ -28,29 +29,20 @@ struct aim {
     uint32_t distances_for; /* how many targets were unreached when they were computed */
     ARRAY(struct guard) guards;
     uint8_t *nearness; /* by block */
-    struct table hook_slots;
-    bool more_hooks;
+    struct gauges gauges;
+    struct lottery approach;   /* inputs that stand at a guard */
+    struct lottery close, far; /* inputs that run a target, by where their features lie */
 };
-
-static void arm_hook(struct aim *aim, uint32_t hook)
-{
-    uint32_t offset = aim->hook_slots.count * CLOSENESS_SLOTS;
-
-    if (offset == VALUE_SLOT_LIMIT || table_get(&aim->hook_slots, hook) != NONE)
-        return;
-    table_put(&aim->hook_slots, hook, VALUE_SLOT_FIRST + offset);
-    aim->more_hooks = true;
-}
 
 static void arm_nearby_hooks(struct aim *aim)
 {
     const struct map *map = &aim->program->map;
 
-    for (uint32_t level = NEARNESS_TARGET; level >= NEARNESS_FUNCTION; level--)
-        for (uint32_t i = 0; i < map->hooks.count && aim->hook_slots.count < NEARBY_HOOKS; i++)
+    for (uint32_t level = NEARNESS_TARGET; level >= NEARNESS_USER; level--)
+        for (uint32_t i = 0; i < map->hooks.count && aim->gauges.all.count < NEARBY_HOOKS; i++)
             if (aim->nearness[map->hooks.items[i].block] == level &&
                 map->hooks.items[i].kind == HOOK_COMPARE)
-                arm_hook(aim, i);
+                gauges_add(&aim->gauges, i);
 }
 
 struct aim *aim_create(const struct program *program, const struct corpus *corpus,
@@ -78,7 +70,10 @@ void aim_free(struct aim *aim)
     array_free(&aim->targets);
     array_free(&aim->witnesses);
     array_free(&aim->guards);
-    table_free(&aim->hook_slots);
+    gauges_free(&aim->gauges);
+    lottery_free(&aim->approach);
+    lottery_free(&aim->close);
+    lottery_free(&aim->far);
     free(aim->reached);
     free(aim->distances);
     free(aim->nearness);
@@ -164,7 +159,7 @@ static void find_guards(struct aim *aim)
     for (uint32_t i = 0; i < MIN(aim->guards.count, GUARDS_ARMED); i++)
         range_each(hook, map->blocks.items[aim->guards.items[i].branch].hooks)
             if (map->hooks.items[hook].kind == HOOK_COMPARE)
-                arm_hook(aim, hook);
+                gauges_add(&aim->gauges, hook);
 }
 
 /* A target that nearly every run passes would drown the rare ones in one plane. */
@@ -193,46 +188,30 @@ bool aim_update(struct aim *aim, const uint32_t *tallies, struct orders *orders)
     if (aim->changed && aim->block_count == aim->program->map.blocks.count)
         find_guards(aim);
     choose_gates(aim, tallies, &orders->gates);
+    gauges_review(&aim->gauges, aim->corpus->pool, tallies);
 
-    bool more_hooks = aim->more_hooks;
+    bool rearm = aim->gauges.changed;
 
-    aim->changed = aim->more_hooks = false;
-    return more_hooks;
+    aim->changed = aim->gauges.changed = false;
+    return rearm;
 }
 
 bool aim_arm(const struct aim *aim, const struct site *site, struct arm *arm)
 {
     arm->action = ARM_CLOSENESS;
-    arm->id = site->is_hook ? table_get(&aim->hook_slots, site->index) : NONE;
+    arm->id = site->is_hook ? gauges_slot(&aim->gauges, site->index) : NONE;
     return arm->id != NONE;
 }
 
 bool aim_cares_for(const struct aim *aim, uint32_t hook)
 {
-    return table_get(&aim->hook_slots, hook) != NONE;
+    return gauges_slot(&aim->gauges, hook) != NONE;
 }
 
 static void claim_slot(const struct aim *aim, struct lottery *lottery, uint32_t slot, double amount)
 {
     for (uint32_t bucket = 0; bucket < 8; bucket++)
         lottery_claim(lottery, corpus_owner(aim->corpus, PLANE_ALL, FEATURE(slot, bucket)), amount);
-}
-
-/* On each side of the value wanted, the input that has come closest. */
-static void claim_closest(const struct aim *aim, struct lottery *lottery, uint32_t hook,
-                          double amount)
-{
-    const uint8_t *seen = aim->corpus->pool->seen[PLANE_ALL];
-    uint32_t first = table_get(&aim->hook_slots, hook);
-
-    for (uint32_t side = 0; first != NONE && side < 2; side++) {
-        uint32_t slot = first + side * CLOSENESS_SLOTS / 2, end = slot + CLOSENESS_SLOTS / 2;
-
-        while (slot < end && !seen[slot])
-            slot++;
-        if (slot < end)
-            claim_slot(aim, lottery, slot, amount);
-    }
 }
 
 static void weigh_approach(const struct aim *aim, const uint32_t *tallies, struct lottery *lottery)
@@ -257,35 +236,53 @@ static void weigh_approach(const struct aim *aim, const uint32_t *tallies, struc
                 claim_slot(aim, lottery, map->blocks.items[map->successors.items[way]].counter,
                            amount);
         range_each(hook, branch->hooks)
-            claim_closest(aim, lottery, hook, 4 * amount);
+            gauges_claim_closest(&aim->gauges, hook, aim->corpus, lottery, 4 * amount);
     }
     lottery_close(lottery, aim->corpus);
 }
 
-static void weigh_stay(const struct aim *aim, const uint32_t *tallies, struct lottery *lottery)
+static uint8_t nearness_of(const struct aim *aim, uint32_t slot)
+{
+    uint32_t block = program_block_of(aim->program, slot);
+
+    if (gauges_is_notable(&aim->gauges, aim->corpus->pool->seen[PLANE_GATED], slot))
+        return NEARNESS_FUNCTION;
+    return block < aim->block_count ? aim->nearness[block] : NEARNESS_FAR;
+}
+
+/* Far features are so many that in one lottery they would outweigh the close ones. */
+static void weigh_gated(struct aim *aim, const uint32_t *tallies)
 {
     static const double by_nearness[] = {
-        [NEARNESS_FAR] = 1,       [NEARNESS_USER] = 16,    [NEARNESS_FUNCTION] = 32,
-        [NEARNESS_ADJACENT] = 64, [NEARNESS_TARGET] = 256,
+        [NEARNESS_FAR] = 1,       [NEARNESS_FILE] = 1,      [NEARNESS_USER] = 8,
+        [NEARNESS_FUNCTION] = 16, [NEARNESS_ADJACENT] = 32, [NEARNESS_TARGET] = 128,
     };
     const struct corpus *corpus = aim->corpus;
 
-    lottery_open(lottery, corpus);
+    lottery_open(&aim->close, corpus);
+    lottery_open(&aim->far, corpus);
     array_each(feature, &corpus->owned[PLANE_GATED]) {
-        uint32_t slot = FEATURE_SLOT(*feature), block = program_block_of(aim->program, slot);
-        uint8_t nearness = slot >= VALUE_SLOT_FIRST   ? NEARNESS_USER
-                           : block < aim->block_count ? aim->nearness[block]
-                                                      : NEARNESS_FAR;
+        uint32_t slot = FEATURE_SLOT(*feature);
+        uint8_t nearness = nearness_of(aim, slot);
 
-        lottery_claim(lottery, corpus_owner(corpus, PLANE_GATED, *feature),
+        lottery_claim(nearness == NEARNESS_FAR ? &aim->far : &aim->close,
+                      corpus_owner(corpus, PLANE_GATED, *feature),
                       by_nearness[nearness] * slot_rarity(corpus, tallies, PLANE_GATED, slot));
     }
-    lottery_close(lottery, corpus);
+    lottery_close(&aim->close, corpus);
+    lottery_close(&aim->far, corpus);
 }
 
-void aim_weigh(struct aim *aim, const uint32_t *tallies, struct lottery *approach,
-               struct lottery *stay)
+void aim_weigh(struct aim *aim, const uint32_t *tallies)
 {
-    weigh_approach(aim, tallies, approach);
-    weigh_stay(aim, tallies, stay);
+    weigh_approach(aim, tallies, &aim->approach);
+    weigh_gated(aim, tallies);
+}
+
+uint32_t aim_draw(const struct aim *aim, struct rng *rng)
+{
+    uint32_t near = lottery_draw(&aim->approach, rng);
+    uint32_t there = lottery_draw(rng_one_in(rng, 5) ? &aim->far : &aim->close, rng);
+
+    return there == NONE || (near != NONE && rng_one_in(rng, 4)) ? near : there;
 }

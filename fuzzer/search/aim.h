@@ -28,13 +28,14 @@ struct aim_progress aim_progress(const struct aim *aim);
 
 /* Fills the order's list of watched counters: those of the targets. */
 void aim_watch(const struct aim *aim, struct orders *orders);
-/* Finds the guards anew and sets the order's gates. Returns whether more hooks should be armed. */
+/* Finds the guards anew and sets the order's gates. Returns whether the armed hooks change. */
 bool aim_update(struct aim *aim, const uint32_t *tallies, struct orders *orders);
 /* For struct arming. */
 bool aim_arm(const struct aim *aim, const struct site *site, struct arm *arm);
 
-void aim_weigh(struct aim *aim, const uint32_t *tallies, struct lottery *approach,
-               struct lottery *stay);
+void aim_weigh(struct aim *aim, const uint32_t *tallies);
+/* An entry by the latest weights, or NONE if none leads toward a target. */
+uint32_t aim_draw(const struct aim *aim, struct rng *rng);
 /* Whether a hook decides a guard or lies near a target, and so deserves more attempts at solving.
  */
 bool aim_cares_for(const struct aim *aim, uint32_t hook);

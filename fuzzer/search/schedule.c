@@ -24,17 +24,9 @@ static void weigh(struct schedule *schedule)
 
     weigh_coverage(schedule);
     if (schedule->aim)
-        aim_weigh(schedule->aim, schedule->tallies, &schedule->approach, &schedule->stay);
+        aim_weigh(schedule->aim, schedule->tallies);
     schedule->turns_until_redraw =
         2 + (corpus->owned[PLANE_ALL].count + corpus->entries.count) / 2048;
-}
-
-static uint32_t draw_aimed(struct schedule *schedule, struct rng *rng)
-{
-    uint32_t near = lottery_draw(&schedule->approach, rng),
-             there = lottery_draw(&schedule->stay, rng);
-
-    return there == NONE || (near != NONE && rng_one_in(rng, 3)) ? near : there;
 }
 
 uint32_t schedule_next(struct schedule *schedule, struct rng *rng)
@@ -44,7 +36,7 @@ uint32_t schedule_next(struct schedule *schedule, struct rng *rng)
     if (schedule->turns_until_redraw-- == 0)
         weigh(schedule);
     if (schedule->aim && !rng_one_in(rng, 5))
-        entry = draw_aimed(schedule, rng);
+        entry = aim_draw(schedule->aim, rng);
     if (entry == NONE && schedule->fresh.count && rng_one_in(rng, 2))
         entry = schedule->fresh.items[--schedule->fresh.count];
     if (entry == NONE)
@@ -61,6 +53,4 @@ void schedule_free(struct schedule *schedule)
 {
     array_free(&schedule->fresh);
     lottery_free(&schedule->coverage);
-    lottery_free(&schedule->approach);
-    lottery_free(&schedule->stay);
 }

@@ -12,7 +12,7 @@ struct schedule {
     const uint32_t *tallies;
     struct aim *aim;   /* or NULL */
     index_array fresh; /* entries with a new edge that have had no turn */
-    struct lottery coverage, approach, stay;
+    struct lottery coverage;
     uint32_t turns_until_redraw;
 };
 

@@ -6,8 +6,9 @@
 
 enum nearness {
     NEARNESS_FAR,
-    NEARNESS_USER,     /* reads a field or global that a changed function writes */
-    NEARNESS_FUNCTION, /* in a changed function */
+    NEARNESS_FILE,
+    NEARNESS_USER,     /* reads a field or global that the change writes, or calls its function */
+    NEARNESS_FUNCTION, /* in a changed function, or one that a changed block calls */
     NEARNESS_ADJACENT, /* a few branches before or after a changed block */
     NEARNESS_TARGET,
 };

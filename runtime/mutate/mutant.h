@@ -56,6 +56,6 @@ mutation erase_block, insert_bytes, fill_block, copy_block, clone_block, repeat_
 mutation splice_insert, splice_overwrite, splice_tail, splice_anchored, erase_anchored,
     repeat_anchored;
 /* tokens.c */
-mutation insert_token, overwrite_token, replace_word, use_edit;
+mutation insert_token, overwrite_token, replace_word, stretch_word, use_edit;
 
 #endif

@@ -29,6 +29,7 @@ static mutation *const mutations[] = {
     THRICE(insert_token),
     TWICE(overwrite_token),
     TWICE(replace_word),
+    stretch_word,
     THRICE(use_edit),
 };
 

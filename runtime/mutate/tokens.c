@@ -1,4 +1,6 @@
 /* Mutations that write what the program compares its input with. */
+#include <string.h>
+
 #include "runtime/mutate/mutant.h"
 
 static bool pick_token(struct mutant *mutant, struct bytes *bytes)
@@ -71,6 +73,31 @@ bool replace_word(struct mutant *mutant)
                                other.count};
     }
     mutant_replace(mutant, word.first, word.count, token);
+    return true;
+}
+
+/* A name that is declared, opened and closed can grow only in all of its places at once. */
+bool stretch_word(struct mutant *mutant)
+{
+    const uint32_t most_places = 16;
+    struct range word = word_near(mutant, mutant_place(mutant, 0));
+    uint32_t extra = mutant_length(mutant, (mutant->max_size - mutant->size) / 2), end = 0;
+    uint8_t name[TOKEN_SIZE];
+
+    if (!word.count || !extra)
+        return false;
+    memcpy(name, mutant->data + word.first, word.count);
+    for (uint32_t place = 0; place < most_places; place++) {
+        const uint8_t *found = memmem(mutant->data + end, mutant->size - end, name, word.count);
+
+        if (!found)
+            break;
+        end = (uint32_t)(found - mutant->data) + word.count;
+        if ((found > mutant->data && is_word_byte(found[-1])) ||
+            (end < mutant->size && is_word_byte(mutant->data[end])))
+            continue;
+        memset(mutant->data + end, name[word.count - 1], mutant_make_gap(mutant, end, 0, extra));
+    }
     return true;
 }
 
