@@ -23,6 +23,11 @@ struct admission {
     struct table seeds_read;
 };
 
+/* What a stage has found lately, and in how many runs. */
+struct yield {
+    double edges, runs;
+};
+
 struct steering {
     struct aim *aim; /* NULL while there is no target */
     uint32_t module_count;
@@ -53,7 +58,8 @@ struct campaign {
     struct admission admission;
     struct steering steering;
     struct trace parent; /* of the entry whose turn it is */
-    double run_time;     /* a running mean, in nanoseconds */
+    struct yield edit_yield, mutant_yield;
+    double run_time; /* a running mean, in nanoseconds */
 };
 
 static inline bool campaign_uses(const struct campaign *campaign, enum technique technique)

@@ -9,8 +9,9 @@
 enum {
     LEAST_RUNS = 64,    /* of typical length, in a turn */
     COUNTED_RUNS = 256, /* in a turn that is measured in runs */
-    FIRST_EDITS = 1024,
-    LATER_EDITS = 128,
+    LEAST_EDITS = 48,
+    USUAL_EDITS = 128,
+    MOST_EDITS = 1024,
     TURNS_PER_STUDY = 4,
 };
 
@@ -73,6 +74,26 @@ static struct range difference(struct bytes parent, struct bytes child)
     return (struct range){(uint32_t)head, (uint32_t)(child.size - tail + margin - head)};
 }
 
+static void note_yield(struct yield *yield, uint32_t runs, bool found)
+{
+    const double memory = 1 << 16;
+    double kept = memory / (memory + runs);
+
+    yield->runs = yield->runs * kept + runs;
+    yield->edges = yield->edges * kept + found;
+}
+
+/* Edits get as much of a turn as their recent finds, against those of random mutants, have earned.
+ */
+static uint32_t edit_budget(const struct campaign *campaign)
+{
+    const struct yield *edits = &campaign->edit_yield, *mutants = &campaign->mutant_yield;
+    double lead = (1 + edits->edges) / (MOST_EDITS + edits->runs) /
+                  ((1 + mutants->edges) / (MOST_EDITS + mutants->runs));
+
+    return (uint32_t)MIN(MAX(USUAL_EDITS * lead, LEAST_EDITS), MOST_EDITS);
+}
+
 /* Returns 1 if the batch ended at an input that was kept. */
 static int run_batch(struct turn *turn, struct run *run, struct error *error)
 {
@@ -92,6 +113,9 @@ static int run_batch(struct turn *turn, struct run *run, struct error *error)
     uint32_t edges = campaign->stats.edges_covered;
     int kept = admit_outcome(campaign, run, error);
 
+    note_yield(turn->order.command == COMMAND_EDIT ? &campaign->edit_yield
+                                                   : &campaign->mutant_yield,
+               run->runs, campaign->stats.edges_covered > edges);
     if (kept > 0) {
         uint32_t child = corpus->entries.count - 1;
 
@@ -138,7 +162,7 @@ static int try_edits(struct turn *turn, struct error *error)
 
     order->command = COMMAND_EDIT;
     order->max_size = campaign->max_size;
-    allow_time(turn, FIRST_EDITS / LEAST_RUNS * turn->length);
+    allow_time(turn, MOST_EDITS / LEAST_RUNS * turn->length);
     for (order->first_edit = 0; has_time(turn); order->first_edit += run.runs) {
         order->runs = runs_allowed(campaign, turn->orders->hints.edit_count - order->first_edit);
 
@@ -206,6 +230,7 @@ static int play(struct turn *turn, struct error *error)
 
     if (admit_measure(campaign, turn->order.input, &campaign->parent, error) < 0)
         return -1;
+    corpus_claim_gated(&campaign->corpus, turn->entry, &campaign->parent);
     turn->order.time_limit = patience(campaign, clock_now() - start);
     set_hints(turn);
 
@@ -213,8 +238,7 @@ static int play(struct turn *turn, struct error *error)
     bool studies = campaign->logger && !campaign->target->greeting.has_custom_mutator &&
                    earlier_turns % TURNS_PER_STUDY == 0;
 
-    if (studies && (study(turn, earlier_turns ? LATER_EDITS : FIRST_EDITS, error) < 0 ||
-                    try_edits(turn, error) < 0))
+    if (studies && (study(turn, edit_budget(campaign), error) < 0 || try_edits(turn, error) < 0))
         return -1;
     if (try_mutants(turn, error) < 0)
         return -1;

@@ -12,6 +12,7 @@ enum {
     GUARDS_ARMED = 8,
     GATE_LIMIT = 256,
     NEARBY_HOOKS = 96,
+    PATIENT_TURNS = 8,
 };
 
 struct guard {
@@ -20,7 +21,7 @@ struct guard {
 
 struct aim {
     const struct program *program;
-    const struct corpus *corpus;
+    struct corpus *corpus;
     uint32_t block_count; /* libraries that load later are left out */
     index_array targets, witnesses;
     bool *reached;
@@ -28,7 +29,8 @@ struct aim {
     uint16_t *distances;
     uint32_t distances_for; /* how many targets were unreached when they were computed */
     ARRAY(struct guard) guards;
-    uint8_t *nearness; /* by block */
+    uint32_t gate_distance; /* of the guards that stand in for the targets as gates, or NONE */
+    uint8_t *nearness;      /* by block */
     struct gauges gauges;
     struct lottery approach;   /* inputs that stand at a guard */
     struct lottery close, far; /* inputs that run a target, by where their features lie */
@@ -45,13 +47,13 @@ static void arm_nearby_hooks(struct aim *aim)
                 gauges_add(&aim->gauges, i);
 }
 
-struct aim *aim_create(const struct program *program, const struct corpus *corpus,
-                       struct indexes targets)
+struct aim *aim_create(const struct program *program, struct corpus *corpus, struct indexes targets)
 {
     struct aim *aim = memory_zeroed(1, sizeof *aim);
 
     aim->program = program;
     aim->corpus = corpus;
+    aim->gate_distance = NONE;
     aim->block_count = program->map.blocks.count;
     aim->reached = memory_zeroed(aim->block_count, sizeof *aim->reached);
     aim->nearness = vicinity_of(program, targets);
@@ -183,11 +185,35 @@ static void choose_gates(const struct aim *aim, const uint32_t *tallies, struct 
                 gates->items[gates->count++] = *counter;
 }
 
+/*
+ * Until a target is reached, the nearest guards are gates as well. A guard may depend on a distant
+ * part of the input, so it helps to collect every way of getting there.
+ */
+static void gate_nearest_guards(struct aim *aim, struct list *gates)
+{
+    const struct map *map = &aim->program->map;
+    bool needed = aim->guards.count && !aim_progress(aim).reached;
+    uint32_t distance = needed ? aim->guards.items[0].distance : NONE;
+
+    if (distance != aim->gate_distance && aim->gate_distance != NONE)
+        corpus_forget_plane(aim->corpus, PLANE_GATED);
+    aim->gate_distance = distance;
+    for (uint32_t i = 0; i < aim->guards.count && aim->guards.items[i].distance == distance; i++) {
+        range_each(way, map->blocks.items[aim->guards.items[i].branch].successors) {
+            uint32_t counter = map->blocks.items[map->successors.items[way]].counter;
+
+            if (counter != NONE && gates->count < GATE_LIMIT)
+                gates->items[gates->count++] = counter;
+        }
+    }
+}
+
 bool aim_update(struct aim *aim, const uint32_t *tallies, struct orders *orders)
 {
     if (aim->changed && aim->block_count == aim->program->map.blocks.count)
         find_guards(aim);
     choose_gates(aim, tallies, &orders->gates);
+    gate_nearest_guards(aim, &orders->gates);
     gauges_review(&aim->gauges, aim->corpus->pool, tallies);
 
     bool rearm = aim->gauges.changed;
@@ -282,7 +308,12 @@ void aim_weigh(struct aim *aim, const uint32_t *tallies)
 uint32_t aim_draw(const struct aim *aim, struct rng *rng)
 {
     uint32_t near = lottery_draw(&aim->approach, rng);
-    uint32_t there = lottery_draw(rng_one_in(rng, 5) ? &aim->far : &aim->close, rng);
+    uint32_t there = lottery_draw(&aim->close, rng);
 
-    return there == NONE || (near != NONE && rng_one_in(rng, 4)) ? near : there;
+    if (there == NONE || rng_one_in(rng, 5))
+        there = lottery_draw(&aim->far, rng);
+    /* One input may be all that stands at a guard, and it must not take every turn. */
+    if (near != NONE && rng_unit(rng) * aim->corpus->entries.items[near].spent > PATIENT_TURNS)
+        near = NONE;
+    return there == NONE || (near != NONE && rng_one_in(rng, 3)) ? near : there;
 }

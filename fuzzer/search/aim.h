@@ -18,7 +18,7 @@ struct aim_progress {
     uint32_t distance; /* from a guard to the nearest unreached target, or NONE */
 };
 
-struct aim *aim_create(const struct program *program, const struct corpus *corpus,
+struct aim *aim_create(const struct program *program, struct corpus *corpus,
                        struct indexes targets);
 void aim_free(struct aim *aim);
 

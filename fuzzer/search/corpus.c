@@ -28,6 +28,16 @@ void corpus_mark_seen(struct corpus *corpus, const struct trace *trace)
     }
 }
 
+void corpus_forget_plane(struct corpus *corpus, enum plane plane)
+{
+    array_each(feature, &corpus->owned[plane]) {
+        corpus->owners[plane][*feature] = 0;
+        corpus->pool->seen[plane][FEATURE_SLOT(*feature)] = 0;
+    }
+    memset(corpus->pool->seen[plane] + VALUE_SLOT_FIRST, 0, VALUE_SLOT_LIMIT);
+    corpus->owned[plane].count = 0;
+}
+
 bool corpus_has_room(const struct corpus *corpus, size_t size)
 {
     return corpus->entries.count < CORPUS_LIMIT && size <= POOL_BYTES - corpus->bytes_used;
@@ -91,6 +101,16 @@ void corpus_shorten(struct corpus *corpus, uint32_t entry, struct bytes input,
                     const struct trace *trace)
 {
     claim(corpus, entry, input, trace);
+}
+
+void corpus_claim_gated(struct corpus *corpus, uint32_t entry, const struct trace *trace)
+{
+    if (trace->plane != PLANE_GATED)
+        return;
+    array_each(feature, &trace->features)
+        corpus->pool->seen[PLANE_GATED][FEATURE_SLOT(*feature)] |=
+            FEATURE_BIT(*feature) & corpus->pool->seen[PLANE_ALL][FEATURE_SLOT(*feature)];
+    claim_in(corpus, PLANE_GATED, entry, trace);
 }
 
 void corpus_list_owned(const struct corpus *corpus, uint32_t entry, const struct trace *trace,

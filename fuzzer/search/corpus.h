@@ -55,12 +55,16 @@ static inline struct bytes corpus_input(const struct corpus *corpus, uint32_t en
 }
 
 void corpus_mark_seen(struct corpus *corpus, const struct trace *trace);
+/* What the plane has seen becomes news again. */
+void corpus_forget_plane(struct corpus *corpus, enum plane plane);
 bool corpus_has_room(const struct corpus *corpus, size_t size);
 /* There must be room. Returns the new entry. */
 uint32_t corpus_add(struct corpus *corpus, struct bytes input, const struct trace *trace);
 /* Gives an entry a shorter input that has all the features that it owns. */
 void corpus_shorten(struct corpus *corpus, uint32_t entry, struct bytes input,
                     const struct trace *trace);
+/* For an entry that may pass a gate which was not there when it was added. */
+void corpus_claim_gated(struct corpus *corpus, uint32_t entry, const struct trace *trace);
 /* Lists the features of `trace` that the entry owns. */
 void corpus_list_owned(const struct corpus *corpus, uint32_t entry, const struct trace *trace,
                        struct list *owned);

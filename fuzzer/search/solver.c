@@ -8,7 +8,16 @@ enum {
     OPEN_ALLOWANCE = 2048,
     CLOSED_ALLOWANCE = 64,
     AIMED_FACTOR = 16,
+    URGENT_TRIES = 64,
     CASES_TRIED = 8,
+};
+
+/* The order in which hooks share a plan's budget. */
+enum tier {
+    TIER_URGENT, /* aimed at, or open and hardly tried */
+    TIER_OPEN,
+    TIER_CLOSED,
+    TIERS,
 };
 
 struct attempt {
@@ -42,7 +51,7 @@ static bool is_open(const struct solver *solver, const struct map_hook *hook)
 }
 
 /* Decides whether a hook is worth trying now, and if so in how many places. */
-static bool take_up(struct attempt *attempt, uint32_t hook, bool wanted_open)
+static bool take_up(struct attempt *attempt, uint32_t hook, enum tier tier)
 {
     struct solver *solver = attempt->solver;
 
@@ -56,8 +65,13 @@ static bool take_up(struct attempt *attempt, uint32_t hook, bool wanted_open)
     uint64_t allowance = (uint64_t)(open ? OPEN_ALLOWANCE : CLOSED_ALLOWANCE) * (1 + record->wins) *
                          (aimed ? AIMED_FACTOR : 1);
 
-    solver->editor.places = !open ? 2 : record->tried < OPEN_ALLOWANCE / 2 ? 256 : 8;
-    return open == wanted_open && rng_below(solver->rng, record->tried) < allowance;
+    bool urgent = open && record->tried < URGENT_TRIES * (aimed ? AIMED_FACTOR : 1);
+
+    solver->editor.places = !open ? 2 : urgent ? solver->editor.limit / 2 : 8;
+    return tier == (urgent ? TIER_URGENT
+                    : open ? TIER_OPEN
+                           : TIER_CLOSED) &&
+           rng_below(solver->rng, record->tried) < allowance;
 }
 
 static void try_value(struct attempt *attempt, uint64_t seen, uint64_t wanted)
@@ -167,14 +181,14 @@ static void shuffle(struct solver *solver, uint32_t count)
 }
 
 static void try_entry(struct attempt *attempt, const struct hook_log *log, uint32_t index,
-                      uint32_t bytes_count, bool open)
+                      uint32_t bytes_count, enum tier tier)
 {
     struct solver *solver = attempt->solver;
     uint32_t hook = word_load(index < bytes_count ? &log->bytes[index].hook
                                                   : &log->numbers[index - bytes_count].hook);
     uint32_t before = solver->editor.count;
 
-    if (!take_up(attempt, hook, open))
+    if (!take_up(attempt, hook, tier))
         return;
     if (index < bytes_count)
         try_bytes(attempt, log->bytes[index]);
@@ -202,10 +216,11 @@ void solver_plan(struct solver *solver, const struct problem *problem, struct hi
     editor_begin(editor, problem->input, problem->max_size, hints->edits);
     solver->edit_hooks.count = 0;
     shuffle(solver, bytes + MIN(numbers, NUMBER_LOG_LIMIT));
-    for (int open = 1; open >= 0; open--) {
+    for (enum tier tier = 0; tier < TIERS; tier++) {
+        if (tier == TIER_CLOSED)
+            editor->limit = MIN(editor->limit, editor->count + problem->budget / 4);
         for (uint32_t i = 0; i < solver->order.count && editor->count < editor->limit; i++)
-            try_entry(&attempt, problem->log, solver->order.items[i], bytes, open);
-        editor->limit = MIN(editor->limit, editor->count + problem->budget / 8);
+            try_entry(&attempt, problem->log, solver->order.items[i], bytes, tier);
     }
     hints->edit_count = editor->count;
 }
