@@ -9,5 +9,6 @@ int command_replay(char **argv);
 int command_minimize(char **argv);
 int command_merge(char **argv);
 int command_libfuzzer(char **argv);
+int command_errors(char **argv);
 
 #endif

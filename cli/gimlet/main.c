@@ -18,6 +18,7 @@ static const struct command {
     {"replay", command_replay, "run inputs, and report how each fails"},
     {"minimize", command_minimize, "shrink a failing input"},
     {"merge", command_merge, "minimise or merge corpora"},
+    {"errors", command_errors, "find error handling in source, and train its classifier"},
     {"libfuzzer", command_libfuzzer, "run a harness with libFuzzer's command line"},
 };
 

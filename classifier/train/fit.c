@@ -1,0 +1,111 @@
+#include "classifier/train/fit.h"
+
+#include <stdlib.h>
+
+#include "classifier/train/lstm_fit.h"
+#include "classifier/train/svm_fit.h"
+#include "common/hash.h"
+#include "common/text.h"
+
+enum {
+    LEAST_USES = 3,
+    /* A term that few projects use says more about them than about errors. */
+    PROJECTS_PER_WITNESS = 4,
+    MOST_WITNESSES = 3,
+};
+
+struct usage {
+    uint32_t uses, projects;
+};
+
+struct census {
+    struct interned terms;
+    ARRAY(struct usage) usages;
+    struct table term_projects;
+    uint32_t project;
+};
+
+static void count_term(void *context, const char *text)
+{
+    struct census *census = context;
+    uint32_t term = intern_text(&census->terms, text);
+
+    if (term == census->usages.count)
+        array_push(&census->usages, {0});
+    census->usages.items[term].uses++;
+    census->usages.items[term].projects +=
+        table_add(&census->term_projects, hash_combine(hash_combine(0, term), census->project));
+}
+
+static void choose_terms(struct model *model, const exercise_array *exercises)
+{
+    struct census census = {0};
+    struct table projects = {0};
+
+    array_each(exercise, exercises) {
+        census.project = exercise->project;
+        table_add(&projects, exercise->project);
+        terms_each(model->kind, text_bytes(exercise->description), count_term, &census);
+    }
+
+    uint32_t witnesses = MIN(1 + projects.count / PROJECTS_PER_WITNESS, MOST_WITNESSES);
+
+    intern_free(&model->terms);
+    intern_text(&model->terms, ""); /* stands for every unknown term */
+    for (uint32_t i = 0; i < census.usages.count; i++)
+        if (census.usages.items[i].uses >= LEAST_USES &&
+            census.usages.items[i].projects >= witnesses)
+            intern_text(&model->terms, (const char *)census.terms.strings.items[i].data);
+    intern_free(&census.terms);
+    array_free(&census.usages);
+    table_free(&census.term_projects);
+    table_free(&projects);
+}
+
+int model_fit(struct model *model, const exercise_array *exercises, struct lesson settings,
+              struct error *error)
+{
+    struct lesson lesson = settings;
+    uint32_t errors = 0;
+
+    array_each(exercise, exercises)
+        errors += exercise->is_error;
+    if (!errors || errors == exercises->count)
+        return error_set(
+            error,
+            "of %u labelled branches, %u handle errors, and training needs both kinds\n"
+            "Give it more C or C++ source, or more labels.",
+            exercises->count, errors);
+    choose_terms(model, exercises);
+    lesson.vocabulary = &model->terms;
+    array_each(exercise, exercises) {
+        struct sample sample = {.is_error = exercise->is_error, .is_trusted = exercise->is_trusted};
+
+        terms_encode(model->kind, &model->terms, text_bytes(exercise->description), &sample.terms);
+        array_push(&lesson.samples, sample);
+    }
+    notice(lesson.progress, "training on %u branches, of which %u handle errors", exercises->count,
+           errors);
+    free(model->parameters);
+    model->parameters = memory_zeroed(model_parameter_count(model), sizeof(float));
+    if (model->kind == MODEL_SVM)
+        svm_fit(&lesson, model->parameters, NULL);
+    else
+        lstm_fit(&lesson, (struct lstm *)model->parameters);
+    array_each(sample, &lesson.samples)
+        array_free(&sample->terms);
+    array_free(&lesson.samples);
+    return 0;
+}
+
+bool model_says_error(const struct model *model, const char *description)
+{
+    index_array terms = {0};
+
+    terms_encode(model->kind, &model->terms, text_bytes(description), &terms);
+
+    bool is_error = model_margin(model, &terms) > 0;
+
+    array_free(&terms);
+    return is_error;
+}
