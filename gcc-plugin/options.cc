@@ -18,6 +18,8 @@ struct option_row {
 const option_row rows[] = {
     {"no-hooks", nullptr, [](const char *) { options.hooks = false; }},
     {"patch", "FILE", patch_load},
+    {"model", "FILE", [](const char *value) { options.model = value; }},
+    {"overrides", "FILE", [](const char *value) { options.overrides = value; }},
 };
 
 std::string known_names()

@@ -6,6 +6,8 @@
 
 struct plugin_options {
     bool hooks = true;
+    const char *model = nullptr; /* null for the default */
+    const char *overrides = nullptr;
 };
 
 extern plugin_options options;

@@ -58,18 +58,17 @@ place place_of(struct map &map, location_t location)
     return place_at(map, expand_location(location));
 }
 
-void add_lines(struct map &map, location_t location)
+std::vector<location_t> macro_bodies(location_t location)
 {
+    std::vector<location_t> bodies;
+
     location = LOCATION_LOCUS(location);
-    if (location <= BUILTINS_LOCATION)
-        return;
-    add_line(map, place_of(map, location), false);
     while (linemap_location_from_macro_expansion_p(line_table, location)) {
         location_t body =
             linemap_resolve_location(line_table, location, LRK_MACRO_DEFINITION_LOCATION, nullptr);
 
         if (body > BUILTINS_LOCATION && !in_system_header_at(body))
-            add_line(map, place_of(map, body), true);
+            bodies.push_back(body);
 
         const line_map_macro *macro = linemap_check_macro(linemap_lookup(line_table, location));
 
@@ -79,4 +78,15 @@ void add_lines(struct map &map, location_t location)
         location = LOCATION_LOCUS(MACRO_MAP_EXPANSION_POINT_LOCATION(macro));
 #endif
     }
+    return bodies;
+}
+
+void add_lines(struct map &map, location_t location)
+{
+    location = LOCATION_LOCUS(location);
+    if (location <= BUILTINS_LOCATION)
+        return;
+    add_line(map, place_of(map, location), false);
+    for (location_t body : macro_bodies(location))
+        add_line(map, place_of(map, body), true);
 }

@@ -5,6 +5,8 @@
 
 #include "gcc-plugin/counters.h"
 #include "gcc-plugin/describe.h"
+#include "gcc-plugin/error_marks.h"
+#include "gcc-plugin/error_sources.h"
 #include "gcc-plugin/hooks.h"
 #include "gcc-plugin/options.h"
 #include "gcc-plugin/patch.h"
@@ -49,6 +51,7 @@ class gimlet_pass : public gimple_opt_pass
         give_branches_own_blocks(fn);
         describe_function(subject);
         mark_patched_blocks(subject);
+        mark_error_blocks(subject);
         plan_counters(subject);
         plan_hooks(subject);
         x86_emit_record(subject);
@@ -81,5 +84,6 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin_
     register_callback(plugin_info->base_name, PLUGIN_INFO, nullptr, &information);
     register_callback(plugin_info->base_name, PLUGIN_START_UNIT, check_target, nullptr);
     register_callback(plugin_info->base_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &pass);
+    error_sources_register(*plugin_info);
     return 0;
 }
