@@ -110,13 +110,14 @@ enum arm_action {
     ARM_LOG,       /* a hook: write its operands to the log */
     ARM_CLOSENESS, /* a hook: set a value slot for how far apart its operands are */
     ARM_SATURATE,  /* a counter: stop at 255, so that it cannot wrap to zero */
+    ARM_ERROR,     /* a counter on an edge into an error branch: see runtime/truncation.h */
 };
 
 /* A site to switch on when its module is loaded. */
 struct arm {
     uint64_t address; /* in the module */
     uint64_t constant;
-    uint32_t id; /* ARM_LOG: the hook. ARM_CLOSENESS: its first slot */
+    uint32_t id; /* ARM_LOG: the hook. ARM_CLOSENESS: its first slot. ARM_ERROR: its slot */
     uint8_t action;
     uint8_t kind, flags, width; /* as in struct map_hook */
 };
@@ -175,6 +176,7 @@ struct orders {
     bool fresh;          /* use a worker that has run nothing */
     bool check_leaks;    /* after the run, ask LeakSanitizer */
     bool watch_leaks;    /* end the batch at a run that allocates more than it frees */
+    bool truncates;      /* drop what a run counts from its first ARM_ERROR site on */
     /* What a hit adds to a watched counter, and to any other; both 0 to leave them alone. */
     uint8_t watched_weight, other_weight;
     struct list watched; /* counters whose hits are added up */
@@ -182,6 +184,7 @@ struct orders {
     struct list keeps;   /* features: a shorter mutant that has them all is worth reporting */
     struct hints hints;
     struct setup setup;
+    bool spared[COUNTER_LIMIT]; /* ARM_ERROR sites that are to do nothing */
     uint8_t input[INPUT_LIMIT];
 };
 
@@ -261,6 +264,7 @@ struct results {
     bool checking_leaks;
     bool unbalanced;
     bool gated;             /* the last run hit a gate */
+    uint32_t error_slot;    /* of the last run's first ARM_ERROR site, or NONE */
     uint32_t unknown_count; /* modules that are not in the setup */
     struct greeting greeting;
     struct evidence evidence;
@@ -270,6 +274,7 @@ struct results {
     uint8_t slots[SLOT_LIMIT] __attribute__((aligned(PAGE)));
     uint64_t last_canary;
     uint32_t tallies[SLOT_LIMIT]; /* in how many of a sample of runs each slot was set */
+    uint8_t before_error[COUNTER_LIMIT] __attribute__((aligned(PAGE))); /* counters at that site */
     uint8_t input[INPUT_LIMIT];
     uint8_t smaller[INPUT_LIMIT];
 };

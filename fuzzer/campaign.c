@@ -45,11 +45,11 @@ int campaign_execute(struct campaign *campaign, const struct order *order, struc
 
 static int fuzz(struct campaign *campaign, struct error *error)
 {
-    if (steer(campaign, error) < 0 || intake_earlier_findings(campaign, error) < 0 ||
-        intake_seeds(campaign, error) < 0)
+    if (steer(campaign, error) < 0 || error_paths_update(campaign, error) < 0 ||
+        intake_earlier_findings(campaign, error) < 0 || intake_seeds(campaign, error) < 0)
         return -1;
     while (!campaign_is_over(campaign) && has_runs_left(campaign)) {
-        if (steer(campaign, error) < 0 ||
+        if (steer(campaign, error) < 0 || error_paths_update(campaign, error) < 0 ||
             turn_take(campaign, schedule_next(&campaign->schedule, &campaign->rng), error) < 0 ||
             intake_new_files(campaign, error) < 0 || record_progress(campaign, false, error) < 0)
             return -1;
@@ -122,7 +122,7 @@ static int list_seeds(struct campaign *campaign, struct error *error)
 static int start_executors(struct campaign *campaign, struct error *error)
 {
     struct target *target = campaign->target;
-    struct arming arming = {steer_arm, campaign};
+    struct arming arming = {error_paths_arm, campaign};
 
     if (campaign_uses(campaign, TECHNIQUE_PINNING))
         cpu_claim(&campaign->cpu);
@@ -193,6 +193,7 @@ void campaign_close(struct campaign *campaign)
     if (!campaign)
         return;
     triage_free(campaign->triage);
+    error_paths_free(&campaign->error_paths);
     executor_free(campaign->logger);
     executor_free(campaign->fast);
     aim_free(campaign->steering.aim);

@@ -27,6 +27,13 @@ enum aim_method {
     AIM_REVERSE_MARKING,
 };
 
+/* See fuzzer/error_paths.h. */
+enum error_mode {
+    ERRORS_OFF,
+    ERRORS_TRUNCATE,
+    ERRORS_AUTO,
+};
+
 /* Both functions are optional. */
 struct campaign_listener {
     /* Several times a second. */
@@ -43,6 +50,7 @@ struct campaign_options {
     string_array seed_folders, dictionaries;
     const struct change *change; /* NULL for no aim */
     enum aim_method aim_method;
+    enum error_mode errors;
     const char *patch_log; /* where to log the patch's hits, or NULL */
     uint64_t time_limit;   /* 0 for none */
     /* NO_RUN_LIMIT for none. With a limit, turns are measured in runs, so that a seed repeats them.

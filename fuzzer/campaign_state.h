@@ -3,6 +3,7 @@
 #define GIMLET_FUZZER_CAMPAIGN_STATE_H
 
 #include "fuzzer/campaign.h"
+#include "fuzzer/error_paths.h"
 #include "fuzzer/exec/cpu.h"
 #include "fuzzer/findings/triage.h"
 #include "fuzzer/search/schedule.h"
@@ -57,6 +58,7 @@ struct campaign {
     struct solver solver;
     struct admission admission;
     struct steering steering;
+    struct error_paths error_paths;
     struct trace parent; /* of the entry whose turn it is */
     struct yield edit_yield, mutant_yield;
     double run_time; /* a running mean, in nanoseconds */

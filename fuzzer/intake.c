@@ -39,6 +39,8 @@ static int take_file(struct campaign *campaign, const char *path, struct buffer 
     if (admit_input(campaign, buffer_bytes(input), in_corpus ? FROM_CORPUS_FOLDER : FROM_SEEDS,
                     error) < 0)
         return -1;
+    if (!in_corpus)
+        error_paths_note_seed(campaign, &campaign->admission.first.features);
     return record_progress(campaign, false, error);
 }
 

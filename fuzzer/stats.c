@@ -37,16 +37,20 @@ int stats_save(const struct stats *stats, const struct store *store, struct erro
             ? NULL
             : json_pack("{s:I, s:I, s:I}", "blocks", (json_int_t)stats->patch.blocks, "reached",
                         (json_int_t)stats->patch.reached, "hits", (json_int_t)stats->patch_hits);
+    json_t *errors = json_pack("{s:I, s:I, s:I}", "sites", (json_int_t)stats->errors.sites,
+                               "spared", (json_int_t)stats->errors.spared, "minor_inputs",
+                               (json_int_t)stats->errors.minor_inputs);
     json_t *first =
         stats->first_finding_seconds < 0 ? NULL : json_real(stats->first_finding_seconds);
 
     return store_save_json(
         store, "stats.json",
-        json_pack("{s:i, s:I, s:f, s:o, s:o?, s:o?, s:I, s:I, s:I, s:I}", "format", CAMPAIGN_FORMAT,
-                  "execs", (json_int_t)stats->execs, "seconds", stats->seconds, "edges", edges,
-                  "first_finding_seconds", first, "patch", patch, "corpus",
+        json_pack("{s:i, s:I, s:f, s:o, s:o?, s:o?, s:I, s:I, s:I, s:I, s:o}", "format",
+                  CAMPAIGN_FORMAT, "execs", (json_int_t)stats->execs, "seconds", stats->seconds,
+                  "edges", edges, "first_finding_seconds", first, "patch", patch, "corpus",
                   (json_int_t)stats->corpus_size, "findings", (json_int_t)stats->findings,
-                  "failed_runs", (json_int_t)stats->failures, "seed", (json_int_t)stats->seed),
+                  "failed_runs", (json_int_t)stats->failures, "seed", (json_int_t)stats->seed,
+                  "errors", errors),
         error);
 }
 

@@ -20,6 +20,9 @@ struct stats {
     double last_edge_seconds;
     bool has_patch;
     struct aim_progress patch;
+    struct error_figures {
+        uint32_t sites, spared, minor_inputs;
+    } errors;
     uint64_t seed;
 };
 

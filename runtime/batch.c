@@ -10,6 +10,7 @@
 #include "runtime/hooks.h"
 #include "runtime/leaks.h"
 #include "runtime/mutate/mutate.h"
+#include "runtime/truncation.h"
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
     __attribute__((weak));
@@ -143,6 +144,7 @@ uint32_t batch_begin_run(void)
     results->size = batch.size = make_input(results->input);
     results->runs = ++batch.runs;
     batch.balance = leaks_balance;
+    truncation_begin_run();
     batch.running = true;
     return batch.size;
 }
@@ -180,6 +182,7 @@ void batch_end_run(bool rejected)
     if (!batch.running)
         return;
     batch.running = false;
+    truncation_end_run();
 
     bool gated = feedback_hit_gate();
 

@@ -4,6 +4,7 @@
 
 #include "common/map.h"
 #include "runtime/channel.h"
+#include "runtime/truncation.h"
 #include "runtime/x86_peek.h"
 
 enum {
@@ -150,6 +151,10 @@ HOOK_CODE static void mark_closeness(const struct arm *arm, uint64_t first, uint
 
 HOOK_CODE void hook_fire(const struct arm *arm, uint64_t first, uint64_t second, uint64_t third)
 {
+    if (arm->action == ARM_ERROR) {
+        truncation_enter(arm->id);
+        return;
+    }
     if (arm->kind > HOOK_INDIRECT_CALL) {
         log_bytes(arm, first, second, third);
         return;

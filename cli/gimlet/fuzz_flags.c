@@ -59,7 +59,9 @@ void fuzz_flags_init(struct fuzz_flags *flags)
          "how to use the change (default guided)", .choice = &flags->aim_method},
         {"--patch-log", "FILE", "log the hits on the change every 200 ms",
          .text = &options->patch_log},
-        {"--errors", "off", "what to do about error paths", .choice = &flags->errors},
+        {"--errors", "off|truncate|auto",
+         "what to do about inputs that end in error handling (default off)",
+         .choice = &flags->errors},
         {"--without", "comparisons|constants|trimming|minimizing|pinning",
          "switch techniques off, in a list with commas", .set = &options->techniques_off},
     };
@@ -75,6 +77,7 @@ void fuzz_flags_finish(struct fuzz_flags *flags, char **program)
 {
     flags->options.target = target_flags_finish(&flags->target, program);
     flags->options.aim_method = flags->aim_method;
+    flags->options.errors = flags->errors;
 }
 
 void fuzz_flags_free(struct fuzz_flags *flags)

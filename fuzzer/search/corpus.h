@@ -17,6 +17,7 @@ struct entry {
     uint32_t finds;
     float spent; /* in turns of ordinary length */
     uint8_t plane;
+    bool is_minor; /* it was kept only for what followed an error; see fuzzer/error_paths.h */
 };
 
 struct corpus {

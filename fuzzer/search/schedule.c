@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+/* Lotteries take a claim's root, and effort grows as the root of that, so this leaves an eighth. */
+#define MINOR_CLAIM (1.0 / 4096)
+
 static void weigh_coverage(struct schedule *schedule)
 {
     const struct corpus *corpus = schedule->corpus;
@@ -14,6 +17,9 @@ static void weigh_coverage(struct schedule *schedule)
             lottery_claim(&schedule->coverage, corpus_owner(corpus, PLANE_ALL, *feature),
                           slot_rarity(corpus, schedule->tallies, PLANE_ALL, slot));
     }
+    for (uint32_t i = 0; i < corpus->entries.count; i++)
+        if (corpus->entries.items[i].is_minor)
+            schedule->coverage.tickets.items[i] *= MINOR_CLAIM;
     lottery_close(&schedule->coverage, corpus);
 }
 
@@ -29,6 +35,13 @@ static void weigh(struct schedule *schedule)
         2 + (corpus->owned[PLANE_ALL].count + corpus->entries.count) / 2048;
 }
 
+static uint32_t take_fresh(struct schedule *schedule)
+{
+    uint32_t entry = schedule->fresh.items[--schedule->fresh.count];
+
+    return schedule->corpus->entries.items[entry].is_minor ? NONE : entry;
+}
+
 uint32_t schedule_next(struct schedule *schedule, struct rng *rng)
 {
     uint32_t entry = NONE;
@@ -38,7 +51,7 @@ uint32_t schedule_next(struct schedule *schedule, struct rng *rng)
     if (schedule->aim && !rng_one_in(rng, 5))
         entry = aim_draw(schedule->aim, rng);
     if (entry == NONE && schedule->fresh.count && rng_one_in(rng, 2))
-        entry = schedule->fresh.items[--schedule->fresh.count];
+        entry = take_fresh(schedule);
     if (entry == NONE)
         entry = lottery_draw(&schedule->coverage, rng);
     return entry != NONE ? entry : rng_below(rng, schedule->corpus->entries.count);
