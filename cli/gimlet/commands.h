@@ -5,6 +5,7 @@
 
 int command_fuzz(char **argv);
 int command_patch(char **argv);
+int command_report(char **argv);
 int command_replay(char **argv);
 int command_minimize(char **argv);
 int command_merge(char **argv);
