@@ -1,6 +1,7 @@
 /* Keeping the campaign's folder and its listener up to date. */
 #include "fuzzer/campaign_state.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "common/file.h"
@@ -23,6 +24,8 @@ int record_program(const struct campaign *campaign, struct error *error)
         "arguments", arguments, "directory", json_text(folder), "timeout_ms",
         (json_int_t)options->target.timeout_ms, "memory_mb", (json_int_t)options->target.memory_mb);
 
+    json_object_set_new(value, "build",
+                        json_sprintf("%016" PRIx64, campaign->target->program.identity));
     free(program);
     free(folder);
     return store_save_json(&campaign->store, "campaign.json", value, error);
