@@ -209,10 +209,27 @@ bool blocker_before(const struct terrain *terrain, uint32_t block, struct blocke
     return blocker->block != NONE;
 }
 
+struct place condition_place(const struct map *map, const struct map_block *block)
+{
+    const uint32_t farthest = 10;
+    struct place place = block->exit_place;
+
+    if (block->exit != EXIT_CONDITION || !block->lines.count)
+        return place;
+    range_each(ref, block->refs)
+        if (map_ref_is_call(map->refs.items[ref].kind) && map->refs.items[ref].line == place.line)
+            return place;
+
+    /* GCC places the second operand of && or || at the operator, which may end the line before. */
+    struct place first = map->lines.items[block->lines.first].place;
+
+    return first.file == place.file && first.line - place.line <= farthest ? first : place;
+}
+
 struct place blocker_place(const struct map *map, const struct blocker *blocker)
 {
     const struct map_block *block = &map->blocks.items[blocker->block];
-    struct place place = block->exit_place;
+    struct place place = condition_place(map, block);
 
     for (uint32_t i = block->lines.count; i-- && !place.line;)
         if (!map->lines.items[block->lines.first + i].in_macro)

@@ -44,6 +44,8 @@ void blockers_list(const struct terrain *terrain, blocker_array *blockers);
  */
 bool blocker_before(const struct terrain *terrain, uint32_t block, struct blocker *blocker);
 
+/* Where the test that ends a block is written. */
+struct place condition_place(const struct map *map, const struct map_block *block);
 /* Of the condition or the call. The line is 0 if the program has none for it. */
 struct place blocker_place(const struct map *map, const struct blocker *blocker);
 /* The first line behind it, or line 0 if that is not known. */

@@ -123,6 +123,8 @@ static bool follow_call(struct walker *walker, uint32_t set)
 {
     bool entered = false, returned = false;
 
+    if (set == NONE)
+        return true;
     lists_each(callee, &walker->program->links.members, set) {
         uint32_t entry = walker->map->functions.items[*callee].blocks.first;
 
@@ -133,6 +135,25 @@ static bool follow_call(struct walker *walker, uint32_t set)
         returned |= walk_function(walker, *callee);
     }
     return returned || !entered;
+}
+
+/* The pointer may have led to any function of its type, so only those that ran can tell. */
+static bool follow_pointer(struct walker *walker, uint32_t caller, uint32_t set)
+{
+    bool entered = false;
+
+    if (leads_nowhere(walker, caller))
+        return false;
+    if (set == NONE)
+        return true;
+    lists_each(callee, &walker->program->links.members, set) {
+        if (!state_of(walker, walker->map->functions.items[*callee].blocks.first)->step)
+            continue;
+        if (walk_function(walker, *callee))
+            return true;
+        entered = true;
+    }
+    return !entered;
 }
 
 /* How many of the block's lines ran before the crash, or NONE if it lies elsewhere. */
@@ -172,11 +193,8 @@ static uint32_t walk_block(struct walker *walker, uint32_t index)
 
         if (!map_ref_is_call(ref->kind) || ref->lines_so_far > crash)
             continue;
-
-        bool returned = ref->kind == REF_CALL ? set == NONE || follow_call(walker, set)
-                                              : left || !leads_nowhere(walker, index);
-
-        if (!returned && !left)
+        if (ref->kind == REF_CALL ? !follow_call(walker, set) && !left
+                                  : !left && !follow_pointer(walker, index, set))
             return ref->lines_so_far;
     }
     return crash;

@@ -5,6 +5,7 @@
 #include "common/file.h"
 #include "fuzzer/findings/finding.h"
 #include "fuzzer/seeds.h"
+#include "graph/join.h"
 #include "graph/trail.h"
 #include "report/hidden.h"
 #include "report/hits.h"
@@ -58,8 +59,8 @@ int coverage_run_input(const struct covered_input *input, struct executor *execu
     if (file_read_start(input->path, INPUT_LIMIT, bytes, error) < 0)
         return file_exists(input->path) ? -1 : 0;
 
-    struct order order = {
-        .command = COMMAND_RUN, .input = buffer_bytes(bytes), .fresh = input->is_finding};
+    struct order order = {COMMAND_RUN, buffer_bytes(bytes), .fresh = input->is_finding,
+                          .check_leaks = input->is_finding};
 
     return executor_run(executor, &order, run, error);
 }
@@ -73,6 +74,20 @@ static bool arm_site(const void *program, const struct site *site, struct arm *a
     return !site->is_hook || map->hooks.items[site->index].kind == HOOK_INDIRECT_CALL;
 }
 
+static void cover_new_blocks(struct coverage *coverage)
+{
+    while (coverage->blocks.count < coverage->program->map.blocks.count)
+        array_push(&coverage->blocks, {.witness = NONE});
+}
+
+static void offer_witness(struct covered_block *block, uint32_t witness, uint32_t lines)
+{
+    if (block->witness != NONE && lines <= block->lines)
+        return;
+    block->witness = witness;
+    block->lines = lines;
+}
+
 /* Takes in `features`. Counts come from `slots`, or are 1 if that is NULL. */
 static void absorb(struct meter *meter, uint32_t witness, const uint8_t *slots,
                    const struct crash_site *crash)
@@ -80,8 +95,7 @@ static void absorb(struct meter *meter, uint32_t witness, const uint8_t *slots,
     struct coverage *coverage = meter->coverage;
     const struct program *program = coverage->program;
 
-    while (coverage->blocks.count < program->map.blocks.count)
-        array_push(&coverage->blocks, {.witness = NONE});
+    cover_new_blocks(coverage);
     meter->counted.count = 0;
     array_each(feature, &meter->features) {
         uint32_t slot = FEATURE_SLOT(*feature), block = program_block_of(program, slot);
@@ -97,10 +111,7 @@ static void absorb(struct meter *meter, uint32_t witness, const uint8_t *slots,
         struct covered_block *block = &coverage->blocks.items[step->block];
 
         block->inputs += witness != WITNESS_STARTUP;
-        if (block->witness == NONE || step->lines > block->lines) {
-            block->witness = witness;
-            block->lines = step->lines;
-        }
+        offer_witness(block, witness, step->lines);
     }
 }
 
@@ -139,6 +150,7 @@ static int measure_all(struct meter *meter, struct error *error)
 {
     if (executor_start(meter->executor, error) < 0)
         return -1;
+    meter->coverage->build = meter->coverage->program->identity;
     for (uint32_t i = 0; i < meter->coverage->inputs.count; i++)
         if (measure_input(meter, i, error) < 0)
             return -1;
@@ -171,6 +183,48 @@ int coverage_measure(struct coverage *coverage, struct target *target, struct er
     array_free(&meter.features);
     array_free(&meter.counted);
     return status;
+}
+
+static void merge_hidden_edges(struct coverage *coverage, const struct coverage *part,
+                               const uint32_t *blocks, uint32_t first_input)
+{
+    const struct map *map = &coverage->program->map, *own = &part->program->map;
+    struct table known = {0};
+
+    array_each(edge, &coverage->hidden_edges)
+        table_add(&known, (uint64_t)edge->hook << 32 | edge->function);
+    array_each(edge, &part->hidden_edges) {
+        uint32_t hook = join_hook(map, own, blocks, edge->hook);
+        uint32_t entry = blocks[own->functions.items[edge->function].blocks.first];
+        uint32_t function = map->blocks.items[entry].function;
+
+        if (table_add(&known, (uint64_t)hook << 32 | function))
+            array_push(&coverage->hidden_edges, {hook, function, first_input + edge->witness});
+    }
+    table_free(&known);
+}
+
+void coverage_merge(struct coverage *coverage, const struct coverage *part, const uint32_t *blocks)
+{
+    uint32_t first_input = coverage->inputs.count;
+
+    cover_new_blocks(coverage);
+    array_each(input, &part->inputs)
+        array_push(&coverage->inputs,
+                   {string_copy(input->path), input->is_finding, input->outcome});
+    for (uint32_t i = 0; i < part->blocks.count; i++) {
+        const struct covered_block *from = &part->blocks.items[i];
+        struct covered_block *to = &coverage->blocks.items[blocks[i]];
+
+        if (from->witness == NONE)
+            continue;
+        offer_witness(to, from->witness + (from->witness == WITNESS_STARTUP ? 0 : first_input),
+                      from->lines);
+        /* One input may run several copies of a function. */
+        to->inputs = MIN(to->inputs + from->inputs, coverage->inputs.count);
+        to->hits += from->hits;
+    }
+    merge_hidden_edges(coverage, part, blocks, first_input);
 }
 
 void coverage_free(struct coverage *coverage)

@@ -35,6 +35,7 @@ struct hidden_edge {
 
 struct coverage {
     const struct program *program;
+    uint64_t build; /* the program's identity when it had started, as a campaign records it */
     ARRAY(struct covered_input) inputs;
     ARRAY(struct covered_block) blocks;
     ARRAY(struct hidden_edge) hidden_edges;
@@ -47,6 +48,9 @@ int coverage_add_campaign(struct coverage *coverage, const char *folder, struct 
 
 /* Replays the inputs that have been listed, once. The target must outlive the coverage. */
 int coverage_measure(struct coverage *coverage, struct target *target, struct error *error);
+/* Adds another coverage's inputs and counts. `blocks` has this one's block for each of that one's.
+ */
+void coverage_merge(struct coverage *coverage, const struct coverage *part, const uint32_t *blocks);
 void coverage_free(struct coverage *coverage);
 
 /* Runs a listed input on an executor, through `bytes`. A file that is gone gives a void run. */

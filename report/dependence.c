@@ -89,7 +89,7 @@ static struct clues clues_of(const struct program *program, uint32_t index)
 
     clues.allocation = is_near && names_allocator(name);
     clues.environment = is_near && strstr(name, "getenv");
-    clues.result = ref->line == block->exit_place.line || (is_near && !clues.read);
+    clues.result = ref->line == condition_place(map, block).line || (is_near && !clues.read);
     return clues;
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "common/hash.h"
+#include "graph/join.h"
 
 enum {
     PROBES_PER_INPUT = 128,
@@ -51,13 +52,9 @@ static void plan_watches(struct examination *examination, const struct contribut
     }
     examination->hook_count = map->hooks.count;
     examination->watch_of = memory_zeroed(map->hooks.count, sizeof *examination->watch_of);
-    for (uint32_t i = 0; i < map->hooks.count; i++) {
-        uint32_t block = map->hooks.items[i].block;
-        uint32_t same = contribution->blocks ? contribution->blocks[block] : block;
-
-        examination->watch_of[i] = table_get(&by_hook, whole->blocks.items[same].hooks.first + i -
-                                                           map->blocks.items[block].hooks.first);
-    }
+    for (uint32_t i = 0; i < map->hooks.count; i++)
+        examination->watch_of[i] = table_get(
+            &by_hook, contribution->blocks ? join_hook(whole, map, contribution->blocks, i) : i);
     table_free(&by_hook);
 }
 

@@ -47,11 +47,12 @@ struct sighting sighting_of(const struct program *program, const struct blocker 
     if (sighting.hook != NONE && !is_test_of_truth(&map->hooks.items[sighting.hook]))
         return sighting;
 
-    uint32_t inner = inner_hook(map, blocker->block, block->exit_place.line);
+    uint32_t line = condition_place(map, block).line;
+    uint32_t inner = inner_hook(map, blocker->block, line);
     uint32_t before = block_before_call(program, blocker->block);
 
     if (inner == NONE && before != NONE)
-        inner = inner_hook(map, before, block->exit_place.line);
+        inner = inner_hook(map, before, line);
     if (inner != NONE)
         sighting.hook = inner;
     return sighting;

@@ -1,0 +1,176 @@
+#include "report/report.h"
+
+#include <stdlib.h>
+
+#include "common/file.h"
+#include "report/file_names.h"
+
+#define warn(report, ...) array_push(&(report)->warnings, string_format(__VA_ARGS__))
+
+static int load_parts(struct report *report, const struct report_options *options,
+                      struct error *error)
+{
+    if (options->folders.count > PART_LIMIT)
+        return error_set(error,
+                         "%u folders are more than the limit of %d\n"
+                         "Put those of one program together with gimlet merge.",
+                         options->folders.count, PART_LIMIT);
+    array_each(folder, &options->folders) {
+        struct part part;
+        int status = part_load(&part, *folder, options->target, error);
+
+        array_push(&report->parts, part);
+        if (status < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int find_root(struct report *report, const char *repository, struct error *error)
+{
+    const char *directory = part_recorded(&report->parts.items[0], "directory");
+
+    if (repository && !folder_exists(repository))
+        return error_set(error, "there is no folder %s\nCheck the path after --repo.", repository);
+    report->root = repository_root(repository ? repository : directory ? directory : ".");
+    if (repository && !report->root)
+        report->root = path_absolute(repository);
+    return 0;
+}
+
+static void merge_parts(struct report *report)
+{
+    array_each(part, &report->parts)
+        part->blocks = join_add(&report->join, &part->target->program);
+    join_finish(&report->join);
+    report->coverage.program = &report->join.program;
+    array_each(part, &report->parts) {
+        part->inputs = (struct range){report->coverage.inputs.count, part->coverage.inputs.count};
+        coverage_merge(&report->coverage, &part->coverage, part->blocks);
+    }
+}
+
+static int study_frontier(struct report *report, struct error *error)
+{
+    frontier_init(&report->frontier, &report->coverage);
+    frontier_rank(&report->frontier);
+    uncalled_find(&report->frontier.terrain, &report->uncalled);
+    array_each(part, &report->parts) {
+        struct contribution contribution = {part->target, part->inputs, part->blocks};
+
+        if (frontier_examine(&report->frontier, &contribution, error) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static void warn_of_part(struct report *report, const struct part *part)
+{
+    const struct covered_input *first = NULL;
+    uint32_t failed = 0;
+
+    if (part->was_rebuilt)
+        warn(report, "%s was rebuilt since %s ran, so its inputs were replayed on the new build",
+             part->argv.items[0], part->folder);
+    array_each(input, &part->coverage.inputs)
+        if (input->outcome >= OUTCOME_CRASH && !input->is_finding && !failed++)
+            first = input;
+    if (first)
+        warn(report, "%u of the inputs in %s failed, such as %s; what they ran is counted", failed,
+             part->folder, first->path);
+}
+
+static void warn_of_sources(struct report *report, enum source_state state, const char *what)
+{
+    const uint32_t named = 3;
+    struct buffer names = {0};
+    uint32_t count = 0;
+
+    array_each(file, &report->listing.files)
+        if (file->source.state == state && count++ < named)
+            buffer_printf(&names, "%s%s", count > 1 ? ", " : "", file->name);
+    if (count > named)
+        buffer_printf(&names, " and %u more", count - named);
+    if (count)
+        warn(report, "%s: %s", what, buffer_text(&names));
+    buffer_free(&names);
+}
+
+static void gather_warnings(struct report *report)
+{
+    array_each(part, &report->parts)
+        warn_of_part(report, part);
+    if (report->join.variants)
+        warn(report,
+             "%u functions were compiled differently in the programs, so each form is counted "
+             "apart; their lines are merged",
+             report->join.variants);
+    warn_of_sources(report, SOURCE_MISSING, "source is missing or unreadable");
+    warn_of_sources(report, SOURCE_CHANGED,
+                    "source has changed since the program was built, so lines may not match");
+}
+
+static int fill(struct report *report, const struct report_options *options, struct error *error)
+{
+    if (load_parts(report, options, error) < 0 || find_root(report, options->repository, error) < 0)
+        return -1;
+    merge_parts(report);
+    listing_build(&report->listing, &report->coverage, report->parts.items, report->parts.count,
+                  report->root);
+    gather_warnings(report);
+    return study_frontier(report, error);
+}
+
+struct report *report_build(const struct report_options *options, struct error *error)
+{
+    struct report *report = memory_zeroed(1, sizeof *report);
+
+    if (fill(report, options, error) == 0)
+        return report;
+    report_free(report);
+    return NULL;
+}
+
+void report_free(struct report *report)
+{
+    if (!report)
+        return;
+    string_array_free(&report->warnings);
+    array_free(&report->uncalled);
+    frontier_free(&report->frontier);
+    listing_free(&report->listing);
+    coverage_free(&report->coverage);
+    join_free(&report->join);
+    array_each(part, &report->parts)
+        part_free(part);
+    array_free(&report->parts);
+    free(report->root);
+    free(report);
+}
+
+static int largest_first(const void *a, const void *b)
+{
+    const struct difference *first = a, *second = b;
+
+    return first->blocks != second->blocks ? ORDER(second->blocks, first->blocks)
+                                           : ORDER(first->function, second->function);
+}
+
+void report_differences(const struct report *report, uint32_t part, difference_array *differences)
+{
+    const struct map *map = &report->join.program.map;
+
+    for (uint32_t i = 0; i < map->functions.count; i++) {
+        struct difference difference = {.function = i};
+
+        range_each(block, map->functions.items[i].blocks) {
+            if (report->listing.block_parts[block] != (part_set)1 << part)
+                continue;
+            difference.edges += map->blocks.items[block].counter != NONE;
+            difference.blocks += !(map->blocks.items[block].flags & BLOCK_EMPTY);
+        }
+        if (is_listed(&map->functions.items[i]) && (difference.edges || difference.blocks))
+            array_push(differences, difference);
+    }
+    array_sort(differences, largest_first);
+}

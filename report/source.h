@@ -1,0 +1,33 @@
+/* The text of a source file, and whether it is still what the program was built from. */
+#ifndef GIMLET_REPORT_SOURCE_H
+#define GIMLET_REPORT_SOURCE_H
+
+#include <time.h>
+
+#include "common/buffer.h"
+#include "common/memory.h"
+
+enum source_state {
+    SOURCE_CURRENT,
+    SOURCE_CHANGED, /* it is newer than the program, or too short for its lines */
+    SOURCE_MISSING,
+};
+
+struct source {
+    enum source_state state;
+    struct buffer text;
+    ARRAY(struct bytes) lines;
+};
+
+/* `built` is when the program was, and `last_line` the last that it has of the file. */
+void source_load(struct source *source, const char *path, struct timespec built,
+                 uint32_t last_line);
+void source_free(struct source *source);
+
+/* Counts from 1. Empty for a line that is not there. */
+struct bytes source_line(const struct source *source, uint32_t line);
+
+/* When a file was last written, or the start of time. */
+struct timespec modification_time(const char *path);
+
+#endif

@@ -1,0 +1,148 @@
+/*
+ * The report as one page. Its markup is fixed: all that comes from the user is JSON, which the
+ * page's script shows as text. Each source file is an element of its own, parsed when it is opened.
+ */
+#include "report/report.h"
+
+#include <stdlib.h>
+
+#include "common/file.h"
+#include "common/text.h"
+
+#define EMBED(name, path)                                                                          \
+    extern const char name[];                                                                      \
+    __asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection")
+
+EMBED(page_markup, "report/page/body.html");
+EMBED(page_style, "report/page/style.css");
+EMBED(page_script, "report/page/script.js");
+
+enum {
+    FINDING_TEXT_LIMIT = 1 << 16,
+    PLOT_POINTS = 1000,
+};
+
+/* As in script.js. */
+enum line_flag {
+    LINE_RAN = 1 << 0,
+    LINE_PARTIAL = 1 << 1,
+    LINE_ERROR = 1 << 2,
+};
+
+/* Without a '<', nothing in the data can end its element or open a comment. */
+static int append_escaped(const char *piece, size_t size, void *out)
+{
+    for (size_t start = 0, i = 0; i <= size; i++) {
+        if (i < size && piece[i] != '<')
+            continue;
+        buffer_append(out, piece + start, i - start);
+        buffer_append_text(out, i < size ? "\\u003c" : "");
+        start = i + 1;
+    }
+    return 0;
+}
+
+/* Takes over the reference to `value`. */
+static void append_data(struct buffer *out, const char *class, json_t *value)
+{
+    buffer_printf(out, "<script type=\"application/json\" class=\"%s\">", class);
+    json_dump_callback(value, append_escaped, out, JSON_COMPACT | JSON_REAL_PRECISION(9));
+    buffer_append_text(out, "</script>\n");
+    json_decref(value);
+}
+
+static json_t *take_string(struct buffer *text)
+{
+    json_t *value = json_stringn(buffer_text(text), text->size);
+
+    buffer_free(text);
+    return value;
+}
+
+static json_t *describe_timeline(const struct timeline *timeline)
+{
+    uint32_t count = timeline->rows.count, shown = MIN(count, PLOT_POINTS);
+    json_t *object = json_object();
+
+    for (size_t series = 0; series < SERIES_COUNT; series++) {
+        json_t *values = json_array();
+
+        for (uint64_t i = 1; i <= shown; i++)
+            json_array_append_new(
+                values, json_real(timeline->rows.items[i * count / shown - 1].values[series]));
+        json_object_set_new(object, series_names[series], values);
+    }
+    return object;
+}
+
+static json_t *read_finding(const struct part_finding *finding)
+{
+    char *path = path_join(finding->folder, "report.txt");
+    struct buffer raw = {0}, text = {0};
+    struct error error;
+
+    if (file_read_start(path, FINDING_TEXT_LIMIT, &raw, &error) < 0)
+        buffer_assign(&raw, text_bytes(error.message));
+    text_append_printable(&text, buffer_bytes(&raw));
+    buffer_free(&raw);
+    free(path);
+    return take_string(&text);
+}
+
+static json_t *describe_extras(const struct report *report)
+{
+    json_t *timelines = json_array(), *findings = json_array(), *inputs = json_array();
+
+    array_each(part, &report->parts) {
+        json_array_append_new(timelines, describe_timeline(&part->timeline));
+        array_each(finding, &part->findings)
+            json_array_append_new(findings, read_finding(finding));
+    }
+    array_each(input, &report->coverage.inputs)
+        json_array_append_new(inputs, json_text(input->path));
+    return json_pack("{s:o, s:o, s:o}", "timelines", timelines, "finding_texts", findings, "inputs",
+                     inputs);
+}
+
+/* Number, flags, hits, an input that ran it, and the one folder that did; -1 for none. */
+static json_t *describe_line(const struct report *report, const struct listed_line *line)
+{
+    int flags = (line->parts ? LINE_RAN : 0) | (line->is_partial ? LINE_PARTIAL : 0) |
+                (line->handles_error ? LINE_ERROR : 0);
+    bool is_alone = report->parts.count > 1 && __builtin_popcountll(line->parts) == 1;
+
+    return json_pack("[I, i, I, I, i]", (json_int_t)line->number, flags, (json_int_t)line->hits,
+                     line->witness < WITNESS_STARTUP ? (json_int_t)line->witness : -1,
+                     is_alone ? __builtin_ctzll(line->parts) : -1);
+}
+
+static json_t *describe_source(const struct report *report, const struct listed_file *file)
+{
+    json_t *lines = json_array(), *invariants = json_array();
+    struct buffer text = {0};
+
+    array_each(line, &file->source.lines) {
+        text_append_printable(&text, *line);
+        buffer_append_byte(&text, '\n');
+    }
+    array_each(line, &file->lines)
+        json_array_append_new(lines, describe_line(report, line));
+    return json_pack("{s:o, s:o, s:o}", "text", take_string(&text), "lines", lines, "invariants",
+                     invariants);
+}
+
+void report_write_html(const struct report *report, struct buffer *out)
+{
+    buffer_printf(out,
+                  "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+                  "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+                  "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+                  "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+                  "<title>Gimlet report</title>\n<style>\n%s</style>\n</head>\n<body>\n%s",
+                  page_style, page_markup);
+    append_data(out, "report", report_json(report));
+    append_data(out, "extras", describe_extras(report));
+    array_each(file, &report->listing.files)
+        append_data(out, "source", describe_source(report, file));
+    buffer_printf(out, "<script>\n%s</script>\n</body>\n</html>\n", page_script);
+}
