@@ -45,8 +45,22 @@ void admit_note_coverage(struct campaign *campaign, const index_array *features)
     if (campaign->stats.edges_covered == before)
         return;
     campaign->stats.last_edge_seconds = campaign->stats.seconds;
+    campaign->stats.stall.count = 0;
     if (campaign->steering.aim)
         aim_observe(campaign->steering.aim, features);
+}
+
+void admit_explain_stall(struct campaign *campaign)
+{
+    struct stats *stats = &campaign->stats;
+
+    if (stats->stall.edges == stats->edges_covered ||
+        !stall_has_begun(stats->seconds - stats->last_edge_seconds,
+                         stats->seconds - stats->earlier_seconds))
+        return;
+    stats->stall.edges = stats->edges_covered;
+    stall_explain(&stats->stall, &campaign->target->program, campaign->admission.edge_flags,
+                  EDGE_COVERED);
 }
 
 static void read_trace(const struct campaign *campaign, const struct run *run, struct trace *trace)

@@ -91,6 +91,7 @@ int admit_input(struct campaign *campaign, struct bytes input, enum origin origi
 /* Deals with however a batch ended. Returns 1 if its last input was kept. */
 int admit_outcome(struct campaign *campaign, const struct run *run, struct error *error);
 void admit_note_coverage(struct campaign *campaign, const index_array *features);
+void admit_explain_stall(struct campaign *campaign);
 void admission_free(struct admission *admission);
 
 /* intake.c */

@@ -73,6 +73,7 @@ int record_progress(struct campaign *campaign, bool now, struct error *error)
     if (!is_due(&agenda->progress, time, PROGRESS_PERIOD) && !now)
         return 0;
     refresh(campaign, time);
+    admit_explain_stall(campaign);
     if (options->listener.progress)
         options->listener.progress(options->listener.context, &campaign->stats);
     if ((is_due(&agenda->stats, time, STATS_PERIOD) || now) &&

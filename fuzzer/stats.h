@@ -3,6 +3,7 @@
 #define GIMLET_FUZZER_STATS_H
 
 #include "fuzzer/search/aim.h"
+#include "fuzzer/stall.h"
 #include "fuzzer/store.h"
 
 struct stats {
@@ -18,6 +19,7 @@ struct stats {
     uint32_t corpus_size, findings;
     uint64_t failures; /* runs that crashed or broke a limit */
     double last_edge_seconds;
+    struct stall stall;
     bool has_patch;
     struct aim_progress patch;
     struct error_figures {

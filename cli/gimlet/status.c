@@ -11,6 +11,7 @@
 static struct {
     unsigned lines; /* of the live display that are on the screen */
     double next_line;
+    uint32_t stall_edges; /* of the last stall that a line told of */
 } screen;
 
 static bool is_live(void)
@@ -88,6 +89,8 @@ static void append_panel(struct buffer *out, const struct stats *stats)
         buffer_append_byte(out, '\n');
     }
     buffer_printf(out, "  findings  %u\n", stats->findings);
+    for (uint32_t i = 0; i < stats->stall.count; i++)
+        buffer_printf(out, "  %-10s%s\n", i ? "" : "blocked", stats->stall.blockers[i]);
 }
 
 static void redraw(const struct buffer *panel)
@@ -100,6 +103,17 @@ static void redraw(const struct buffer *panel)
         screen.lines += panel->data[i] == '\n';
 }
 
+static void say_stall(const struct stall *stall)
+{
+    struct buffer text = {0};
+
+    for (uint32_t i = 0; i < stall->count; i++)
+        buffer_printf(&text, "\n%s", stall->blockers[i]);
+    say("stalled; gimlet report has more on these blockers:%s", buffer_text(&text));
+    screen.stall_edges = stall->edges;
+    buffer_free(&text);
+}
+
 void status_show(const struct stats *stats)
 {
     double elapsed = stats->seconds - stats->earlier_seconds;
@@ -108,6 +122,8 @@ void status_show(const struct stats *stats)
     if (is_live()) {
         append_panel(&text, stats);
         redraw(&text);
+    } else if (stats->stall.count && stats->stall.edges != screen.stall_edges) {
+        say_stall(&stats->stall);
     } else if (elapsed >= MAX(screen.next_line, 1)) {
         append_line(&text, stats);
         say("%s", buffer_text(&text));
