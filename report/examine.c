@@ -44,11 +44,14 @@ static void plan_watches(struct examination *examination, const struct contribut
 
         if (hook == NONE)
             continue;
-        if (table_get(&by_hook, hook) == NONE) {
-            table_put(&by_hook, hook, examination->watches.count);
+
+        uint32_t watch = table_get(&by_hook, hook);
+
+        if (watch >= examination->watches.count) {
+            table_put(&by_hook, hook, watch = examination->watches.count);
             array_push(&examination->watches, {0});
         }
-        array_push(&examination->watches.items[table_get(&by_hook, hook)].blockers, i);
+        array_push(&examination->watches.items[watch].blockers, i);
     }
     examination->hook_count = map->hooks.count;
     examination->watch_of = memory_zeroed(map->hooks.count, sizeof *examination->watch_of);

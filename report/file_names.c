@@ -3,28 +3,7 @@
 #include <stdlib.h>
 
 #include "common/file.h"
-
-char *repository_root(const char *start)
-{
-    char *folder = path_absolute(start);
-
-    for (;;) {
-        char *marker = path_join(folder, ".git"), *parent = path_parent(folder);
-        bool found = file_exists(marker), top = !folder[1];
-
-        free(marker);
-        if (found) {
-            free(parent);
-            return folder;
-        }
-        free(folder);
-        folder = parent;
-        if (top) {
-            free(folder);
-            return NULL;
-        }
-    }
-}
+#include "patchmap/repository.h"
 
 char *file_locate(const char *in_map, const char *root)
 {

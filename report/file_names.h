@@ -8,6 +8,4 @@ char *file_locate(const char *in_map, const char *root);
 /* Relative to the first that holds it of `root`, its own repository and the current folder. */
 char *file_name_to_show(const char *path, const char *root);
 
-char *repository_root(const char *start);
-
 #endif

@@ -9,7 +9,7 @@ struct location report_locate(const struct report *report, uint32_t block, struc
 {
     const struct map *map = &report->join.program.map;
     struct location location = {
-        .file = place.line ? listing_file(&report->listing, place.file) : NULL,
+        .file = place.line ? census_file(&report->census, place.file) : NULL,
         .function = map_text(map, map_function_of(map, block)->name),
     };
 
@@ -17,7 +17,8 @@ struct location report_locate(const struct report *report, uint32_t block, struc
         return location;
     location.line = place.line;
     if (code && location.file->source.state == SOURCE_CURRENT)
-        text_append_printable(code, text_trim(source_line(&location.file->source, place.line)));
+        text_append_printable(code,
+                              text_trim(source_file_line(&location.file->source, place.line)));
     return location;
 }
 

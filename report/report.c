@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "common/file.h"
+#include "patchmap/repository.h"
 #include "report/file_names.h"
 
 #define warn(report, ...) array_push(&(report)->warnings, string_format(__VA_ARGS__))
@@ -86,7 +87,7 @@ static void warn_of_sources(struct report *report, enum source_state state, cons
     struct buffer names = {0};
     uint32_t count = 0;
 
-    array_each(file, &report->listing.files)
+    array_each(file, &report->census.files)
         if (file->source.state == state && count++ < named)
             buffer_printf(&names, "%s%s", count > 1 ? ", " : "", file->name);
     if (count > named)
@@ -115,8 +116,8 @@ static int fill(struct report *report, const struct report_options *options, str
     if (load_parts(report, options, error) < 0 || find_root(report, options->repository, error) < 0)
         return -1;
     merge_parts(report);
-    listing_build(&report->listing, &report->coverage, report->parts.items, report->parts.count,
-                  report->root);
+    census_build(&report->census, &report->coverage, report->parts.items, report->parts.count,
+                 report->root);
     gather_warnings(report);
     return study_frontier(report, error);
 }
@@ -138,7 +139,7 @@ void report_free(struct report *report)
     string_array_free(&report->warnings);
     array_free(&report->uncalled);
     frontier_free(&report->frontier);
-    listing_free(&report->listing);
+    census_free(&report->census);
     coverage_free(&report->coverage);
     join_free(&report->join);
     array_each(part, &report->parts)
@@ -164,7 +165,7 @@ void report_differences(const struct report *report, uint32_t part, difference_a
         struct difference difference = {.function = i};
 
         range_each(block, map->functions.items[i].blocks) {
-            if (report->listing.block_parts[block] != (part_set)1 << part)
+            if (report->census.block_parts[block] != (part_set)1 << part)
                 continue;
             difference.edges += map->blocks.items[block].counter != NONE;
             difference.blocks += !(map->blocks.items[block].flags & BLOCK_EMPTY);

@@ -4,8 +4,8 @@
 
 #include "graph/join.h"
 #include "graph/ranking.h"
+#include "report/census.h"
 #include "report/frontier.h"
-#include "report/listing.h"
 
 struct report_options {
     string_array folders;
@@ -18,7 +18,7 @@ struct report {
     char *root; /* of the repository, or NULL */
     struct join join;
     struct coverage coverage; /* of all the parts, in the joined program */
-    struct listing listing;
+    struct census census;
     struct frontier frontier;
     uncalled_array uncalled;
     string_array warnings;

@@ -142,7 +142,7 @@ void report_write_html(const struct report *report, struct buffer *out)
                   page_style, page_markup);
     append_data(out, "report", report_json(report));
     append_data(out, "extras", describe_extras(report));
-    array_each(file, &report->listing.files)
+    array_each(file, &report->census.files)
         append_data(out, "source", describe_source(report, file));
     buffer_printf(out, "<script>\n%s</script>\n</body>\n</html>\n", page_script);
 }

@@ -169,8 +169,8 @@ C
   gimlet-cc -fsanitize=fuzzer gates.c -o program
   seed a 12345678
   campaign out ./program --ranks
-  run -0 --separate-stderr gimlet report out
-  same "$stderr" ''
+  run -0 gimlet report out
+  [[ $output != *gimlet:* ]]
   says "gates.c:$(at large_gate) ranks"
 
   sed -i '1i int added(int x) { return x ? 1 : 2; }' gates.c

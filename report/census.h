@@ -1,9 +1,9 @@
 /* Coverage by file, function and line. Code from system headers is left out. */
-#ifndef GIMLET_REPORT_LISTING_H
-#define GIMLET_REPORT_LISTING_H
+#ifndef GIMLET_REPORT_CENSUS_H
+#define GIMLET_REPORT_CENSUS_H
 
 #include "report/part.h"
-#include "report/source.h"
+#include "report/source_file.h"
 
 enum {
     PART_LIMIT = 64
@@ -38,7 +38,7 @@ struct listed_line {
 
 struct listed_file {
     char *name, *path; /* as shown, and absolute */
-    struct source source;
+    struct source_file source;
     ARRAY(struct listed_line) lines; /* in order */
     index_array functions;
     struct tally tallies[MEASURES];
@@ -51,7 +51,7 @@ struct share {
     uint32_t alone[MEASURES]; /* that no other does */
 };
 
-struct listing {
+struct census {
     ARRAY(struct listed_file) files;
     struct table by_string; /* from the map's name for a file */
     part_set *block_parts;
@@ -63,12 +63,12 @@ struct listing {
  * `coverage` is that of the parts together. Files are named relative to `root`, which may be NULL,
  * or else to their own repository or the current folder.
  */
-void listing_build(struct listing *listing, const struct coverage *coverage,
-                   const struct part *parts, uint32_t part_count, const char *root);
-void listing_free(struct listing *listing);
+void census_build(struct census *census, const struct coverage *coverage, const struct part *parts,
+                  uint32_t part_count, const char *root);
+void census_free(struct census *census);
 
 /* `string` is a file of the map. NULL if it is unknown or has none of the program's own code. */
-struct listed_file *listing_file(const struct listing *listing, uint32_t string);
+struct listed_file *census_file(const struct census *census, uint32_t string);
 
 static inline bool is_listed(const struct map_function *function)
 {

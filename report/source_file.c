@@ -1,4 +1,4 @@
-#include "report/source.h"
+#include "report/source_file.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -22,12 +22,13 @@ static bool is_later(struct timespec one, struct timespec other)
     return one.tv_sec != other.tv_sec ? one.tv_sec > other.tv_sec : one.tv_nsec > other.tv_nsec;
 }
 
-void source_load(struct source *source, const char *path, struct timespec built, uint32_t last_line)
+void source_file_load(struct source_file *source, const char *path, struct timespec built,
+                      uint32_t last_line)
 {
     struct error ignored;
     struct stat status;
 
-    *source = (struct source){.state = SOURCE_MISSING};
+    *source = (struct source_file){.state = SOURCE_MISSING};
     /* A #line directive can name a pipe or a device. */
     if (stat(path, &status) < 0 || !S_ISREG(status.st_mode) ||
         file_read(path, SHOWN_SOURCE_LIMIT, &source->text, &ignored) < 0)
@@ -40,13 +41,13 @@ void source_load(struct source *source, const char *path, struct timespec built,
                         : SOURCE_CURRENT;
 }
 
-void source_free(struct source *source)
+void source_file_free(struct source_file *source)
 {
     buffer_free(&source->text);
     array_free(&source->lines);
 }
 
-struct bytes source_line(const struct source *source, uint32_t line)
+struct bytes source_file_line(const struct source_file *source, uint32_t line)
 {
     return line - 1 < source->lines.count ? source->lines.items[line - 1] : text_bytes("");
 }

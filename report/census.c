@@ -1,4 +1,4 @@
-#include "report/listing.h"
+#include "report/census.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +14,7 @@ const char *const measure_names[MEASURES] = {
 };
 
 struct builder {
-    struct listing *listing;
+    struct census *census;
     const struct coverage *coverage;
     const struct map *map;
     const char *root;
@@ -22,11 +22,11 @@ struct builder {
     ARRAY(struct timespec) file_built;
 };
 
-struct listed_file *listing_file(const struct listing *listing, uint32_t string)
+struct listed_file *census_file(const struct census *census, uint32_t string)
 {
-    uint32_t index = table_get(&listing->by_string, string);
+    uint32_t index = table_get(&census->by_string, string);
 
-    return index == NONE ? NULL : &listing->files.items[index];
+    return index == NONE ? NULL : &census->files.items[index];
 }
 
 static void mark_part(struct builder *builder, const struct part *part, part_set bit)
@@ -35,7 +35,7 @@ static void mark_part(struct builder *builder, const struct part *part, part_set
         const struct map_block *block = &builder->map->blocks.items[part->blocks[i]];
 
         if (coverage_reached(&part->coverage, i))
-            builder->listing->block_parts[part->blocks[i]] |= bit;
+            builder->census->block_parts[part->blocks[i]] |= bit;
         for (uint32_t line = 0; line < part->coverage.blocks.items[i].lines; line++)
             builder->line_parts[block->lines.first + line] |= bit;
     }
@@ -50,36 +50,36 @@ static const struct module *module_of(const struct builder *builder, uint32_t fu
 /* Returns NULL for code that has no file. The result moves when another file is added. */
 static struct listed_file *file_for(struct builder *builder, uint32_t string, uint32_t function)
 {
-    struct listing *listing = builder->listing;
+    struct census *census = builder->census;
     const char *known_as = map_text(builder->map, string);
 
     if (!*known_as)
         return NULL;
-    if (!listing_file(listing, string)) {
+    if (!census_file(census, string)) {
         char *path = file_locate(known_as, builder->root);
 
-        table_put(&listing->by_string, string, listing->files.count);
-        array_push(&listing->files, {file_name_to_show(path, builder->root), .path = path});
+        table_put(&census->by_string, string, census->files.count);
+        array_push(&census->files, {file_name_to_show(path, builder->root), .path = path});
         array_push(&builder->file_built, modification_time(module_of(builder, function)->path));
     }
-    return listing_file(listing, string);
+    return census_file(census, string);
 }
 
-static void count(struct listing *listing, struct listed_file *file, enum measure measure,
+static void count(struct census *census, struct listed_file *file, enum measure measure,
                   part_set parts)
 {
-    listing->tallies[measure].total++;
-    listing->tallies[measure].covered += parts != 0;
+    census->tallies[measure].total++;
+    census->tallies[measure].covered += parts != 0;
     if (file) {
         file->tallies[measure].total++;
         file->tallies[measure].covered += parts != 0;
     }
     if (!parts)
         return;
-    listing->shares[__builtin_ctzll(parts)].added[measure]++;
-    listing->shares[__builtin_ctzll(parts)].alone[measure] += !(parts & (parts - 1));
+    census->shares[__builtin_ctzll(parts)].added[measure]++;
+    census->shares[__builtin_ctzll(parts)].alone[measure] += !(parts & (parts - 1));
     for (; parts; parts &= parts - 1)
-        listing->shares[__builtin_ctzll(parts)].covered[measure]++;
+        census->shares[__builtin_ctzll(parts)].covered[measure]++;
 }
 
 static void add_lines(struct builder *builder, uint32_t index)
@@ -104,17 +104,17 @@ static void add_lines(struct builder *builder, uint32_t index)
 static void add_function(struct builder *builder, uint32_t index)
 {
     const struct map_function *function = &builder->map->functions.items[index];
-    struct listing *listing = builder->listing;
+    struct census *census = builder->census;
     struct listed_file *file = file_for(builder, function->file, index);
 
     if (file)
         array_push(&file->functions, index);
-    count(listing, file, MEASURE_FUNCTIONS, listing->block_parts[function->blocks.first]);
+    count(census, file, MEASURE_FUNCTIONS, census->block_parts[function->blocks.first]);
     range_each(i, function->blocks) {
         if (builder->map->blocks.items[i].counter != NONE)
-            count(listing, file, MEASURE_EDGES, listing->block_parts[i]);
+            count(census, file, MEASURE_EDGES, census->block_parts[i]);
         if (!(builder->map->blocks.items[i].flags & BLOCK_EMPTY))
-            count(listing, file, MEASURE_BLOCKS, listing->block_parts[i]);
+            count(census, file, MEASURE_BLOCKS, census->block_parts[i]);
     }
     range_each(i, function->blocks)
         add_lines(builder, i);
@@ -129,7 +129,7 @@ static int by_number(const void *a, const void *b)
 }
 
 /* Makes one entry of all those that the blocks gave for a line. */
-static void fold_lines(struct listing *listing, struct listed_file *file)
+static void fold_lines(struct census *census, struct listed_file *file)
 {
     uint32_t kept = 0;
 
@@ -150,48 +150,48 @@ static void fold_lines(struct listing *listing, struct listed_file *file)
     file->lines.count = kept;
     array_each(line, &file->lines) {
         line->is_partial &= line->parts != 0;
-        count(listing, file, MEASURE_LINES, line->parts);
+        count(census, file, MEASURE_LINES, line->parts);
     }
 }
 
-void listing_build(struct listing *listing, const struct coverage *coverage,
-                   const struct part *parts, uint32_t part_count, const char *root)
+void census_build(struct census *census, const struct coverage *coverage, const struct part *parts,
+                  uint32_t part_count, const char *root)
 {
     const struct map *map = &coverage->program->map;
-    struct builder builder = {listing,
+    struct builder builder = {census,
                               coverage,
                               map,
                               root,
                               memory_zeroed(map->lines.count, sizeof *builder.line_parts),
                               .file_built = {0}};
 
-    *listing = (struct listing){.block_parts = memory_zeroed(map->blocks.count, sizeof(part_set))};
+    *census = (struct census){.block_parts = memory_zeroed(map->blocks.count, sizeof(part_set))};
     for (uint32_t i = 0; i < part_count; i++)
         mark_part(&builder, &parts[i], (part_set)1 << i);
     for (uint32_t i = 0; i < map->functions.count; i++)
         if (is_listed(&map->functions.items[i]))
             add_function(&builder, i);
     for (uint32_t i = 0; i < builder.file_built.count; i++) {
-        struct listed_file *file = &listing->files.items[i];
+        struct listed_file *file = &census->files.items[i];
 
-        fold_lines(listing, file);
-        source_load(&file->source, file->path, builder.file_built.items[i],
-                    file->lines.count ? file->lines.items[file->lines.count - 1].number : 0);
+        fold_lines(census, file);
+        source_file_load(&file->source, file->path, builder.file_built.items[i],
+                         file->lines.count ? file->lines.items[file->lines.count - 1].number : 0);
     }
     free(builder.line_parts);
     array_free(&builder.file_built);
 }
 
-void listing_free(struct listing *listing)
+void census_free(struct census *census)
 {
-    array_each(file, &listing->files) {
+    array_each(file, &census->files) {
         free(file->name);
         free(file->path);
-        source_free(&file->source);
+        source_file_free(&file->source);
         array_free(&file->lines);
         array_free(&file->functions);
     }
-    array_free(&listing->files);
-    table_free(&listing->by_string);
-    free(listing->block_parts);
+    array_free(&census->files);
+    table_free(&census->by_string);
+    free(census->block_parts);
 }
