@@ -10,6 +10,13 @@
 #define STATS_PERIOD (500 * MILLISECOND)
 #define PATCH_LOG_PERIOD (200 * MILLISECOND)
 
+static json_t *describe_change(const struct change *change)
+{
+    return json_pack("{s:o, s:o, s:o?}", "name", json_text(change->name), "pinned",
+                     json_text(change->pinned), "repository",
+                     change->root ? json_text(change->root) : NULL);
+}
+
 int record_program(const struct campaign *campaign, struct error *error)
 {
     const struct campaign_options *options = &campaign->options;
@@ -26,6 +33,8 @@ int record_program(const struct campaign *campaign, struct error *error)
 
     json_object_set_new(value, "build",
                         json_sprintf("%016" PRIx64, campaign->target->program.identity));
+    if (options->change && options->change->pinned)
+        json_object_set_new(value, "patch", describe_change(options->change));
     free(program);
     free(folder);
     return store_save_json(&campaign->store, "campaign.json", value, error);

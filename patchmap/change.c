@@ -35,6 +35,7 @@ static int load_file(struct change *change, const char *repository, struct error
     struct buffer text = {0};
     int status = file_read(change->name, SOURCE_LIMIT, &text, error);
 
+    change->pinned = path_absolute(change->name);
     lines_normalise(&text);
     if (status == 0 && (saved_patch_is_one(buffer_bytes(&text))
                             ? load_patch_map(change, buffer_bytes(&text), error)
@@ -90,6 +91,7 @@ void change_free(struct change *change)
         saved_patch_free(change->saved);
     free(change->saved);
     free(change->name);
+    free(change->pinned);
     free(change->root);
     free(change);
 }

@@ -17,8 +17,9 @@ struct changed_file {
 };
 
 struct change {
-    char *name; /* as the user gave it */
-    char *root; /* absolute: the work tree, or outside a repository the folder that a diff fits */
+    char *name;   /* as the user gave it */
+    char *pinned; /* a name that means the same from any folder, and after branches move */
+    char *root;   /* absolute: the work tree, or outside a repository the folder that a diff fits */
     ARRAY(struct changed_file) files;
     struct saved_patch *saved; /* takes the place of the files if the change is a patch map */
 

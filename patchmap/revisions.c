@@ -171,6 +171,17 @@ static int add_files(struct change *change, git_repository *repository, const st
     return status;
 }
 
+static char *name_span(const struct span *span)
+{
+    char old[GIT_OID_HEXSZ + 1], new[GIT_OID_HEXSZ + 1];
+
+    git_oid_tostr(old, sizeof old, &span->old);
+    git_oid_tostr(new, sizeof new, &span->new);
+    if (git_oid_is_zero(&span->old))
+        return string_copy(new);
+    return string_format("%s..%s", old, git_oid_is_zero(&span->new) ? WORK_TREE : new);
+}
+
 int revisions_load(struct change *change, const char *start, struct error *error)
 {
     git_repository *repository = repository_open(start, error);
@@ -184,6 +195,7 @@ int revisions_load(struct change *change, const char *start, struct error *error
     int status = resolve_span(repository, change->name, &span, error);
 
     change->root = path_absolute(work_tree ? work_tree : start);
+    change->pinned = name_span(&span);
     if (status == 0)
         status = add_files(change, repository, &span, error);
     repository_close(repository);
