@@ -49,6 +49,9 @@ enum {
     EDIT_LIMIT = 1 << 14,
     LIST_LIMIT = 1 << 14,
     FOCUS_LIMIT = 64,
+    /* Not all of a run's time counts toward its limit, but none lasts longer than this many limits.
+     */
+    LONGEST_STRETCH = 10,
 
     /* A slot is a byte of feedback. Each channel has a range of slots to itself. */
     COUNTER_LIMIT = 1 << 22,

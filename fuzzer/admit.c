@@ -75,7 +75,14 @@ static int report_failure(struct campaign *campaign, const struct run *run, stru
 {
     read_trace(campaign, run, &campaign->admission.again);
     admit_note_coverage(campaign, &campaign->admission.again.features);
-    return triage_failure(campaign->triage, campaign->fast, run, error);
+    if (!run->stopped_early)
+        return triage_failure(campaign->triage, campaign->fast, run, error);
+
+    uint64_t place;
+
+    if (triage_is_unknown(campaign->triage, campaign->fast, run, &place))
+        backlog_add(&campaign->backlog, place, run->input);
+    return 0;
 }
 
 static int check_for_leak(struct campaign *campaign, struct bytes input, struct error *error)
@@ -99,6 +106,7 @@ int admit_measure(struct campaign *campaign, struct bytes input, struct trace *t
     if (run.is_void || run.outcome == OUTCOME_REJECTED)
         return 0;
     read_trace(campaign, &run, trace);
+    trace->duration = run.duration;
     return run.unbalanced && check_for_leak(campaign, input, error) < 0 ? -1 : 1;
 }
 
@@ -164,7 +172,11 @@ static int keep(struct campaign *campaign, const struct trace *trace, enum novel
 
     uint32_t entry = corpus_add(&campaign->corpus, input, trace);
 
-    if (novelty == NEW_EDGE)
+    /* A slow entry is charged in advance, or its first turn could take seconds. */
+    double slowness = campaign_counts_runs(campaign) ? 0 : (double)trace->duration / MILLISECOND;
+
+    campaign->corpus.entries.items[entry].spent = (float)(slowness * slowness / 4);
+    if (novelty == NEW_EDGE && (slowness < 10 || (double)trace->duration < 20 * campaign->run_time))
         schedule_soon(&campaign->schedule, entry);
     return 1;
 }

@@ -19,12 +19,17 @@ static bool is_interrupted(const struct campaign *campaign)
     return campaign->options.interrupted && *campaign->options.interrupted;
 }
 
+bool campaign_is_cut_short(const struct campaign *campaign)
+{
+    return is_interrupted(campaign) ||
+           (campaign->options.stop_on_finding && campaign->stats.findings);
+}
+
 bool campaign_is_over(const struct campaign *campaign)
 {
-    const struct campaign_options *options = &campaign->options;
+    uint64_t limit = campaign->options.time_limit;
 
-    return is_interrupted(campaign) || (options->stop_on_finding && campaign->stats.findings) ||
-           (options->time_limit && clock_now() - campaign->started >= options->time_limit);
+    return campaign_is_cut_short(campaign) || (limit && clock_now() - campaign->started >= limit);
 }
 
 static bool has_runs_left(const struct campaign *campaign)
@@ -51,10 +56,11 @@ static int fuzz(struct campaign *campaign, struct error *error)
     while (!campaign_is_over(campaign) && has_runs_left(campaign)) {
         if (steer(campaign, error) < 0 || error_paths_update(campaign, error) < 0 ||
             turn_take(campaign, schedule_next(&campaign->schedule, &campaign->rng), error) < 0 ||
-            intake_new_files(campaign, error) < 0 || record_progress(campaign, false, error) < 0)
+            backlog_check_due(campaign, error) < 0 || intake_new_files(campaign, error) < 0 ||
+            record_progress(campaign, false, error) < 0)
             return -1;
     }
-    return steer(campaign, error);
+    return backlog_check_rest(campaign, error) < 0 ? -1 : steer(campaign, error);
 }
 
 int campaign_run(struct campaign *campaign, struct error *error)
@@ -201,6 +207,7 @@ void campaign_close(struct campaign *campaign)
     dictionary_free(&campaign->dictionary);
     schedule_free(&campaign->schedule);
     corpus_free(&campaign->corpus);
+    backlog_free(&campaign->backlog);
     admission_free(&campaign->admission);
     array_free(&campaign->parent.features);
     seeds_free(&campaign->seeds);

@@ -24,6 +24,18 @@ struct admission {
     struct table seeds_read;
 };
 
+struct suspect {
+    struct buffer input;
+    uint32_t checks; /* of inputs that were stopped in the same place */
+    bool waiting;
+};
+
+struct backlog {
+    ARRAY(struct suspect) suspects;
+    struct table by_place;
+    uint64_t time_spent;
+};
+
 /* What a stage has found lately, and in how many runs. */
 struct yield {
     double edges, runs;
@@ -57,6 +69,7 @@ struct campaign {
     struct dictionary dictionary;
     struct solver solver;
     struct admission admission;
+    struct backlog backlog;
     struct steering steering;
     struct error_paths error_paths;
     struct trace parent; /* of the entry whose turn it is */
@@ -69,7 +82,15 @@ static inline bool campaign_uses(const struct campaign *campaign, enum technique
     return !(campaign->options.techniques_off & technique);
 }
 
+/* With a limit on runs, nothing may depend on the clock, so that a seed repeats the search. */
+static inline bool campaign_counts_runs(const struct campaign *campaign)
+{
+    return campaign->options.run_limit != NO_RUN_LIMIT;
+}
+
 /* campaign.c */
+/* By an interruption or a finding, and not by a limit. */
+bool campaign_is_cut_short(const struct campaign *campaign);
 bool campaign_is_over(const struct campaign *campaign);
 /* Runs an order on the fast executor, and counts it. */
 int campaign_execute(struct campaign *campaign, const struct order *order, struct run *run,
@@ -93,6 +114,13 @@ int admit_outcome(struct campaign *campaign, const struct run *run, struct error
 void admit_note_coverage(struct campaign *campaign, const index_array *features);
 void admit_explain_stall(struct campaign *campaign);
 void admission_free(struct admission *admission);
+
+/* backlog.c */
+void backlog_add(struct backlog *backlog, uint64_t place, struct bytes input);
+int backlog_check_due(struct campaign *campaign, struct error *error);
+/* At the end: checks the places that have had no check, for a little while. */
+int backlog_check_rest(struct campaign *campaign, struct error *error);
+void backlog_free(struct backlog *backlog);
 
 /* intake.c */
 int intake_earlier_findings(struct campaign *campaign, struct error *error);

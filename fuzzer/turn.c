@@ -4,7 +4,7 @@
 #include <string.h>
 
 #define SHORTEST_TURN (2 * MILLISECOND)
-#define LEAST_PATIENCE (50 * MILLISECOND)
+#define LEAST_PATIENCE (20 * MILLISECOND)
 
 enum {
     LEAST_RUNS = 64,    /* of typical length, in a turn */
@@ -23,11 +23,6 @@ struct turn {
     uint64_t length;
     struct buffer smaller;
 };
-
-static bool counts_runs(const struct campaign *campaign)
-{
-    return campaign->options.run_limit != NO_RUN_LIMIT;
-}
 
 static uint32_t runs_allowed(const struct campaign *campaign, uint32_t wanted)
 {
@@ -49,14 +44,14 @@ static uint32_t size_limit(struct campaign *campaign, uint32_t size)
                size + size / 4 + growths[rng_below(&campaign->rng, COUNT_OF(growths))]);
 }
 
-/* A mutant that takes far longer than most is stopped early, and triage decides whether it hangs.
+/* A mutant that takes far longer than most is stopped early, and goes to the backlog.
  */
 static uint64_t patience(const struct campaign *campaign, uint64_t parent_time)
 {
     uint64_t limit = target_time_limit(campaign->target);
     uint64_t ample = MAX(LEAST_PATIENCE, MAX(20 * (uint64_t)campaign->run_time, 4 * parent_time));
 
-    return counts_runs(campaign) && !campaign->stats.failures ? limit : MIN(limit, ample);
+    return campaign_counts_runs(campaign) && !campaign->stats.failures ? limit : MIN(limit, ample);
 }
 
 /* The bytes of `child` from its first difference from `parent` to its last, and a margin. */
@@ -151,7 +146,7 @@ static bool has_time(const struct turn *turn)
 
 static void allow_time(struct turn *turn, uint64_t time)
 {
-    turn->order.deadline = counts_runs(turn->campaign) ? 0 : clock_now() + time;
+    turn->order.deadline = campaign_counts_runs(turn->campaign) ? 0 : clock_now() + time;
 }
 
 static int try_edits(struct turn *turn, struct error *error)
@@ -172,6 +167,8 @@ static int try_edits(struct turn *turn, struct error *error)
             return kept;
         if (kept)
             solver_reward(&campaign->solver, order->first_edit + run.runs - 1);
+        if (run_failed(&run))
+            solver_penalize(&campaign->solver, order->first_edit + run.runs - 1);
     }
     return 0;
 }
@@ -184,7 +181,8 @@ static int try_mutants(struct turn *turn, struct error *error)
 
     order->command = COMMAND_MUTATE;
     order->max_size = size_limit(campaign, (uint32_t)order->input.size);
-    order->runs = runs_allowed(campaign, counts_runs(campaign) ? COUNTED_RUNS : UINT32_MAX);
+    order->runs =
+        runs_allowed(campaign, campaign_counts_runs(campaign) ? COUNTED_RUNS : UINT32_MAX);
     allow_time(turn, turn->length);
     for (; order->runs && has_time(turn);
          order->runs = runs_allowed(campaign, order->runs - run.runs))
@@ -260,7 +258,7 @@ int turn_take(struct campaign *campaign, uint32_t entry, struct error *error)
     /* Time lost to crashes and hangs is charged too, which steers away from known bugs. */
     campaign->corpus.entries.items[entry].spent +=
         (float)(campaign->stats.failures - failures) +
-        (counts_runs(campaign) ? 1 : (float)(clock_now() - start) / (float)turn.length);
+        (campaign_counts_runs(campaign) ? 1 : (float)(clock_now() - start) / (float)turn.length);
     buffer_free(&turn.smaller);
     return status;
 }

@@ -22,6 +22,8 @@ static bool alarm_was_blocked;
 struct watch {
     uint32_t sequence, runs;
     uint64_t since;
+    uint64_t last_tick, resident, queued; /* as they were then */
+    int64_t charged;                      /* how much of its time counts toward the limit */
 };
 
 static void on_tick(int number)
@@ -52,24 +54,52 @@ void watchdog_leave_child(void)
         sigprocmask(SIG_SETMASK, &program_mask, NULL);
 }
 
-/* Without shared pages, which are the fuzzer's corpus and the program's code. */
-static uint64_t resident_bytes(pid_t child)
+static void read_numbers(pid_t child, const char *name, uint64_t numbers[3])
 {
     char text[128], *next = text;
 
-    snprintf(text, sizeof text, "/proc/%d/statm", (int)child);
+    snprintf(text, sizeof text, "/proc/%d/%s", (int)child, name);
 
     int fd = open(text, O_RDONLY | O_CLOEXEC);
     ssize_t size = fd < 0 ? 0 : read(fd, text, sizeof text - 1);
-    uint64_t total_resident_shared[3];
 
     if (fd >= 0)
         close(fd);
     text[MAX(size, 0)] = '\0';
-    for (size_t i = 0; i < COUNT_OF(total_resident_shared); i++)
-        total_resident_shared[i] = strtoull(next, &next, 10);
+    for (size_t i = 0; i < 3; i++)
+        numbers[i] = strtoull(next, &next, 10);
+}
+
+/* Without shared pages, which are the fuzzer's corpus and the program's code. */
+static uint64_t resident_bytes(pid_t child)
+{
+    uint64_t total_resident_shared[3];
+
+    read_numbers(child, "statm", total_resident_shared);
     return (total_resident_shared[1] - MIN(total_resident_shared[1], total_resident_shared[2])) *
            PAGE;
+}
+
+/*
+ * A busy machine must not make a hang, so time spent waiting for a core is free. In a last check,
+ * so is time spent filling or freeing memory: that ends by itself, or at the memory limit.
+ */
+static void charge(pid_t child, struct watch *watch, uint64_t now, uint64_t resident)
+{
+    const uint64_t much_memory = 1 << 20;
+    uint64_t running_queued_slices[3];
+
+    read_numbers(child, "schedstat", running_queued_slices);
+
+    uint64_t passed = now - watch->last_tick;
+    uint64_t waited = watch->queued ? running_queued_slices[1] - watch->queued : 0;
+    bool swelling = MAX(resident, watch->resident) - MIN(resident, watch->resident) > much_memory;
+
+    /* The kernel adds a wait up only when it ends, so one may be longer than the tick. */
+    watch->charged += (channel.orders->fresh && swelling ? 0 : (int64_t)passed) - (int64_t)waited;
+    watch->last_tick = now;
+    watch->resident = resident;
+    watch->queued = running_queued_slices[1];
 }
 
 static enum outcome inspect(pid_t child, struct watch *watch)
@@ -82,15 +112,23 @@ static enum outcome inspect(pid_t child, struct watch *watch)
     /* Start-up, which comes before `started`, is not part of any run. */
     if (word_load(&results->done) == sequence || word_load(&results->started) != sequence)
         return OUTCOME_DONE;
-    if (orders->setup.memory_limit && resident_bytes(child) > orders->setup.memory_limit)
+
+    uint64_t resident = resident_bytes(child);
+
+    if (orders->setup.memory_limit && resident > orders->setup.memory_limit)
         return OUTCOME_MEMORY;
     if (sequence != watch->sequence || runs != watch->runs)
-        *watch = (struct watch){sequence, runs, now};
+        *watch = (struct watch){sequence, runs, now, now, resident, 0, 0};
+    else
+        charge(child, watch, now, resident);
     /* A sanitizer that has begun a report or a check may finish it. */
     if ((results->evidence.verdict[0] || flag_load(&results->checking_leaks)) &&
         now - watch->since < 10 * SECOND)
         return OUTCOME_DONE;
-    return now - watch->since >= orders->time_limit ? OUTCOME_TIMEOUT : OUTCOME_DONE;
+    return watch->charged >= (int64_t)orders->time_limit ||
+                   now - watch->since >= LONGEST_STRETCH * orders->time_limit
+               ? OUTCOME_TIMEOUT
+               : OUTCOME_DONE;
 }
 
 static void note_busy_counters(bool is_first_look)

@@ -12,7 +12,7 @@ void target_flags_init(struct target_flags *flags)
     const struct flag table[COUNT_OF(flags->table)] = {
         {"--timeout", "MS", "a run that takes longer is a hang (default 1000)",
          .number = &options->timeout_ms, .least = 1, .most = 86400000},
-        {"--memory", "MB", "limit on resident memory, or 0 for none (default 2048)",
+        {"--memory", "MB", "limit on resident memory, or 0 for none (default 2560)",
          .number = &options->memory_mb, .most = 1 << 30},
         {"--ignore-leaks", NULL, "do not look for leaks under ASan",
          .is_set = &options->ignore_leaks},

@@ -252,6 +252,8 @@ static void read_answer(const struct executor *executor, struct run *run)
     uint32_t size = word_load(&results->size), smaller = word_load(&results->smaller_size);
 
     run->outcome = outcome < OUTCOME_KINDS ? outcome : OUTCOME_DONE;
+    run->stopped_early =
+        outcome == OUTCOME_TIMEOUT && orders->time_limit < target_time_limit(executor->target);
     run->runs = MAX(1, MIN(runs, orders->runs));
     run->unbalanced = flag_load(&results->unbalanced);
     run->gated = flag_load(&results->gated);
@@ -289,7 +291,8 @@ static int exchange(struct executor *executor, const struct order *order, struct
     post(executor, order);
 
     uint64_t runs = orders->deadline ? 8 : orders->runs;
-    uint64_t give_up = MAX(start, orders->deadline) + runs * orders->time_limit + START_LIMIT;
+    uint64_t give_up =
+        MAX(start, orders->deadline) + runs * LONGEST_STRETCH * orders->time_limit + START_LIMIT;
     enum wait_end end =
         await(executor, &executor->results->done, orders->sequence, give_up, &status);
 

@@ -23,6 +23,7 @@ struct order {
 struct run {
     enum outcome outcome;
     bool is_void; /* it was abandoned, or the target overwrote the results: nothing can be read */
+    bool stopped_early; /* it timed out under a shorter limit than the target's */
     bool unbalanced, gated;
     uint32_t runs;
     uint64_t watched_hits;

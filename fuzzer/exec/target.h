@@ -7,7 +7,8 @@
 #include "graph/program.h"
 
 #define DEFAULT_TIMEOUT_MS 1000
-#define DEFAULT_MEMORY_MB 2048
+/* Room for a 2 GB allocation, which many formats can ask for, and for its shadow under ASan. */
+#define DEFAULT_MEMORY_MB 2560
 
 struct target_options {
     char *const *argv; /* ends in NULL; "@@" stands for the input's path */

@@ -104,22 +104,31 @@ static int confirm(struct triage *triage, struct error *error)
     return failed;
 }
 
+bool triage_is_unknown(struct triage *triage, const struct executor *executor,
+                       const struct run *run, uint64_t *variant)
+{
+    struct run bare = *run;
+
+    bare.output = (struct bytes){0};
+    fault_examine(&triage->glimpse, triage->replayer.examiner, executor, &bare);
+    *variant = triage->glimpse.variant;
+    return table_get(&triage->sightings, *variant) != SETTLED;
+}
+
 int triage_failure(struct triage *triage, const struct executor *executor, const struct run *run,
                    struct error *error)
 {
     struct fault *glimpse = &triage->glimpse;
-    struct run bare = *run;
+    uint64_t variant;
 
-    bare.output = (struct bytes){0};
-    fault_examine(glimpse, triage->replayer.examiner, executor, &bare);
+    if (!triage_is_unknown(triage, executor, run, &variant))
+        return 0;
 
-    uint32_t seen = table_get(&triage->sightings, glimpse->variant);
+    uint32_t seen = table_get(&triage->sightings, variant);
     uint32_t count = seen == NONE ? 1 : seen + 1;
     bool is_limit = run->outcome >= OUTCOME_TIMEOUT;
 
-    if (seen == SETTLED)
-        return 0;
-    table_put(&triage->sightings, glimpse->variant, count);
+    table_put(&triage->sightings, variant, count);
     /* What did not reproduce gets further chances, ever more rarely if time is short. */
     if (__builtin_popcount(count) != 1 && !triage_has_time(triage))
         return 0;
@@ -129,7 +138,7 @@ int triage_failure(struct triage *triage, const struct executor *executor, const
 
     /* Without a stack, different bugs look alike here. */
     if (failed > 0 && glimpse->site != NONE)
-        table_put(&triage->sightings, glimpse->variant, SETTLED);
+        table_put(&triage->sightings, variant, SETTLED);
     if (failed)
         return MIN(failed, 0);
     /* A breach of a limit that does not recur came from a busy machine or from earlier runs. */

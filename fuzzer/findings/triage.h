@@ -22,6 +22,10 @@ void triage_free(struct triage *triage);
  */
 int triage_failure(struct triage *triage, const struct executor *executor, const struct run *run,
                    struct error *error);
+/* Only looks at a failed run: whether it may be a new bug, and a hash of how and where it failed.
+ */
+bool triage_is_unknown(struct triage *triage, const struct executor *executor,
+                       const struct run *run, uint64_t *variant);
 /* Takes an input that may fail or leak. Returns 1 if it does. */
 int triage_suspect(struct triage *triage, struct bytes input, struct error *error);
 

@@ -32,6 +32,7 @@ struct corpus {
 struct trace {
     index_array features;
     enum plane plane;
+    uint64_t duration;
 };
 
 void corpus_init(struct corpus *corpus, struct pool *pool);

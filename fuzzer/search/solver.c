@@ -9,6 +9,7 @@ enum {
     CLOSED_ALLOWANCE = 64,
     AIMED_FACTOR = 16,
     URGENT_TRIES = 64,
+    MOST_TRIES = 1 << 30,
     CASES_TRIED = 8,
 };
 
@@ -196,7 +197,7 @@ static void try_entry(struct attempt *attempt, const struct hook_log *log, uint3
         try_numbers(attempt, log->numbers[index - bytes_count]);
     /* A search that finds nothing has a cost too. */
     solver->records.items[hook].tried += 1 + solver->editor.count - before;
-    solver->records.items[hook].tried = MIN(solver->records.items[hook].tried, UINT32_MAX / 2);
+    solver->records.items[hook].tried = MIN(solver->records.items[hook].tried, MOST_TRIES);
     while (solver->edit_hooks.count < solver->editor.count)
         array_push(&solver->edit_hooks, hook);
 }
@@ -229,6 +230,16 @@ void solver_reward(struct solver *solver, uint32_t edit)
 {
     if (edit < solver->edit_hooks.count)
         solver->records.items[solver->edit_hooks.items[edit]].wins++;
+}
+
+void solver_penalize(struct solver *solver, uint32_t edit)
+{
+    if (edit >= solver->edit_hooks.count)
+        return;
+
+    struct hook_record *record = &solver->records.items[solver->edit_hooks.items[edit]];
+
+    record->tried = MIN(2 * record->tried + OPEN_ALLOWANCE, MOST_TRIES);
 }
 
 void solver_free(struct solver *solver)

@@ -37,6 +37,8 @@ struct problem {
 void solver_plan(struct solver *solver, const struct problem *problem, struct hints *hints);
 /* An edit of the latest plan found something. */
 void solver_reward(struct solver *solver, uint32_t edit);
+/* It made the run fail or stall, which costs as much as many edits. */
+void solver_penalize(struct solver *solver, uint32_t edit);
 void solver_free(struct solver *solver);
 
 #endif
