@@ -187,7 +187,7 @@ void census_free(struct census *census)
     array_each(file, &census->files) {
         free(file->name);
         free(file->path);
-        source_file_free(&file->source);
+        source_file_release(&file->source);
         array_free(&file->lines);
         array_free(&file->functions);
     }

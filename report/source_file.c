@@ -41,7 +41,7 @@ void source_file_load(struct source_file *source, const char *path, struct times
                         : SOURCE_CURRENT;
 }
 
-void source_file_free(struct source_file *source)
+void source_file_release(struct source_file *source)
 {
     buffer_free(&source->text);
     array_free(&source->lines);

@@ -22,7 +22,7 @@ struct source_file {
 /* `built` is when the program was, and `last_line` the last that it has of the file. */
 void source_file_load(struct source_file *source, const char *path, struct timespec built,
                       uint32_t last_line);
-void source_file_free(struct source_file *source);
+void source_file_release(struct source_file *source);
 
 /* Counts from 1. Empty for a line that is not there. */
 struct bytes source_file_line(const struct source_file *source, uint32_t line);
