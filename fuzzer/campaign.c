@@ -21,15 +21,17 @@ static bool is_interrupted(const struct campaign *campaign)
 
 bool campaign_is_cut_short(const struct campaign *campaign)
 {
+    const struct campaign_listener *listener = &campaign->options.listener;
+
     return is_interrupted(campaign) ||
-           (campaign->options.stop_on_finding && campaign->stats.findings);
+           (campaign->options.stop_on_finding && campaign->stats.findings) ||
+           (listener->has_enough && listener->has_enough(listener->context));
 }
 
 bool campaign_is_over(const struct campaign *campaign)
 {
-    uint64_t limit = campaign->options.time_limit;
-
-    return campaign_is_cut_short(campaign) || (limit && clock_now() - campaign->started >= limit);
+    return campaign_is_cut_short(campaign) ||
+           (campaign->deadline && clock_now() >= campaign->deadline);
 }
 
 static bool has_runs_left(const struct campaign *campaign)
@@ -53,6 +55,8 @@ static int fuzz(struct campaign *campaign, struct error *error)
     if (steer(campaign, error) < 0 || error_paths_update(campaign, error) < 0 ||
         intake_earlier_findings(campaign, error) < 0 || intake_seeds(campaign, error) < 0)
         return -1;
+    if (campaign->options.time_limit && !campaign->deadline)
+        campaign->deadline = clock_now() + campaign->options.time_limit;
     while (!campaign_is_over(campaign) && has_runs_left(campaign)) {
         if (steer(campaign, error) < 0 || error_paths_update(campaign, error) < 0 ||
             turn_take(campaign, schedule_next(&campaign->schedule, &campaign->rng), error) < 0 ||
@@ -182,6 +186,8 @@ struct campaign *campaign_open(const struct campaign_options *options, struct er
 
     campaign->options = *options;
     campaign->started = clock_now();
+    if (options->time_limit && !options->replays_first)
+        campaign->deadline = campaign->started + options->time_limit;
     store_init(&campaign->store, options->folder, options->corpus_folder);
     if (prepare(campaign, error) == 0)
         return campaign;

@@ -34,13 +34,15 @@ enum error_mode {
     ERRORS_AUTO,
 };
 
-/* Both functions are optional. */
+/* The functions are optional. */
 struct campaign_listener {
     /* Several times a second. */
     void (*progress)(void *context, const struct stats *stats);
     /* Once per bug. `is_new` is false for one that the folder had and that still fails. */
     int (*found)(void *context, const struct finding *finding, bool is_new, struct error *error);
     void *context;
+    /* Asked often. True ends the campaign. */
+    bool (*has_enough)(void *context);
 };
 
 struct campaign_options {
@@ -53,6 +55,7 @@ struct campaign_options {
     enum error_mode errors;
     const char *patch_log; /* where to log the patch's hits, or NULL */
     uint64_t time_limit;   /* 0 for none */
+    bool replays_first;    /* the time starts only when the saved inputs and seeds have run */
     /* NO_RUN_LIMIT for none. With a limit, turns are measured in runs, so that a seed repeats them.
      */
     uint64_t run_limit;

@@ -53,6 +53,7 @@ struct campaign {
     struct stats stats;
     struct agenda agenda;
     uint64_t started;
+    uint64_t deadline; /* 0 while there is none */
     uint32_t max_size;
     struct error deferred; /* from a save in the middle of a wait; empty if none */
     struct cpu_claim cpu;

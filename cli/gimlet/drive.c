@@ -45,9 +45,10 @@ int drive_campaign(struct campaign_options options, struct stats *stats, struct 
     options.interrupted = catch_interruptions();
     if (!options.listener.progress)
         options.listener.progress = show;
-    if (!options.listener.found)
-        options.listener =
-            (struct campaign_listener){options.listener.progress, announce, (void *)options.folder};
+    if (!options.listener.found) {
+        options.listener.found = announce;
+        options.listener.context = (void *)options.folder;
+    }
 
     struct campaign *campaign = campaign_open(&options, error);
 

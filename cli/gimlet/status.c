@@ -145,12 +145,18 @@ void status_announce(const struct finding *finding, bool is_new, const char *fol
     buffer_free(&headline);
 }
 
+void status_end(void)
+{
+    erase();
+    screen.next_line = 0;
+}
+
 void status_summarize(const struct stats *stats, const char *folder)
 {
     struct buffer text = {0};
 
     append_line(&text, stats);
     say("done: %s\nResults are in %s.", buffer_text(&text), folder);
-    screen.next_line = 0;
+    status_end();
     buffer_free(&text);
 }

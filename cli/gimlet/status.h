@@ -6,6 +6,8 @@
 
 void status_show(const struct stats *stats);
 void status_announce(const struct finding *finding, bool is_new, const char *folder);
+/* Takes the live display away. */
+void status_end(void);
 /* Takes the live display away, and says how the campaign ended. */
 void status_summarize(const struct stats *stats, const char *folder);
 
