@@ -27,7 +27,7 @@ EMBEDDED := -fPIC -fvisibility=hidden -fno-lto -fno-sanitize=all
 sources = $(sort $(shell find $(1) -name '*.c' -o -name '*.cc'))
 objects = $(patsubst %,$(BUILD)/obj/$(1)/%.o,$(basename $(2)))
 
-LIBRARY_SOURCES := $(call sources,common graph patchmap fuzzer report)
+LIBRARY_SOURCES := $(call sources,common graph patchmap fuzzer report verdict)
 STYLE_SOURCES := $(call sources,runtime/styles)
 RUNTIME_SOURCES := $(filter-out $(STYLE_SOURCES),$(call sources,runtime))
 PLUGIN_SOURCES := $(call sources,gcc-plugin)

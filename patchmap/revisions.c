@@ -137,15 +137,53 @@ static int read_work_file(const char *root, const git_diff_file *file, struct bu
     return status;
 }
 
-static int add_file(struct change *change, git_repository *repository, const struct span *span,
-                    const git_diff_delta *delta, struct error *error)
+/* One repository's part of a change: the outermost one's, or a submodule's. */
+struct part {
+    struct change *change;
+    git_repository *repository;
+    const char *prefix; /* of its paths; empty or ending in a slash */
+    struct span span;
+};
+
+static int add_part(const struct part *part, struct error *error);
+
+/* One that is not checked out is not built either, and one that is new has no old version. */
+static int add_submodule(const struct part *outer, const git_diff_delta *delta, struct error *error)
 {
-    bool on_disk = git_oid_is_zero(&span->new);
+    char *prefix = string_format("%s%s/", outer->prefix, delta->new_file.path);
+    char *folder = path_join(outer->change->root, prefix), *marker = path_join(folder, ".git");
+    struct part part = {outer->change, NULL, prefix, {delta->old_file.id, delta->new_file.id}};
+    int status = 0;
+
+    if (delta->old_file.mode != GIT_FILEMODE_COMMIT)
+        part.span.old = (git_oid){0};
+    if (git_oid_is_zero(&outer->span.new))
+        part.span.new = (git_oid){0};
+    if (file_exists(marker)) {
+        part.repository = repository_open(folder, error);
+        if (!part.repository || add_part(&part, error) < 0)
+            status = error_set(error, "in the submodule %s: %s", prefix, error->message);
+    }
+    repository_close(part.repository);
+    free(marker);
+    free(folder);
+    free(prefix);
+    return status;
+}
+
+static int add_file(const struct part *part, const git_diff_delta *delta, struct error *error)
+{
+    git_repository *repository = part->repository;
+    struct change *change = part->change;
+    bool on_disk = git_oid_is_zero(&part->span.new);
 
     if (delta->status == GIT_DELTA_UNTRACKED && !path_is_source(delta->new_file.path))
         return 0;
-    array_push(&change->files, {.path = string_copy(delta->new_file.path),
-                                .old_path = string_copy(delta->old_file.path)});
+    if (delta->new_file.mode == GIT_FILEMODE_COMMIT)
+        return add_submodule(part, delta, error);
+    array_push(&change->files,
+               {.path = string_format("%s%s", part->prefix, delta->new_file.path),
+                .old_path = string_format("%s%s", part->prefix, delta->old_file.path)});
 
     struct changed_file *file = &change->files.items[change->files.count - 1];
 
@@ -153,20 +191,22 @@ static int add_file(struct change *change, git_repository *repository, const str
         (!on_disk && read_blob(repository, &delta->new_file, &file->new_text) < 0))
         return repository_failure(repository, "cannot read a changed file",
                                   "If this is a partial clone, clone it without --filter.", error);
-    return on_disk ? read_work_file(change->root, &delta->new_file, &file->new_text, error) : 0;
+    if (!on_disk)
+        return 0;
+    return read_work_file(git_repository_workdir(repository), &delta->new_file, &file->new_text,
+                          error);
 }
 
-static int add_files(struct change *change, git_repository *repository, const struct span *span,
-                     struct error *error)
+static int add_part(const struct part *part, struct error *error)
 {
     git_diff *diff = NULL;
     int status = 0;
 
-    if (compare_trees(repository, span, &diff) < 0)
-        status = repository_failure(repository, "cannot compare the revisions",
-                                    "Check the repository with git fsck.", error);
+    if (compare_trees(part->repository, &part->span, &diff) < 0)
+        status = repository_failure(part->repository, "cannot compare the revisions",
+                                    "Fetch what is missing, or check with git fsck.", error);
     for (size_t i = 0; status == 0 && i < git_diff_num_deltas(diff); i++)
-        status = add_file(change, repository, span, git_diff_get_delta(diff, i), error);
+        status = add_file(part, git_diff_get_delta(diff, i), error);
     git_diff_free(diff);
     return status;
 }
@@ -185,19 +225,19 @@ static char *name_span(const struct span *span)
 int revisions_load(struct change *change, const char *start, struct error *error)
 {
     git_repository *repository = repository_open(start, error);
-    struct span span = {0};
+    struct part part = {change, repository, .prefix = ""};
 
     if (!repository)
         return error_set(error, "there is no file '%s', and Gimlet %s", change->name,
                          error->message);
 
     const char *work_tree = git_repository_workdir(repository);
-    int status = resolve_span(repository, change->name, &span, error);
+    int status = resolve_span(repository, change->name, &part.span, error);
 
     change->root = path_absolute(work_tree ? work_tree : start);
     change->pinned = name_span(&span);
     if (status == 0)
-        status = add_files(change, repository, &span, error);
+        status = add_part(&part, error);
     repository_close(repository);
     return status;
 }

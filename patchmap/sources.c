@@ -270,7 +270,7 @@ static void index_blocks(struct sources *sources)
 
             if (lines.count <= widest_rewrite)
                 range_each(number, lines)
-                    array_push(&source->blocks, {number, block, line->in_macro});
+                    array_push(&source->blocks, {number, block, i, line->in_macro});
         }
     }
     array_each(source, &sources->all)

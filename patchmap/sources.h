@@ -12,6 +12,7 @@
 
 struct line_block {
     uint32_t line, block;
+    uint32_t in_map; /* among the map's lines */
     bool in_macro;
 };
 

@@ -3,6 +3,7 @@
 #ifndef GIMLET_CLI_GIMLET_COMMANDS_H
 #define GIMLET_CLI_GIMLET_COMMANDS_H
 
+int command_ci(char **argv);
 int command_fuzz(char **argv);
 int command_patch(char **argv);
 int command_report(char **argv);

@@ -13,6 +13,7 @@ static const struct command {
     int (*run)(char **argv);
     const char *summary;
 } commands[] = {
+    {"ci", command_ci, "say whether a change brought a bug, and what of it did not run"},
     {"fuzz", command_fuzz, "fuzz a program, aimed at a change if you name one"},
     {"patch", command_patch, "list the functions and blocks that a change touches"},
     {"report", command_report, "show exact coverage, and what blocks the fuzzer"},

@@ -1,0 +1,122 @@
+#include "patchmap/changed_code.h"
+
+#include <stdlib.h>
+
+#include "common/text.h"
+#include "patchmap/code.h"
+
+static bool is_c(const struct source *source)
+{
+    return source->in_program || path_is_source(source->path);
+}
+
+static bool is_code(const struct statement *statement)
+{
+    return statement->kind <= STATEMENT_HEADING;
+}
+
+/* The lines of a macro's body have code wherever it is expanded, but its first is a directive. */
+static bool may_have_blocks(const struct outline *outline, uint32_t token)
+{
+    const struct statement *statement = outline_statement(outline, token);
+
+    if (statement->kind == STATEMENT_MACRO)
+        return outline->tokens.items[token].line != outline_lines(outline, statement->tokens).first;
+    return statement->kind < STATEMENT_FRAME;
+}
+
+static void describe_line(struct changed_code *code, struct source *source,
+                          struct changed_line *line)
+{
+    const struct outline *outline = source_outline(source);
+    struct range tokens = outline_tokens_on(outline, line->line), blocks = {0};
+
+    range_each(i, tokens) {
+        line->has_code |= is_code(outline_statement(outline, i));
+        if (!blocks.count && may_have_blocks(outline, i))
+            blocks = code_at(source, i);
+    }
+    range_each(i, blocks)
+        array_push(&code->parts, source->blocks.items[i]);
+}
+
+static void describe_deletion(struct changed_code *code, const struct sources *sources,
+                              struct source *source, const struct outline *old,
+                              const struct hunk *hunk, struct changed_line *line)
+{
+    index_array around = {0};
+
+    for (uint32_t i = outline_tokens_on(old, hunk->removed.first).first;
+         i < old->tokens.count &&
+         old->tokens.items[i].line - hunk->removed.first < hunk->removed.count;
+         i++)
+        line->has_code |= is_code(outline_statement(old, i));
+    if (line->has_code)
+        code_around(sources, source,
+                    outline_tokens_on(source_outline(source), hunk->added.first).first, &around);
+    array_each(index, &around)
+        array_push(&code->parts, source->blocks.items[*index]);
+    array_free(&around);
+}
+
+/* A whole function that goes leaves no place behind for an input to reach. */
+static bool is_in_function(struct source *source, uint32_t line)
+{
+    const struct outline *outline = source_outline(source);
+    uint32_t token = outline_tokens_on(outline, line).first;
+
+    return token && token < outline->tokens.count &&
+           outline_statement(outline, token)->body != NONE &&
+           outline_statement(outline, token)->kind != STATEMENT_HEADING;
+}
+
+static void add_line(struct changed_code *code, struct changed_line line)
+{
+    line.parts.count = code->parts.count - line.parts.first;
+    line.has_code |= line.parts.count != 0;
+    array_push(&code->lines, line);
+}
+
+static void add_file(struct changed_code *code, struct sources *sources, struct source *source)
+{
+    struct outline old = {0};
+    line_array lines = {0};
+
+    lines_split(source_text(source), &lines);
+    if (is_c(source))
+        outline_read(&old, buffer_bytes(&source->changed->old_text));
+    array_each(hunk, &source->changed->hunks) {
+        range_each(number, hunk->added) {
+            struct changed_line line = {source, number, text_trim(lines.items[number - 1]),
+                                        .parts.first = code->parts.count};
+
+            if (is_c(source))
+                describe_line(code, source, &line);
+            add_line(code, line);
+        }
+        if (hunk->added.count || !is_c(source) || !is_in_function(source, hunk->added.first))
+            continue;
+
+        struct changed_line gap = {source, hunk->added.first, text_bytes(""), true,
+                                   .parts.first = code->parts.count};
+
+        describe_deletion(code, sources, source, &old, hunk, &gap);
+        if (gap.has_code)
+            add_line(code, gap);
+    }
+    outline_free(&old);
+    array_free(&lines);
+}
+
+void changed_code_find(struct changed_code *code, struct sources *sources)
+{
+    array_each(source, &sources->all)
+        if ((*source)->changed)
+            add_file(code, sources, *source);
+}
+
+void changed_code_free(struct changed_code *code)
+{
+    array_free(&code->lines);
+    array_free(&code->parts);
+}
