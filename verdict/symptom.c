@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "common/file.h"
-#include "common/text.h"
 #include "patchmap/tokens.h"
 
 static bool ever_returns(const struct map *map, uint32_t function)
@@ -14,14 +13,32 @@ static bool ever_returns(const struct map *map, uint32_t function)
     return false;
 }
 
+/* A compiler cache hands one tree the objects of another, and flags can remap their paths. */
+static const char *name_in_tree(const char *path, const char *root)
+{
+    if (path_below(path, root))
+        return path_below(path, root);
+    for (const char *tail = path; tail; tail = strchr(tail, '/')) {
+        tail += strspn(tail, "/");
+        if (*tail == '.')
+            continue;
+
+        char *candidate = path_join(root, tail);
+        bool is_there = path_is_regular(candidate);
+
+        free(candidate);
+        if (is_there)
+            return tail;
+    }
+    return path;
+}
+
 static struct spot spot_of(const struct map *map, const struct frame *frame, const char *root)
 {
     const struct map_function *function = &map->functions.items[frame->own];
-    const char *path = map_text(map, function->file), *relative = path_below(path, root);
 
-    if (!relative)
-        relative = text_starts_with(path, "./") ? path + 2 : path;
-    return (struct spot){string_copy(map_text(map, function->name)), string_copy(relative),
+    return (struct spot){string_copy(map_text(map, function->name)),
+                         string_copy(name_in_tree(map_text(map, function->file), root)),
                          frame->line};
 }
 
