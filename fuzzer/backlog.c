@@ -19,7 +19,7 @@ void backlog_add(struct backlog *backlog, uint64_t place, struct bytes input)
 
     if (index == NONE) {
         table_put(&backlog->by_place, place, index = backlog->suspects.count);
-        array_push(&backlog->suspects, {0});
+        array_push(&backlog->suspects, {.place = place});
     }
     buffer_assign(&backlog->suspects.items[index].input, input);
     backlog->suspects.items[index].waiting = true;
@@ -42,8 +42,12 @@ static int check(struct campaign *campaign, struct suspect *suspect, struct erro
     suspect->waiting = false;
     suspect->checks++;
 
-    int status = admit_input(campaign, buffer_bytes(&suspect->input), FROM_MUTATION, error);
+    struct bytes input = buffer_bytes(&suspect->input);
+    int status = triage_settle(campaign->triage, input, suspect->place, error);
 
+    /* One that proves harmless may still cover something new. */
+    if (status == 0 && clock_now() - start < target_time_limit(campaign->target) / 2)
+        status = admit_input(campaign, input, FROM_MUTATION, error);
     campaign->backlog.time_spent += clock_now() - start;
     return MIN(status, 0);
 }

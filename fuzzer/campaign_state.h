@@ -26,6 +26,7 @@ struct admission {
 
 struct suspect {
     struct buffer input;
+    uint64_t place;
     uint32_t checks; /* of inputs that were stopped in the same place */
     bool waiting;
 };

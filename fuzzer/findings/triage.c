@@ -153,6 +153,18 @@ int triage_suspect(struct triage *triage, struct bytes input, struct error *erro
     return confirm(triage, error);
 }
 
+int triage_settle(struct triage *triage, struct bytes input, uint64_t variant, struct error *error)
+{
+    /* The caller keeps a budget of its own. */
+    uint64_t checking_time = triage->checking_time;
+    int failed = triage_suspect(triage, input, error);
+
+    triage->checking_time = checking_time;
+    if (failed > 0)
+        table_put(&triage->sightings, variant, SETTLED);
+    return failed;
+}
+
 bool triage_has_time(const struct triage *triage)
 {
     return triage->checking_time < CHECK_ALLOWANCE + (clock_now() - triage->started) / CHECK_SHARE;

@@ -29,6 +29,8 @@ bool triage_is_unknown(struct triage *triage, const struct executor *executor,
 /* Takes an input that may fail or leak. Returns 1 if it does. */
 int triage_suspect(struct triage *triage, struct bytes input, struct error *error);
 
+/* As triage_suspect(). If the input fails, later runs of that variant count as known. */
+int triage_settle(struct triage *triage, struct bytes input, uint64_t variant, struct error *error);
 /* Whether checking suspects has taken little enough time that there is room for another. */
 bool triage_has_time(const struct triage *triage);
 uint32_t triage_bug_count(const struct triage *triage);

@@ -307,6 +307,10 @@ void aim_weigh(struct aim *aim, const uint32_t *tallies)
 
 uint32_t aim_draw(const struct aim *aim, struct rng *rng)
 {
+    /* The way to a target may start from any input, so until then the rest get more turns. */
+    if (rng_one_in(rng, aim->gate_distance == NONE ? 5 : 2))
+        return NONE;
+
     uint32_t near = lottery_draw(&aim->approach, rng);
     uint32_t there = lottery_draw(&aim->close, rng);
 

@@ -34,7 +34,7 @@ bool aim_update(struct aim *aim, const uint32_t *tallies, struct orders *orders)
 bool aim_arm(const struct aim *aim, const struct site *site, struct arm *arm);
 
 void aim_weigh(struct aim *aim, const uint32_t *tallies);
-/* An entry by the latest weights, or NONE if none leads toward a target. */
+/* An entry by the latest weights, or NONE if the turn should go to the search at large. */
 uint32_t aim_draw(const struct aim *aim, struct rng *rng);
 /* Whether a hook decides a guard or lies near a target, and so deserves more attempts at solving.
  */

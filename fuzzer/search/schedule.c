@@ -35,9 +35,11 @@ static void weigh(struct schedule *schedule)
         2 + (corpus->owned[PLANE_ALL].count + corpus->entries.count) / 2048;
 }
 
-static uint32_t take_fresh(struct schedule *schedule)
+/* From both ends: the newest lead deeper, and the oldest are the seeds, which differ the most. */
+static uint32_t take_fresh(struct schedule *schedule, struct rng *rng)
 {
-    uint32_t entry = schedule->fresh.items[--schedule->fresh.count];
+    index_array *fresh = &schedule->fresh;
+    uint32_t entry = fresh->items[rng_one_in(rng, 2) ? schedule->fresh_taken++ : --fresh->count];
 
     return schedule->corpus->entries.items[entry].is_minor ? NONE : entry;
 }
@@ -48,10 +50,10 @@ uint32_t schedule_next(struct schedule *schedule, struct rng *rng)
 
     if (schedule->turns_until_redraw-- == 0)
         weigh(schedule);
-    if (schedule->aim && !rng_one_in(rng, 5))
+    if (schedule->aim)
         entry = aim_draw(schedule->aim, rng);
-    if (entry == NONE && schedule->fresh.count && rng_one_in(rng, 2))
-        entry = take_fresh(schedule);
+    if (entry == NONE && schedule->fresh.count > schedule->fresh_taken && rng_one_in(rng, 2))
+        entry = take_fresh(schedule, rng);
     if (entry == NONE)
         entry = lottery_draw(&schedule->coverage, rng);
     return entry != NONE ? entry : rng_below(rng, schedule->corpus->entries.count);

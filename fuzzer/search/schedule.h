@@ -12,6 +12,7 @@ struct schedule {
     const uint32_t *tallies;
     struct aim *aim;   /* or NULL */
     index_array fresh; /* entries with a new edge that have had no turn */
+    uint32_t fresh_taken;
     struct lottery coverage;
     uint32_t turns_until_redraw;
 };
