@@ -38,8 +38,7 @@ static int read_module(struct program *program, const struct elf_file *file, str
                        struct error *error)
 {
     struct elf_section map = {0}, counters;
-    uint32_t first_slot = (program->counter_blocks.count + PAGE - 1) / PAGE * PAGE;
-    uint32_t first_block = program->map.blocks.count;
+    uint32_t first_slot = module->slots.first;
 
     if (!elf_file_find_section(file, COUNTER_SECTION, &counters))
         return error_set(error, "%s is not instrumented\nBuild it with gimlet-cc or gimlet-c++.",
@@ -55,20 +54,29 @@ static int read_module(struct program *program, const struct elf_file *file, str
                                 (uint32_t)counters.size};
 
     module->counter_address = counters.address;
-    module->slots = (struct range){first_slot, origin.counter_count};
-    module->functions.first = program->map.functions.count;
+    module->slots.count = origin.counter_count;
     if (map_read(&program->map, map.bytes, &origin, error) < 0)
         return error_set(error, "%s: %s\nRebuild it with this Gimlet's gimlet-cc.", module->path,
                          error->message);
-    module->functions.count = program->map.functions.count - module->functions.first;
     program->identity = hash_combine(program->identity, hash_bytes(map.bytes.data, map.bytes.size));
-    index_counters(program, module, first_block);
     return 0;
 }
 
 int program_add_module(struct program *program, const char *path, struct error *error)
 {
-    struct module module = {.path = path_absolute(path), .stamp = stamp_of(path)};
+    return program_read_module(program, path, read_module, error);
+}
+
+int program_read_module(struct program *program, const char *path, module_reader *read,
+                        struct error *error)
+{
+    struct module module = {
+        .path = path_absolute(path),
+        .stamp = stamp_of(path),
+        .slots.first = (program->counter_blocks.count + PAGE - 1) / PAGE * PAGE,
+        .functions.first = program->map.functions.count,
+    };
+    uint32_t first_block = program->map.blocks.count;
     struct elf_file file;
 
     array_each(known, &program->modules) {
@@ -81,13 +89,15 @@ int program_add_module(struct program *program, const char *path, struct error *
     int status = elf_file_open(&file, module.path, error);
 
     if (status == 0) {
-        status = read_module(program, &file, &module, error);
+        status = read(program, &file, &module, error);
         elf_file_close(&file);
     }
     if (status < 0) {
         free(module.path);
         return -1;
     }
+    module.functions.count = program->map.functions.count - module.functions.first;
+    index_counters(program, &module, first_block);
     array_push(&program->modules, module);
     links_free(&program->links);
     links_build(&program->links, &program->map);
@@ -107,8 +117,10 @@ int program_check_unchanged(const struct program *program, struct error *error)
 
 void program_free(struct program *program)
 {
-    array_each(module, &program->modules)
+    array_each(module, &program->modules) {
         free(module->path);
+        array_free(&module->sites);
+    }
     array_free(&program->modules);
     array_free(&program->counter_blocks);
     links_free(&program->links);

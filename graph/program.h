@@ -8,12 +8,23 @@
 #include "common/map.h"
 #include "graph/links.h"
 
+/* Inlining can give one counter or hook many sites, and optimisation none. */
+struct site {
+    uint64_t address;
+    uint32_t index; /* of the hook, or the counter's slot */
+    bool is_hook;
+};
+
+typedef ARRAY(struct site) site_array;
+
 struct module {
     char *path;     /* absolute, with links resolved */
     uint64_t stamp; /* of the file's size and time, to notice a rebuild */
     uint64_t counter_address;
     struct range slots; /* of its counters; starts on a page */
     struct range functions;
+    bool is_plain;    /* it was built without the plugin, and its map comes from disassembly */
+    site_array sites; /* of a plain module, whose code does not show them */
 };
 
 struct program {
@@ -27,6 +38,15 @@ struct program {
 
 /* Reads an instrumented executable or shared library. Does nothing if it is there already. */
 int program_add_module(struct program *program, const char *path, struct error *error);
+
+/* Adds to the map, and completes a module that has its path and its first slot. */
+struct elf_file;
+typedef int module_reader(struct program *program, const struct elf_file *file,
+                          struct module *module, struct error *error);
+/* As program_add_module(), for a map that comes from somewhere else. */
+int program_read_module(struct program *program, const char *path, module_reader *read,
+                        struct error *error);
+
 /* Fails if a module's file is no longer the one that was read. */
 int program_check_unchanged(const struct program *program, struct error *error);
 void program_free(struct program *program);

@@ -59,6 +59,10 @@ int sites_find(const struct program *program, const struct module *module, site_
     struct elf_section section;
     struct elf_file file;
 
+    array_each(site, &module->sites)
+        array_push(sites, *site);
+    if (module->is_plain)
+        return 0;
     if (elf_file_open(&file, module->path, error) < 0)
         return -1;
     for (Elf_Scn *cursor = NULL; elf_file_next_section(&file, &cursor, &section);)

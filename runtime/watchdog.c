@@ -71,7 +71,7 @@ static void read_numbers(pid_t child, const char *name, uint64_t numbers[3])
 }
 
 /* Without shared pages, which are the fuzzer's corpus and the program's code. */
-static uint64_t resident_bytes(pid_t child)
+uint64_t watchdog_resident_bytes(pid_t child)
 {
     uint64_t total_resident_shared[3];
 
@@ -113,7 +113,7 @@ static enum outcome inspect(pid_t child, struct watch *watch)
     if (word_load(&results->done) == sequence || word_load(&results->started) != sequence)
         return OUTCOME_DONE;
 
-    uint64_t resident = resident_bytes(child);
+    uint64_t resident = watchdog_resident_bytes(child);
 
     if (orders->setup.memory_limit && resident > orders->setup.memory_limit)
         return OUTCOME_MEMORY;
