@@ -154,9 +154,16 @@ static int prepare(struct campaign *campaign, struct error *error)
 
     options.keep_waiting = keep_waiting;
     options.context = campaign;
+    if (campaign->options.change && options.trace == TRACE_AUTO)
+        options.trace = TRACE_PLUGIN;
     if (stats_load(&campaign->stats, &campaign->store, error) < 0 ||
         !(campaign->target = target_open(&options, error)))
         return -1;
+    if (campaign->options.change && campaign->target->trace != TRACE_PLUGIN)
+        return error_set(error,
+                         "cannot aim at %s: that needs the plugin's map of %s\n"
+                         "Build it with gimlet-cc or gimlet-c++, or leave out --patch.",
+                         campaign->options.change->name, options.argv[0]);
 
     struct pool *pool = campaign->target->pool;
     const struct program *program = &campaign->target->program;

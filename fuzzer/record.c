@@ -19,17 +19,22 @@ static json_t *describe_change(const struct change *change)
 
 int record_program(const struct campaign *campaign, struct error *error)
 {
+    static const char *const traces[] = {
+        [TRACE_PLUGIN] = "plugin", [TRACE_PT] = "pt", [TRACE_TRAPS] = "traps"};
     const struct campaign_options *options = &campaign->options;
     char *program = path_absolute(campaign->target->path), *folder = path_absolute(".");
-    json_t *arguments = json_array();
+    json_t *arguments = json_array(), *modules = json_array();
 
     for (char *const *argument = options->target.argv + 1; *argument; argument++)
         json_array_append_new(arguments, json_text(*argument));
+    array_each(pattern, &options->target.modules)
+        json_array_append_new(modules, json_text(*pattern));
 
     json_t *value = json_pack(
-        "{s:i, s:o, s:o, s:o, s:I, s:I}", "format", CAMPAIGN_FORMAT, "program", json_text(program),
-        "arguments", arguments, "directory", json_text(folder), "timeout_ms",
-        (json_int_t)options->target.timeout_ms, "memory_mb", (json_int_t)options->target.memory_mb);
+        "{s:i, s:o, s:o, s:o, s:I, s:I, s:s, s:o}", "format", CAMPAIGN_FORMAT, "program",
+        json_text(program), "arguments", arguments, "directory", json_text(folder), "timeout_ms",
+        (json_int_t)options->target.timeout_ms, "memory_mb", (json_int_t)options->target.memory_mb,
+        "trace", traces[campaign->target->trace], "modules", modules);
 
     json_object_set_new(value, "build",
                         json_sprintf("%016" PRIx64, campaign->target->program.identity));

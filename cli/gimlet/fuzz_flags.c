@@ -16,8 +16,10 @@ void target_flags_init(struct target_flags *flags)
          .number = &options->memory_mb, .most = 1 << 30},
         {"--ignore-leaks", NULL, "do not look for leaks under ASan",
          .is_set = &options->ignore_leaks},
-        {"--trace", "auto|plugin", "where coverage comes from (default auto)",
+        {"--trace", "auto|plugin|pt|traps", "where coverage comes from (default auto)",
          .choice = &flags->trace},
+        {"--module", "NAME", "without the plugin, cover only this file; may be repeated",
+         .texts = &options->modules},
     };
 
     *flags = (struct target_flags){.options = {.timeout_ms = DEFAULT_TIMEOUT_MS,
@@ -28,8 +30,10 @@ void target_flags_init(struct target_flags *flags)
 
 struct target_options target_flags_finish(const struct target_flags *flags, char **program)
 {
+    static const enum trace_method traces[] = {TRACE_AUTO, TRACE_PLUGIN, TRACE_PT, TRACE_TRAPS};
     struct target_options options = flags->options;
 
+    options.trace = traces[flags->trace];
     options.argv = program;
     return options;
 }
@@ -84,4 +88,5 @@ void fuzz_flags_free(struct fuzz_flags *flags)
 {
     array_free(&flags->options.seed_folders);
     array_free(&flags->options.dictionaries);
+    array_free(&flags->target.options.modules);
 }

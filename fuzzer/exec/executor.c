@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include "common/text.h"
+#include "fuzzer/binary/binary.h"
 #include "fuzzer/exec/process.h"
 #include "runtime/sweep.h"
 
@@ -133,9 +134,10 @@ static int explain_failed_start(struct executor *executor, enum wait_end end, in
     else
         error_format(error, "%s did not start: it exited with status %d before any input", name,
                      WEXITSTATUS(status));
-    return error_set(error, "%s\nCheck that it runs by hand, and was built with gimlet-cc.%s%.*s",
-                     error->message, shown ? " It said:\n" : "", (int)shown,
-                     (const char *)said.data + said.size - shown);
+    return error_set(
+        error, "%s\nCheck that it runs by hand%s.%s%.*s", error->message,
+        executor->target->trace == TRACE_PLUGIN ? ", and was built with gimlet-cc" : "",
+        shown ? " It said:\n" : "", (int)shown, (const char *)said.data + said.size - shown);
 }
 
 /* Returns 1 if the run loaded instrumented libraries that the program did not have. */
@@ -147,7 +149,7 @@ static int adopt_modules(struct executor *executor, struct error *error)
 
     for (uint32_t i = 0; i < MIN(count, MODULE_LIMIT); i++) {
         char *path = memory_copy(results->unknown[i], PATH_LIMIT - 1);
-        int status = path[0] == '/' ? program_add_module(program, path, error) : 0;
+        int status = path[0] == '/' ? target_add_module(executor->target, path, error) : 0;
 
         free(path);
         if (status < 0)
@@ -214,6 +216,10 @@ int executor_start(struct executor *executor, struct error *error)
             return -1;
     } while (again);
     executor_features(executor, &executor->startup_features);
+    if (!executor->target->has_started && executor->target->trace != TRACE_PLUGIN &&
+        binary_explain_modules(executor->target, error) < 0)
+        return -1;
+    executor->target->has_started = true;
     return 0;
 }
 

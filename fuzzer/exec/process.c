@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "common/file.h"
+#include "fuzzer/binary/binary.h"
 #include "fuzzer/exec/environment.h"
 
 enum {
@@ -49,9 +50,11 @@ static int launch_with(struct process *process, const struct target *target,
 {
     string_array arguments = {0}, environment = {0};
 
+    if (target->trace != TRACE_PLUGIN)
+        binary_tracer_command(target, &arguments);
     build_arguments(&arguments, target->options.argv, setup->input_path);
     environment_build(&environment, setup->quiet);
-    launch.path = target->path;
+    launch.path = target->trace == TRACE_PLUGIN ? target->path : arguments.items[0];
     launch.directory = target->options.directory;
     launch.argv = arguments.items;
     launch.environment = environment.items;

@@ -5,6 +5,7 @@
 
 #include "common/file.h"
 #include "common/text.h"
+#include "fuzzer/binary/binary.h"
 #include "fuzzer/exec/environment.h"
 #include "graph/elf_file.h"
 
@@ -31,19 +32,27 @@ static int check_runtime(const struct elf_file *file, const char *name, bool has
     return 0;
 }
 
+static bool wants_tracer(const struct target *target)
+{
+    return target->options.trace == TRACE_PT || target->options.trace == TRACE_TRAPS;
+}
+
 /* Its counters may all be in libraries, which report themselves when it starts. */
 static int read_executable(struct target *target, struct error *error)
 {
-    struct elf_section counters;
+    struct elf_section counters, runtime;
     struct elf_file file;
 
     if (elf_file_open(&file, target->path, error) < 0)
-        return -1;
+        return error_set(error, "%s\nName a whole x86-64 program after --.", error->message);
 
     bool has_counters = elf_file_find_section(&file, COUNTER_SECTION, &counters);
+    bool is_plain = !has_counters && !elf_file_find_section(&file, RUNTIME_SECTION, &runtime);
     int status = check_runtime(&file, target->options.argv[0], has_counters, error);
 
     elf_file_close(&file);
+    if (wants_tracer(target) || (is_plain && target->options.trace == TRACE_AUTO))
+        return binary_prepare(target, error);
     if (status < 0 || !has_counters)
         return status;
     return program_add_module(&target->program, target->path, error);
@@ -74,7 +83,11 @@ static int find_program(struct target *target, struct error *error)
             error, "cannot find the program %s: no such file\nCheck the path after --.", name);
     if (folder_exists(target->path) || access(target->path, X_OK) < 0)
         return error_set(error, "%s is not an executable file\nCheck the path after --.", name);
-    return is_script(target->path) ? 0 : read_executable(target, error);
+    if (!is_script(target->path))
+        return read_executable(target, error);
+    if (wants_tracer(target))
+        return error_set(error, "%s is a script\nName the program that it runs instead.", name);
+    return 0;
 }
 
 struct target *target_open(const struct target_options *options, struct error *error)
@@ -105,8 +118,15 @@ void target_close(struct target *target)
         return;
     shared_memory_free(&target->pool_memory);
     program_free(&target->program);
+    table_free(&target->files_considered);
     free(target->path);
     free(target);
+}
+
+int target_add_module(struct target *target, const char *path, struct error *error)
+{
+    return target->trace == TRACE_PLUGIN ? program_add_module(&target->program, path, error)
+                                         : binary_add_module(target, path, error);
 }
 
 bool target_checks_leaks(const struct target *target)

@@ -10,6 +10,14 @@
 /* Room for a 2 GB allocation, which many formats can ask for, and for its shadow under ASan. */
 #define DEFAULT_MEMORY_MB 2560
 
+/* Where coverage comes from. A caller that can do without the plugin has to say so. */
+enum trace_method {
+    TRACE_PLUGIN,
+    TRACE_PT,
+    TRACE_TRAPS,
+    TRACE_AUTO, /* the first of those that works */
+};
+
 struct target_options {
     char *const *argv; /* ends in NULL; "@@" stands for the input's path */
     /* Where to run it, or NULL for here. With one, argv[0] must be absolute. */
@@ -17,6 +25,9 @@ struct target_options {
     uint64_t timeout_ms;
     uint64_t memory_mb; /* 0 for no limit */
     bool ignore_leaks;
+    enum trace_method trace;
+    string_array
+        modules; /* without the plugin: patterns for the files to cover, or none for most */
     struct notices notices;
     /* Optional. Called now and then during a wait; returning false abandons the run. */
     bool (*keep_waiting)(void *context);
@@ -27,11 +38,14 @@ struct target {
     struct target_options options;
     char *path;
     bool input_in_file;
+    enum trace_method trace;       /* never TRACE_AUTO */
+    struct table files_considered; /* as modules, without the plugin */
     /* It grows when a run loads a library, which may happen in any call to an executor. */
     struct program program;
     struct shared_memory pool_memory;
     struct pool *pool;
     /* Learnt when it first starts. */
+    bool has_started;
     bool start_early;
     struct greeting greeting;
 };
@@ -39,6 +53,9 @@ struct target {
 /* Checks the program without running it. The strings of `options` must outlive the target. */
 struct target *target_open(const struct target_options *options, struct error *error);
 void target_close(struct target *target);
+
+/* Reads a file that a run has loaded, if it is to be covered. */
+int target_add_module(struct target *target, const char *path, struct error *error);
 
 static inline uint64_t target_time_limit(const struct target *target)
 {

@@ -1,0 +1,63 @@
+#include "fuzzer/binary/tracer/probes.h"
+
+#include <sys/uio.h>
+
+#include "common/hash.h"
+#include "runtime/hooks.h"
+
+static bool read_operand(const struct probe *probe, const struct x86_operand *operand,
+                         uint64_t *value)
+{
+    uint64_t sum = operand->value + (operand->is_relative ? probe->base : 0) +
+                   register_value(probe->values, operand->base) +
+                   register_value(probe->values, operand->index) * operand->scale;
+
+    *value = operand->kind == OPERAND_MEMORY ? 0 : operand->is_high_byte ? sum >> 8 : sum;
+    return operand->kind != OPERAND_MEMORY ||
+           tracee_read(probe->tracee, sum, value, MIN(operand->width, sizeof *value));
+}
+
+/* A short string may end just before memory that cannot be read. */
+static void read_start(const struct probe *probe, uint64_t address, uint8_t bytes[EDIT_SIZE])
+{
+    if (!tracee_read(probe->tracee, address, bytes, EDIT_SIZE))
+        tracee_read(probe->tracee, address, bytes, MIN(EDIT_SIZE, PAGE - address % PAGE));
+}
+
+static uint64_t log_arguments(const struct probe *probe, const struct arm *arm)
+{
+    uint8_t copies[2][EDIT_SIZE] = {{0}};
+
+    read_start(probe, probe->values->rdi, copies[0]);
+    read_start(probe, probe->values->rsi, copies[1]);
+    hook_fire(arm, (uintptr_t)copies[0], (uintptr_t)copies[1], probe->values->rdx);
+    return hash_bytes(copies, sizeof copies);
+}
+
+uint64_t probe_log(const struct probe *probe, const struct listed_hook *hook, const struct arm *arm)
+{
+    uint64_t first, second = 0;
+
+    if (hook->kind > HOOK_INDIRECT_CALL)
+        return log_arguments(probe, arm);
+    if (!read_operand(probe, &hook->operands[0], &first) ||
+        (hook->kind == HOOK_COMPARE && !read_operand(probe, &hook->operands[1], &second)))
+        return 0;
+    hook_fire(arm, first, second, 0);
+    return hash_combine(hash_combine(0, first), second);
+}
+
+bool probe_make_call(const struct probe *probe, const struct listed_hook *hook)
+{
+    uint64_t back = probe->base + hook->address + hook->call_size, callee;
+    /* Unlike /proc/PID/mem, this respects the guard page of a stack. */
+    struct iovec local = {&back, sizeof back};
+    struct iovec top = {(void *)(probe->values->rsp - sizeof back), sizeof back};
+
+    if (!read_operand(probe, &hook->operands[0], &callee) ||
+        process_vm_writev(probe->tracee->pid, &local, 1, &top, 1, 0) != sizeof back)
+        return false;
+    probe->values->rsp -= sizeof back;
+    probe->values->rip = callee;
+    return true;
+}
