@@ -59,9 +59,11 @@ static int make_first_entry(struct campaign *campaign, struct error *error)
 
     for (size_t i = 0; i < sizeof noise; i++)
         noise[i] = (uint8_t)(' ' + rng_below(&campaign->rng, '~' - ' '));
-    if (admit_input(campaign, (struct bytes){noise, 0}, FROM_SEEDS, error) < 0)
+    /* Noise comes first. A program that reads into a zeroed buffer may treat both alike, and no
+       comparison can be traced back to a place in an empty input. */
+    if (!campaign->corpus.entries.count && admit_input(campaign, start, FROM_SEEDS, error) < 0)
         return -1;
-    if (campaign->corpus.entries.count <= 1 && admit_input(campaign, start, FROM_SEEDS, error) < 0)
+    if (admit_input(campaign, (struct bytes){noise, 0}, FROM_SEEDS, error) < 0)
         return -1;
     if (!campaign->corpus.entries.count)
         corpus_add(&campaign->corpus, start, &(struct trace){0});
