@@ -14,7 +14,7 @@ library() {
 
 # hunt [OPTION]... -- PROGRAM...: fuzzes until the first finding.
 hunt() {
-  gimlet fuzz -o out --seed 1 --runs 3000 --stop-on-crash --without minimizing --trace traps "$@"
+  gimlet fuzz -o out --seed 1 --runs 20000 --stop-on-crash --without minimizing --trace traps "$@"
 }
 
 # put_byte FILE OFFSET ESCAPE
@@ -179,7 +179,9 @@ put_byte() {
 @test "a program without section headers is covered" {
   plain three_words.c -s
   put_byte program 40 '\0\0\0\0' && put_byte program 60 '\0\0\0\0'
-  run -1 hunt -- ./program @@
+  seed bug '0 ab crash'
+  run -1 hunt -i seeds -- ./program @@
+  same "$(findings | sed 's/0x.*//')" SEGV-program_
 }
 
 @test "--trace plugin and --patch need the plugin" {

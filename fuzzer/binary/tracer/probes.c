@@ -1,5 +1,6 @@
 #include "fuzzer/binary/tracer/probes.h"
 
+#include <string.h>
 #include <sys/uio.h>
 
 #include "common/hash.h"
@@ -26,11 +27,16 @@ static void read_start(const struct probe *probe, uint64_t address, uint8_t byte
 
 static uint64_t log_arguments(const struct probe *probe, const struct arm *arm)
 {
-    uint8_t copies[2][EDIT_SIZE] = {{0}};
+    uint8_t copies[2][EDIT_SIZE + 1] = {{0}};
+    uint64_t third = probe->values->rdx;
+    struct arm guess = *arm;
 
     read_start(probe, probe->values->rdi, copies[0]);
     read_start(probe, probe->values->rsi, copies[1]);
-    hook_fire(arm, (uintptr_t)copies[0], (uintptr_t)copies[1], probe->values->rdx);
+    /* An unknown routine that is given the length of its second string compares only that much. */
+    if (arm->kind == HOOK_MAYBE_STRINGS && third && third == strlen((const char *)copies[1]))
+        guess.kind = HOOK_PREFIXES;
+    hook_fire(&guess, (uintptr_t)copies[0], (uintptr_t)copies[1], third);
     return hash_bytes(copies, sizeof copies);
 }
 

@@ -37,6 +37,8 @@ struct server {
     struct tier usual; /* warm, or the only other that this executor needs */
     struct tier exact; /* has no template unless `usual` is warm */
     struct trace_cache cache;
+    struct dispositions dispositions;
+    bool keeps_dispositions;
     bool expects_news;
 };
 
@@ -49,6 +51,7 @@ static int run_in(struct server *server, struct tier *tier, struct error *error)
         .unwinder = server->unwinder,
         .traps = tier->traps,
         .loader_signal = tier->follows_loader ? server->loader_signal : 0,
+        .dispositions = tier->traps && server->keeps_dispositions ? &server->dispositions : NULL,
         .time_limit = channel.orders->time_limit,
         .memory_limit = channel.orders->setup.memory_limit,
     };
@@ -63,13 +66,30 @@ static int run_in(struct server *server, struct tier *tier, struct error *error)
     return (int)supervise(&supervision, child);
 }
 
+/* The likeliest reason is the program's own use of the traps' signals. If keeping that cures the
+   crash, it is kept from then on. */
+static int retry_false_crash(struct server *server, struct tier *tier, struct error *error)
+{
+    server->keeps_dispositions = true;
+    feedback_clear();
+
+    int outcome = run_in(server, tier, error);
+
+    server->keeps_dispositions = outcome != OUTCOME_CRASH;
+    return outcome == OUTCOME_CRASH ? OUTCOME_EXIT : outcome;
+}
+
 /* A program can tell that its code has been changed, so a crash counts only if it needs no trap. */
 static int run_confirmed(struct server *server, struct tier *tier, struct error *error)
 {
     int outcome = run_in(server, tier, error);
 
-    return outcome == OUTCOME_CRASH && tier->traps ? run_in(server, &server->plain, error)
-                                                   : outcome;
+    if (outcome != OUTCOME_CRASH || !tier->traps)
+        return outcome;
+    outcome = run_in(server, &server->plain, error);
+    if (outcome != OUTCOME_EXIT || server->keeps_dispositions)
+        return outcome;
+    return retry_false_crash(server, tier, error);
 }
 
 static bool shows_news(const struct server *server)
@@ -165,6 +185,7 @@ static int prepare(struct server *server, struct error *error)
     const struct setup *setup = &channel.orders->setup;
 
     server->plain.template.pid = server->forkserver.original.pid;
+    server->dispositions.gate = server->forkserver.gate;
     server->unwinder = unwinder_create();
     if (setup->quiet && image_read(&server->image, setup, error) < 0)
         return -1;

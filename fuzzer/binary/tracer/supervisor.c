@@ -14,7 +14,8 @@
 
 struct task {
     struct tracee tracee;
-    bool is_foreign; /* it has become another program */
+    uint64_t blocked; /* signals, if dispositions are kept */
+    bool is_foreign;  /* it has become another program */
 };
 
 struct run_state {
@@ -110,27 +111,43 @@ static void take_event(struct run_state *run, struct task *task, int event)
         task_of(run, offspring);
 }
 
+static void resume(const struct run_state *run, const struct task *task, int signal)
+{
+    if (run->plan->dispositions)
+        ptrace(PTRACE_SYSCALL, task->tracee.pid, NULL, (long)signal);
+    else
+        tracee_resume(&task->tracee, signal);
+}
+
 /* SIGSTOP is never passed on. It greets each new task and asks for samples, and a run that stopped
    itself would only look like a hang. */
 static void take_stop(struct run_state *run, pid_t pid, int status)
 {
     const struct supervision *plan = run->plan;
-    struct task *task = task_of(run, pid);
-    int signal = WSTOPSIG(status);
-    bool is_sample = signal == SIGSTOP && run->breach != OUTCOME_DONE;
+    int stop = WSTOPSIG(status);
+    int signal = stop_event(status) || stop == SIGSTOP || stop == SYSTEM_CALL_STOP ? 0 : stop;
+    bool is_sample = stop == SIGSTOP && run->breach != OUTCOME_DONE;
 
-    if (stop_event(status)) {
-        take_event(run, task, stop_event(status));
-        signal = 0;
-    } else if (is_sample) {
+    if (stop_event(status))
+        take_event(run, task_of(run, pid), stop_event(status));
+
+    struct task *task = task_of(run, pid);
+
+    if (take_trap(run, task, signal)) {
+        if (plan->dispositions)
+            dispositions_restore(plan->dispositions, &task->tracee, signal, task->blocked);
+        resume(run, task, 0);
+        return;
+    }
+    if (is_sample)
         unwinder_sample(plan->unwinder, &task->tracee, &plan->results->evidence);
-    } else if (take_trap(run, task, signal)) {
-        signal = 0;
-    } else if (is_fault(signal) && !plan->traps && run->breach == OUTCOME_DONE) {
+    if (is_fault(signal) && !plan->traps && run->breach == OUTCOME_DONE) {
         unwinder_record_fault(plan->unwinder, &task->tracee, &plan->results->evidence);
         run->recorded_signal = signal;
     }
-    tracee_resume(&task_of(run, pid)->tracee, signal == SIGSTOP ? 0 : signal);
+    if (plan->dispositions)
+        dispositions_observe(plan->dispositions, &task->tracee, signal, &task->blocked);
+    resume(run, task, signal);
     if (is_sample)
         ask_for_sample(run);
 }
@@ -215,8 +232,10 @@ enum outcome supervise(const struct supervision *supervision, struct tracee chil
     struct run_state run = {supervision, child.pid, .deadline = now + supervision->time_limit,
                             .next_inspection = now + INSPECTION_PERIOD};
 
-    array_push(&run.tasks, {child, false});
-    tracee_resume(&child, 0);
+    array_push(&run.tasks, {.tracee = child});
+    if (supervision->dispositions)
+        dispositions_begin_run(supervision->dispositions, &run.tasks.items[0].tracee);
+    take_stop(&run, child.pid, W_STOPCODE(SIGSTOP));
 
     int status = wait_for_first(&run);
 

@@ -64,14 +64,26 @@ pid_t tracee_offspring(const struct tracee *tracee)
     return (pid_t)id;
 }
 
+/* A thread that dies meanwhile is left to be reaped. The death of a leader is not even reported
+   until its threads have been, so the wait gives up after some interruptions. */
 static bool run_to_system_call_stop(const struct tracee *tracee)
 {
-    int status;
+    const int patience = 200;
+    int status = 0;
 
-    do
+    ptrace(PTRACE_SYSCALL, tracee->pid, NULL, NULL);
+    for (int tries = 0; tries < patience; tries++) {
+        siginfo_t info;
+
+        if (waitid(P_PID, (id_t)tracee->pid, &info, WEXITED | WSTOPPED | WNOWAIT | __WALL) < 0)
+            continue;
+        if (info.si_code != CLD_TRAPPED || !tracee_wait(tracee, &status))
+            return false;
+        if (WSTOPSIG(status) == SYSTEM_CALL_STOP)
+            return true;
         ptrace(PTRACE_SYSCALL, tracee->pid, NULL, NULL);
-    while (tracee_wait(tracee, &status) && WSTOPSIG(status) != SYSTEM_CALL_STOP);
-    return WIFSTOPPED(status);
+    }
+    return false;
 }
 
 long tracee_call(const struct tracee *tracee, uint64_t gate, const uint64_t call[7])

@@ -11,8 +11,7 @@ __attribute__((noinline)) static void explode(void)
 
 int main(int argc, char **argv)
 {
-    if (read_input(argc, argv) < 10)
-        return 1;
+    read_input(argc, argv);
     if (input[0] == '0') {
         puts("first");
         if (strncmp(input + 2, "ab", 2) == 0) {
