@@ -235,7 +235,7 @@ int revisions_load(struct change *change, const char *start, struct error *error
     int status = resolve_span(repository, change->name, &part.span, error);
 
     change->root = path_absolute(work_tree ? work_tree : start);
-    change->pinned = name_span(&span);
+    change->pinned = name_span(&part.span);
     if (status == 0)
         status = add_part(&part, error);
     repository_close(repository);
