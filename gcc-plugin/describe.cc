@@ -114,7 +114,8 @@ void describe_statements(struct map &map, basic_block block, map_block &record)
     for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
         gimple *statement = gsi_stmt(at);
 
-        if (gimple_code(statement) == GIMPLE_PREDICT)
+        /* Neither is code, but a `break` or a `case` has no other statement for its line. */
+        if (gimple_code(statement) == GIMPLE_PREDICT || gimple_code(statement) == GIMPLE_LABEL)
             add_lines(map, gimple_location(statement));
         if (!is_real_statement(statement))
             continue;
