@@ -144,11 +144,10 @@ static void add_function(struct join *join, const struct copier *copier,
 static void add_module(struct join *join, const struct copier *copier,
                        const struct module *original)
 {
-    struct module module = *original;
+    struct module module = {string_copy(original->path), original->stamp,
+                            .slots.first = join->program.edge_count,
+                            .functions.first = copier->to->functions.count};
 
-    module.path = string_copy(module.path);
-    module.functions.first = copier->to->functions.count;
-    module.slots.first = join->program.edge_count;
     range_each(i, original->functions)
         add_function(join, copier, &copier->from->functions.items[i]);
     module.functions.count = copier->to->functions.count - module.functions.first;
