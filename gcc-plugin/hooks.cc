@@ -210,9 +210,7 @@ void insert_hooks(subject &subject)
         for (tree operand : plan.operands)
             operands.push_back(narrowed(at, operand, plan.upper_half));
 
-        gasm *hook = x86_build_hook(subject, i, operands);
-
-        gimple_set_location(hook, gimple_location(plan.before));
-        gsi_insert_before(&at, hook, GSI_SAME_STMT);
+        /* It gets no location: GCC would copy the file's name into the assembly, unescaped. */
+        gsi_insert_before(&at, x86_build_hook(subject, i, operands), GSI_SAME_STMT);
     }
 }

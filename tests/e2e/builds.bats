@@ -96,10 +96,11 @@ works_with() {
 }
 
 @test "a source path with quotes, spaces and accents stays text" {
-  local folder=$'ö "a\\b\' %s;#'
-  mkdir "$folder" && mv library.c "$folder"
-  gimlet-cc -O2 -fsanitize=fuzzer harness.c "$folder/library.c" -o program
-  finds_bug
+  for folder in $'ö "a\\b\' %s;#' 'a"b'; do
+    mkdir "$folder" && cp library.c "$folder"
+    gimlet-cc -O2 -fsanitize=fuzzer harness.c "$folder/library.c" -o program
+    finds_bug
+  done
 }
 
 @test "the same source gives the same object" {
