@@ -7,10 +7,10 @@
 #define LEAST_PATIENCE (20 * MILLISECOND)
 
 enum {
-    LEAST_RUNS = 64,    /* of typical length, in a turn */
+    LEAST_RUNS = 128,   /* of typical length, in a turn */
     COUNTED_RUNS = 256, /* in a turn that is measured in runs */
-    LEAST_EDITS = 48,
-    USUAL_EDITS = 128,
+    LEAST_EDITS = 32,
+    USUAL_EDITS = 64,
     MOST_EDITS = 1024,
     TURNS_PER_STUDY = 4,
 };
