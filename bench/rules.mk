@@ -2,9 +2,13 @@
 SUITES ?= $(basename $(notdir $(wildcard bench/suites/*.sh)))
 
 .PHONY: bench
-bench: all $(BUILD)/bench/meter
+bench: all $(BUILD)/bench/meter $(BUILD)/bench/sync
 	$(Q)set -e; for suite in $(SUITES); do GIMLET_HOME='$(abspath $(BUILD))' bench/suites/$$suite.sh; done
 
 $(BUILD)/bench/meter: $(call objects,tool,bench/meter.c)
 	$(call step,LINK)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@
+
+$(BUILD)/bench/sync: $(call objects,tool,bench/sync.c) $(LIBRARY)
+	$(call step,LINK)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@

@@ -2,6 +2,7 @@
 #ifndef GIMLET_COMMON_CLOCK_H
 #define GIMLET_COMMON_CLOCK_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <time.h>
 
@@ -27,6 +28,15 @@ static inline struct timespec clock_timespec(uint64_t duration)
     struct timespec result = {(time_t)(duration / SECOND), (long)(duration % SECOND)};
 
     return result;
+}
+
+/* For what is done now and then: if its time has come, sets the next. */
+static inline bool clock_is_due(uint64_t *next, uint64_t now, uint64_t period)
+{
+    if (now < *next)
+        return false;
+    *next = now + period;
+    return true;
 }
 
 #endif

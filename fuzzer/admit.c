@@ -163,6 +163,7 @@ static int keep(struct campaign *campaign, const struct trace *trace, enum novel
         table_add(&admission->saved, hash_text(name));
         if (store_save_input(&campaign->store, input, error) < 0)
             return -1;
+        share_record(campaign, RECORD_INPUT, name);
     }
     if (!corpus_has_room(&campaign->corpus, input.size))
         return error_set(error,

@@ -24,7 +24,8 @@ bool campaign_is_cut_short(const struct campaign *campaign)
     const struct campaign_listener *listener = &campaign->options.listener;
 
     return is_interrupted(campaign) ||
-           (campaign->options.stop_on_finding && campaign->stats.findings) ||
+           (campaign->options.stop_on_finding &&
+            (campaign->stats.findings || campaign->sharing.team.findings.count)) ||
            (listener->has_enough && listener->has_enough(listener->context));
 }
 
@@ -73,6 +74,8 @@ int campaign_run(struct campaign *campaign, struct error *error)
     /* An interruption can cut a start of the program short, which is no failure. */
     bool failed = fuzz(campaign, error) < 0 && !is_interrupted(campaign);
 
+    if (failed)
+        share_record(campaign, RECORD_ERROR, error->message);
     return record_progress(campaign, true, failed ? &ignored : error) < 0 || failed ? -1 : 0;
 }
 
@@ -81,7 +84,7 @@ static bool keep_waiting(void *context)
 {
     struct campaign *campaign = context;
 
-    if (campaign->agenda.stats && !*campaign->deferred.message)
+    if (campaign->agenda.progress && !*campaign->deferred.message)
         record_progress(campaign, false, &campaign->deferred);
     return !is_interrupted(campaign);
 }
@@ -91,8 +94,11 @@ static int on_finding(void *context, const struct finding *finding, bool is_new,
 {
     struct campaign *campaign = context;
     const struct campaign_listener *listener = &campaign->options.listener;
+    char *note = team_describe_finding(finding, is_new);
 
     campaign->stats.findings++;
+    share_record(campaign, RECORD_FINDING, note);
+    free(note);
     if (record_progress(campaign, true, error) < 0)
         return -1;
     return listener->found ? listener->found(listener->context, finding, is_new, error) : 0;
@@ -156,8 +162,7 @@ static int prepare(struct campaign *campaign, struct error *error)
     options.context = campaign;
     if (campaign->options.change && options.trace == TRACE_AUTO)
         options.trace = TRACE_PLUGIN;
-    if (stats_load(&campaign->stats, &campaign->store, error) < 0 ||
-        !(campaign->target = target_open(&options, error)))
+    if (!(campaign->target = target_open(&options, error)))
         return -1;
     if (campaign->options.change && campaign->target->trace != TRACE_PLUGIN)
         return error_set(error,
@@ -168,10 +173,6 @@ static int prepare(struct campaign *campaign, struct error *error)
     struct pool *pool = campaign->target->pool;
     const struct program *program = &campaign->target->program;
 
-    /* A resumed campaign must not repeat the mutants that it has tried. */
-    campaign->stats.seed = campaign->options.seed;
-    campaign->rng.state =
-        hash_combine(hash_combine(0, campaign->options.seed), campaign->stats.execs);
     corpus_init(&campaign->corpus, pool);
     campaign->admission.edge_flags = memory_zeroed(COUNTER_LIMIT, 1);
     campaign->dictionary = (struct dictionary){.pool = pool, .program = program};
@@ -187,6 +188,21 @@ static int prepare(struct campaign *campaign, struct error *error)
     return record_progress(campaign, true, error);
 }
 
+/* Neither a resumed campaign nor a second worker may repeat the mutants that have been tried. */
+static int take_up_past(struct campaign *campaign, struct error *error)
+{
+    const struct campaign_options *options = &campaign->options;
+
+    if ((options->team ? share_open(campaign, error)
+                       : stats_load(&campaign->stats, &campaign->store, error)) < 0)
+        return -1;
+    campaign->stats.seed = options->seed;
+    campaign->rng.state = hash_combine(hash_combine(0, options->seed),
+                                       options->team ? hash_text(campaign->sharing.journal.path)
+                                                     : campaign->stats.execs);
+    return 0;
+}
+
 struct campaign *campaign_open(const struct campaign_options *options, struct error *error)
 {
     struct campaign *campaign = memory_zeroed(1, sizeof *campaign);
@@ -196,10 +212,28 @@ struct campaign *campaign_open(const struct campaign_options *options, struct er
     if (options->time_limit && !options->replays_first)
         campaign->deadline = campaign->started + options->time_limit;
     store_init(&campaign->store, options->folder, options->corpus_folder);
-    if (prepare(campaign, error) == 0)
+    campaign->agenda.files.patch_log_path = options->patch_log;
+    if (take_up_past(campaign, error) == 0 && prepare(campaign, error) == 0)
         return campaign;
+    share_record(campaign, RECORD_ERROR, error->message);
+    if (campaign->sharing.journal.path)
+        journal_flush(&campaign->sharing.journal, &campaign->stats, &(struct error){""});
     campaign_close(campaign);
     return NULL;
+}
+
+int campaign_check(const struct campaign_options *options, struct error *error)
+{
+    struct campaign_options quiet = *options;
+
+    quiet.target.notices = (struct notices){0};
+    quiet.listener = (struct campaign_listener){0};
+
+    struct campaign *campaign = campaign_open(&quiet, error);
+    int status = campaign ? 0 : -1;
+
+    campaign_close(campaign);
+    return status;
 }
 
 const struct stats *campaign_stats(const struct campaign *campaign)
@@ -220,6 +254,7 @@ void campaign_close(struct campaign *campaign)
     dictionary_free(&campaign->dictionary);
     schedule_free(&campaign->schedule);
     corpus_free(&campaign->corpus);
+    share_close(&campaign->sharing);
     backlog_free(&campaign->backlog);
     admission_free(&campaign->admission);
     array_free(&campaign->parent.features);

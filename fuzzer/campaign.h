@@ -63,6 +63,9 @@ struct campaign_options {
     uint64_t max_size; /* 0 to choose from the seeds */
     unsigned techniques_off;
     bool stop_on_finding;
+    uint64_t jobs;                            /* workers on this machine, for local_team_run() */
+    const char *team;                         /* the name of the team to join, or NULL */
+    bool has_onlooker;                        /* some other process keeps stats.json for the team */
     const volatile sig_atomic_t *interrupted; /* or NULL */
     struct campaign_listener listener;
 };
@@ -74,6 +77,8 @@ struct campaign_options {
  * options' strings and change must outlive the campaign.
  */
 struct campaign *campaign_open(const struct campaign_options *options, struct error *error);
+/* Opens and closes a campaign, without a word unless it fails. */
+int campaign_check(const struct campaign_options *options, struct error *error);
 /* Replays what the folder and the seeds hold, then fuzzes until a limit is reached. */
 int campaign_run(struct campaign *campaign, struct error *error);
 const struct stats *campaign_stats(const struct campaign *campaign);

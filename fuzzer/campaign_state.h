@@ -9,10 +9,12 @@
 #include "fuzzer/search/schedule.h"
 #include "fuzzer/search/solver.h"
 #include "fuzzer/seeds.h"
+#include "fuzzer/team/team.h"
 
 /* When each of the things that are done now and then is next due. */
 struct agenda {
-    uint64_t progress, stats, timeline, patch_log, inbox;
+    uint64_t progress, inbox;
+    struct stats_agenda files;
 };
 
 /* Scratch space for judging an input. */
@@ -22,6 +24,14 @@ struct admission {
     uint8_t *edge_flags; /* by counter */
     struct table saved;  /* names of the corpus folder's files that have been run or written */
     struct table seeds_read;
+};
+
+struct sharing {
+    struct team team;
+    struct journal journal;
+    struct change change; /* the campaign's, with its notices going to the journal */
+    string_array unread;  /* names of inputs that others have added */
+    uint64_t due;
 };
 
 struct suspect {
@@ -72,6 +82,7 @@ struct campaign {
     struct solver solver;
     struct admission admission;
     struct backlog backlog;
+    struct sharing sharing;
     struct steering steering;
     struct error_paths error_paths;
     struct trace parent; /* of the entry whose turn it is */
@@ -129,6 +140,13 @@ int intake_earlier_findings(struct campaign *campaign, struct error *error);
 int intake_seeds(struct campaign *campaign, struct error *error);
 /* Runs the files that others have put in the corpus folder or among the seeds. */
 int intake_new_files(struct campaign *campaign, struct error *error);
+
+/* share.c */
+int share_open(struct campaign *campaign, struct error *error);
+/* Does nothing outside a team. */
+void share_record(struct campaign *campaign, enum record_kind kind, const char *text);
+int share_sync(struct campaign *campaign, bool now, struct error *error);
+void share_close(struct sharing *sharing);
 
 /* turn.c */
 int turn_take(struct campaign *campaign, uint32_t entry, struct error *error);

@@ -105,25 +105,25 @@ int intake_seeds(struct campaign *campaign, struct error *error)
     return 0;
 }
 
-/* Its files are named by content, so a name that is known needs no look at the file. */
-static int take_new_in_corpus(struct campaign *campaign, struct buffer *input, struct error *error)
+/* The corpus folder's files are named by content, so a known name needs no look at the file. */
+static int take_from_corpus(struct campaign *campaign, string_array *names, struct buffer *input,
+                            struct error *error)
 {
-    string_array names = {0};
-    int status = folder_list(campaign->store.corpus, &names, error);
+    int status = 0;
 
-    for (uint32_t i = 0; i < names.count && status == 0 && !campaign_is_over(campaign); i++) {
-        if (names.items[i][0] == '.' ||
-            table_get(&campaign->admission.saved, hash_text(names.items[i])) != NONE)
+    for (uint32_t i = 0; i < names->count && status == 0 && !campaign_is_over(campaign); i++) {
+        if (names->items[i][0] == '.' ||
+            table_get(&campaign->admission.saved, hash_text(names->items[i])) != NONE)
             continue;
 
-        char *path = path_join(campaign->store.corpus, names.items[i]);
+        char *path = path_join(campaign->store.corpus, names->items[i]);
         struct stat file;
 
         if (stat(path, &file) == 0 && S_ISREG(file.st_mode) && file.st_size)
             status = take_file(campaign, path, input, error);
         free(path);
     }
-    string_array_free(&names);
+    string_array_free(names);
     return status;
 }
 
@@ -143,20 +143,40 @@ static int take_new_seeds(struct campaign *campaign, struct buffer *input, struc
     return status;
 }
 
-int intake_new_files(struct campaign *campaign, struct error *error)
+/* For what people have put there, and for any input that a journal named before NFS showed it. */
+static int search_folders(struct campaign *campaign, struct buffer *input, struct error *error)
 {
-    uint64_t start = clock_now(), runs = campaign->stats.execs;
-    struct buffer input = {0};
+    uint64_t start = clock_now();
+    string_array names = {0};
 
     if (start < campaign->agenda.inbox)
         return 0;
 
-    bool failed = take_new_in_corpus(campaign, &input, error) < 0 ||
-                  take_new_seeds(campaign, &input, error) < 0;
+    int status = folder_list(campaign->store.corpus, &names, error);
+    uint64_t listing = clock_now() - start, runs;
 
-    /* The longer it takes to find nothing, the less often it is tried. */
-    campaign->agenda.inbox =
-        start + MAX(SECOND, campaign->stats.execs == runs ? 200 * (clock_now() - start) : 0);
+    if (status < 0 || take_from_corpus(campaign, &names, input, error) < 0)
+        return -1;
+    start = clock_now();
+    runs = campaign->stats.execs;
+    status = take_new_seeds(campaign, input, error);
+    listing += campaign->stats.execs == runs ? clock_now() - start : 0;
+    /* The larger the folders, the less often they are listed. */
+    campaign->agenda.inbox = start + MAX(SECOND, 200 * listing);
+    return status;
+}
+
+int intake_new_files(struct campaign *campaign, struct error *error)
+{
+    /* Taking a file can start a sync, which adds to the list. */
+    string_array from_team = campaign->sharing.unread;
+    struct buffer input = {0};
+
+    campaign->sharing.unread = (string_array){0};
+
+    bool failed = take_from_corpus(campaign, &from_team, &input, error) < 0 ||
+                  search_folders(campaign, &input, error) < 0;
+
     buffer_free(&input);
     return failed ? -1 : 0;
 }

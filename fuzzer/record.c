@@ -7,8 +7,6 @@
 #include "common/file.h"
 
 #define PROGRESS_PERIOD (100 * MILLISECOND)
-#define STATS_PERIOD (500 * MILLISECOND)
-#define PATCH_LOG_PERIOD (200 * MILLISECOND)
 
 static json_t *describe_change(const struct change *change)
 {
@@ -45,14 +43,6 @@ int record_program(const struct campaign *campaign, struct error *error)
     return store_save_json(&campaign->store, "campaign.json", value, error);
 }
 
-static bool is_due(uint64_t *next, uint64_t now, uint64_t period)
-{
-    if (now < *next)
-        return false;
-    *next = now + period;
-    return true;
-}
-
 static void refresh(struct campaign *campaign, uint64_t now)
 {
     struct stats *stats = &campaign->stats;
@@ -67,15 +57,6 @@ static void refresh(struct campaign *campaign, uint64_t now)
         stats->first_finding_seconds = stats->seconds;
 }
 
-static int append_timeline(const struct campaign *campaign, struct error *error)
-{
-    char *path = path_join(campaign->store.root, "timeline.tsv");
-    int status = stats_append_row(&campaign->stats, path, error);
-
-    free(path);
-    return status;
-}
-
 int record_progress(struct campaign *campaign, bool now, struct error *error)
 {
     const struct campaign_options *options = &campaign->options;
@@ -84,22 +65,13 @@ int record_progress(struct campaign *campaign, bool now, struct error *error)
 
     if (*campaign->deferred.message)
         return error_set(error, "%s", campaign->deferred.message);
-    if (!is_due(&agenda->progress, time, PROGRESS_PERIOD) && !now)
+    if (!clock_is_due(&agenda->progress, time, PROGRESS_PERIOD) && !now)
         return 0;
     refresh(campaign, time);
     admit_explain_stall(campaign);
     if (options->listener.progress)
         options->listener.progress(options->listener.context, &campaign->stats);
-    if ((is_due(&agenda->stats, time, STATS_PERIOD) || now) &&
-        stats_save(&campaign->stats, &campaign->store, error) < 0)
-        return -1;
-    if (options->patch_log && campaign->stats.patch_hits &&
-        is_due(&agenda->patch_log, time, PATCH_LOG_PERIOD - PROGRESS_PERIOD / 2) &&
-        stats_append_row(&campaign->stats, options->patch_log, error) < 0)
-        return -1;
-
-    /* Rows grow further apart, so that a long campaign's timeline stays small. */
-    uint64_t gap = MAX(PATCH_LOG_PERIOD, (time - campaign->started) / 20);
-
-    return is_due(&agenda->timeline, time, gap) || now ? append_timeline(campaign, error) : 0;
+    if (options->team)
+        return share_sync(campaign, now, error);
+    return stats_record(&campaign->stats, &campaign->store, &agenda->files, now, error);
 }

@@ -30,3 +30,9 @@ $(BUILD)/obj/libserving.a: $(call objects,embedded,$(filter-out runtime/entry.c,
 $(TRACER): $(TRACER_PARTS)
 	$(call step,LINK)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+# Teams on a real Slurm. It needs root, so make check leaves it out.
+.PHONY: check-slurm
+check-slurm: all
+	$(Q)MAKEFLAGS= GIMLET_HOME='$(abspath $(BUILD))' tests/slurm/with-slurm \
+		bats --tap --timing --print-output-on-failure tests/slurm

@@ -3,31 +3,72 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdlib.h>
+
+#include "common/file.h"
+
+#define SAVE_PERIOD (500 * MILLISECOND)
+#define PATCH_LOG_PERIOD (200 * MILLISECOND)
+
+static uint64_t number_in(const json_t *object, const char *key)
+{
+    return (uint64_t)json_integer_value(json_object_get(object, key));
+}
+
+static uint32_t count_in(const json_t *object, const char *key)
+{
+    return (uint32_t)number_in(object, key);
+}
+
+void stats_from_json(struct stats *stats, const json_t *value)
+{
+    const json_t *edges = json_object_get(value, "edges"), *patch = json_object_get(value, "patch");
+    const json_t *errors = json_object_get(value, "errors");
+    const json_t *first = json_object_get(value, "first_finding_seconds");
+
+    *stats = (struct stats){
+        .execs = number_in(value, "execs"),
+        .patch_hits = number_in(patch, "hits"),
+        .seconds = json_number_value(json_object_get(value, "seconds")),
+        .first_finding_seconds = json_is_number(first) ? json_number_value(first) : -1,
+        .edges_covered = count_in(edges, "covered"),
+        .edges_total = count_in(edges, "total"),
+        .edges_unstable = count_in(edges, "unstable"),
+        .corpus_size = count_in(value, "corpus"),
+        .findings = count_in(value, "findings"),
+        .failures = number_in(value, "failed_runs"),
+        .last_edge_seconds = json_number_value(json_object_get(value, "last_edge_seconds")),
+        .has_patch = json_is_object(patch),
+        .patch = {count_in(patch, "blocks"), count_in(patch, "reached"), NONE},
+        .errors = {count_in(errors, "sites"), count_in(errors, "spared"),
+                   count_in(errors, "minor_inputs")},
+        .seed = number_in(value, "seed"),
+    };
+}
 
 int stats_load(struct stats *stats, const struct store *store, struct error *error)
 {
-    json_t *saved;
+    struct stats saved;
+    json_t *value;
 
-    *stats = (struct stats){.first_finding_seconds = -1};
-    if (store_load_json(store, "stats.json", &saved, error) < 0)
+    if (store_load_json(store, "stats.json", &value, error) < 0)
         return error_set(error, "%s\nChoose another folder with -o, or move that file away.",
                          error->message);
-
-    const json_t *first = json_object_get(saved, "first_finding_seconds");
-
-    stats->execs = stats->earlier_execs =
-        (uint64_t)json_integer_value(json_object_get(saved, "execs"));
-    stats->seconds = stats->earlier_seconds = json_number_value(json_object_get(saved, "seconds"));
-    stats->last_edge_seconds = stats->seconds;
-    stats->patch_hits =
-        (uint64_t)json_integer_value(json_object_get(json_object_get(saved, "patch"), "hits"));
-    if (json_is_number(first))
-        stats->first_finding_seconds = json_number_value(first);
-    json_decref(saved);
+    stats_from_json(&saved, value);
+    json_decref(value);
+    *stats = (struct stats){
+        .execs = saved.execs,
+        .patch_hits = saved.patch_hits,
+        .seconds = saved.seconds,
+        .first_finding_seconds = saved.first_finding_seconds,
+        .earlier_execs = saved.execs,
+        .earlier_seconds = saved.seconds,
+        .last_edge_seconds = saved.seconds,
+    };
     return 0;
 }
 
-int stats_save(const struct stats *stats, const struct store *store, struct error *error)
+json_t *stats_to_json(const struct stats *stats)
 {
     json_t *edges =
         json_pack("{s:I, s:I, s:I}", "covered", (json_int_t)stats->edges_covered, "total",
@@ -43,18 +84,20 @@ int stats_save(const struct stats *stats, const struct store *store, struct erro
     json_t *first =
         stats->first_finding_seconds < 0 ? NULL : json_real(stats->first_finding_seconds);
 
-    return store_save_json(
-        store, "stats.json",
-        json_pack("{s:i, s:I, s:f, s:o, s:o?, s:o?, s:I, s:I, s:I, s:I, s:o}", "format",
-                  CAMPAIGN_FORMAT, "execs", (json_int_t)stats->execs, "seconds", stats->seconds,
-                  "edges", edges, "first_finding_seconds", first, "patch", patch, "corpus",
-                  (json_int_t)stats->corpus_size, "findings", (json_int_t)stats->findings,
-                  "failed_runs", (json_int_t)stats->failures, "seed", (json_int_t)stats->seed,
-                  "errors", errors),
-        error);
+    return json_pack("{s:i, s:I, s:f, s:o, s:o?, s:o?, s:I, s:I, s:I, s:I, s:f, s:o}", "format",
+                     CAMPAIGN_FORMAT, "execs", (json_int_t)stats->execs, "seconds", stats->seconds,
+                     "edges", edges, "first_finding_seconds", first, "patch", patch, "corpus",
+                     (json_int_t)stats->corpus_size, "findings", (json_int_t)stats->findings,
+                     "failed_runs", (json_int_t)stats->failures, "seed", (json_int_t)stats->seed,
+                     "last_edge_seconds", stats->last_edge_seconds, "errors", errors);
 }
 
-int stats_append_row(const struct stats *stats, const char *path, struct error *error)
+int stats_save(const struct stats *stats, const struct store *store, struct error *error)
+{
+    return store_save_json(store, "stats.json", stats_to_json(stats), error);
+}
+
+static int append_row(const struct stats *stats, const char *path, struct error *error)
 {
     int fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
     off_t end = fd < 0 ? 0 : lseek(fd, 0, SEEK_END);
@@ -77,5 +120,30 @@ int stats_append_row(const struct stats *stats, const char *path, struct error *
     }
     close(fd);
     buffer_free(&row);
+    return status;
+}
+
+int stats_record(const struct stats *stats, const struct store *store, struct stats_agenda *agenda,
+                 bool now, struct error *error)
+{
+    uint64_t time = clock_now();
+    /* Rows grow further apart, so that a long campaign's timeline stays small. */
+    double gap = (stats->seconds - stats->earlier_seconds) / 20 * (double)SECOND;
+
+    if ((clock_is_due(&agenda->save, time, SAVE_PERIOD) || now) &&
+        stats_save(stats, store, error) < 0)
+        return -1;
+    /* Calls come every 100 ms or so, and the one nearest to the period is wanted. */
+    if (agenda->patch_log_path && stats->patch_hits &&
+        clock_is_due(&agenda->patch_log, time, PATCH_LOG_PERIOD - 40 * MILLISECOND) &&
+        append_row(stats, agenda->patch_log_path, error) < 0)
+        return -1;
+    if (!clock_is_due(&agenda->timeline, time, MAX(PATCH_LOG_PERIOD, (uint64_t)gap)) && !now)
+        return 0;
+
+    char *path = path_join(store->root, "timeline.tsv");
+    int status = append_row(stats, path, error);
+
+    free(path);
     return status;
 }

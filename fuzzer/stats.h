@@ -28,10 +28,22 @@ struct stats {
     uint64_t seed;
 };
 
+json_t *stats_to_json(const struct stats *stats);
+/* `value` may be NULL, or lack any key. */
+void stats_from_json(struct stats *stats, const json_t *value);
+
 /* Takes up the totals of the folder's earlier runs, if any. */
 int stats_load(struct stats *stats, const struct store *store, struct error *error);
 int stats_save(const struct stats *stats, const struct store *store, struct error *error);
-/* Adds a row to a table of progress over time, and starts it with a header if it is new. */
-int stats_append_row(const struct stats *stats, const char *path, struct error *error);
+
+/* When each file is next due. Zero all but the path, which may be NULL. */
+struct stats_agenda {
+    const char *patch_log_path;
+    uint64_t save, timeline, patch_log;
+};
+
+/* Writes each of the files if it is due, or if `now`. */
+int stats_record(const struct stats *stats, const struct store *store, struct stats_agenda *agenda,
+                 bool now, struct error *error);
 
 #endif

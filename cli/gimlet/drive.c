@@ -2,6 +2,7 @@
 
 #include "cli/gimlet/status.h"
 #include "cli/say.h"
+#include "fuzzer/team/local_team.h"
 
 static volatile sig_atomic_t interrupted;
 
@@ -49,6 +50,8 @@ int drive_campaign(struct campaign_options options, struct stats *stats, struct 
         options.listener.found = announce;
         options.listener.context = (void *)options.folder;
     }
+    if (options.jobs > 1)
+        return local_team_run(&options, stats, error);
 
     struct campaign *campaign = campaign_open(&options, error);
 

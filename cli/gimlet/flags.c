@@ -107,28 +107,55 @@ static void assign(const struct syntax *syntax, const struct flag *flag, char *v
         *flag->set |= 1U << parse_word(syntax, flag, at, strcspn(at, ","));
 }
 
+static size_t name_length(const char *argument)
+{
+    return argument[1] == '-' ? strcspn(argument, "=") : 2;
+}
+
+static const struct flag *find_flag(const struct syntax *syntax, const char *argument)
+{
+    size_t length = name_length(argument);
+
+    flags_each(flag, syntax)
+        if (strlen(flag->name) == length && strncmp(flag->name, argument, length) == 0)
+            return flag;
+    flags_refuse(syntax, "unknown option %s", argument);
+}
+
 /* Takes "--name value", "--name=value", "-x value" and "-xvalue". Returns the last argument used.
  */
 static char **parse_flag(const struct syntax *syntax, char **argv)
 {
-    bool is_long = (*argv)[1] == '-';
-    size_t length = is_long ? strcspn(*argv, "=") : 2;
-    char *attached = (*argv)[length] ? *argv + length + is_long : NULL;
+    const struct flag *flag = find_flag(syntax, *argv);
+    char *end = *argv + name_length(*argv), *attached = *end ? end + ((*argv)[1] == '-') : NULL;
 
-    flags_each(flag, syntax) {
-        if (strlen(flag->name) != length || strncmp(flag->name, *argv, length) != 0)
-            continue;
-        if (flag->is_set && attached)
-            flags_refuse(syntax, "%s takes no value", flag->name);
-        if (!flag->is_set && !attached && (!argv[1] || strcmp(argv[1], "--") == 0))
-            flags_refuse(syntax, "%s needs a value: %s", flag->name, flag->value);
-        if (flag->is_set)
-            *flag->is_set = true;
-        else
-            assign(syntax, flag, attached ? attached : *++argv);
-        return argv;
+    if (flag->is_set && attached)
+        flags_refuse(syntax, "%s takes no value", flag->name);
+    if (!flag->is_set && !attached && (!argv[1] || strcmp(argv[1], "--") == 0))
+        flags_refuse(syntax, "%s needs a value: %s", flag->name, flag->value);
+    if (flag->is_set)
+        *flag->is_set = true;
+    else
+        assign(syntax, flag, attached ? attached : *++argv);
+    return argv;
+}
+
+void flags_copy_without(const struct syntax *syntax, const struct flag *table, char **argv,
+                        string_array *copy)
+{
+    while (*argv && strcmp(*argv, "--") != 0) {
+        const struct flag *flag = find_flag(syntax, *argv);
+        int words = flag->is_set || (*argv)[name_length(*argv)] ? 1 : 2;
+        bool wanted = true;
+
+        for (const struct flag *row = table; row->name; row++)
+            wanted &= row != flag;
+        for (; words; words--, argv++)
+            if (wanted)
+                array_push(copy, string_copy(*argv));
     }
-    flags_refuse(syntax, "unknown option %s", *argv);
+    for (; *argv; argv++)
+        array_push(copy, string_copy(*argv));
 }
 
 struct parsed flags_parse(const struct syntax *syntax, char **argv)

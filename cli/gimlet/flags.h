@@ -39,6 +39,9 @@ struct parsed {
 
 /* `argv` starts after the command's name. Prints the help or the mistake and exits, if need be. */
 struct parsed flags_parse(const struct syntax *syntax, char **argv);
+/* Appends a command line that has been parsed and has no operands, less the flags of one table. */
+void flags_copy_without(const struct syntax *syntax, const struct flag *table, char **argv,
+                        string_array *copy);
 /* Says what is wrong with a command line, and exits. */
 _Noreturn void flags_refuse(const struct syntax *syntax, const char *format, ...) PRINTF_LIKE(2);
 

@@ -22,19 +22,25 @@ static int fuzz(struct fuzz_flags *flags)
     if (status < 0)
         return say_error(&error);
     status_summarize(&stats, flags->options.folder);
-    return stats.findings ? EXIT_FINDING : EXIT_CLEAN;
+    /* Slurm would show a task that found a bug as one that failed. */
+    return stats.findings && !flags->options.team ? EXIT_FINDING : EXIT_CLEAN;
 }
 
 int command_fuzz(char **argv)
 {
     struct fuzz_flags flags;
+    const struct flag table[] = {
+        {"--team", "NAME", "work for a team that gimlet cluster has set up",
+         .text = &flags.options.team},
+        {0},
+    };
     const struct syntax syntax = {
         "fuzz",
         "[-i SEED_DIR]... -o DIR [OPTION]... -- PROGRAM [ARG]...",
         "Fuzzes a program. @@ in an argument is the input's path; without it, the input goes to "
         "the\n"
         "harness or to standard input. Exits 1 if there is a finding.",
-        {flags.table, flags.target.table},
+        {flags.table, flags.target.table, table},
         .takes_program = true,
     };
 

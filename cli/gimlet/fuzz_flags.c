@@ -51,7 +51,7 @@ void fuzz_flags_init(struct fuzz_flags *flags)
          .number = &options->run_limit},
         {"--stop-on-crash", NULL, "stop at the first finding", .is_set = &options->stop_on_finding},
         {"--seed", "N", "seed for the random choices", .number = &options->seed},
-        {"-j", "N", "workers (default 1)", .number = &flags->jobs, .least = 1, .most = 1},
+        {"-j", "N", "workers (default 1)", .number = &options->jobs, .least = 1, .most = 1024},
         {"--dict", "FILE", "a libFuzzer or AFL dictionary; may be repeated",
          .texts = &options->dictionaries},
         {"--max-len", "BYTES", "longest input (default 16384, or the longest seed up to 1 MB)",
@@ -70,7 +70,7 @@ void fuzz_flags_init(struct fuzz_flags *flags)
          "switch techniques off, in a list with commas", .set = &options->techniques_off},
     };
 
-    *flags = (struct fuzz_flags){.jobs = 1, .options.run_limit = NO_RUN_LIMIT};
+    *flags = (struct fuzz_flags){.options.jobs = 1, .options.run_limit = NO_RUN_LIMIT};
     /* Small enough to survive any reader of JSON, so that it can be passed back to --seed. */
     options->seed = hash_combine(clock_now(), (uint64_t)getpid()) >> 33;
     target_flags_init(&flags->target);

@@ -21,7 +21,6 @@ struct fuzz_flags {
     struct target_flags target;
     struct campaign_options options;
     const char *patch, *repository;
-    uint64_t jobs;
     unsigned errors, aim_method;
     struct flag table[32];
 };

@@ -17,6 +17,7 @@ static const struct command {
     {"fuzz", command_fuzz, "fuzz a program, aimed at a change if you name one"},
     {"patch", command_patch, "list the functions and blocks that a change touches"},
     {"report", command_report, "show exact coverage, and what blocks the fuzzer"},
+    {"cluster", command_cluster, "fuzz on a Slurm cluster"},
     {"replay", command_replay, "run inputs, and report how each fails"},
     {"minimize", command_minimize, "shrink a failing input"},
     {"merge", command_merge, "minimise or merge corpora"},

@@ -132,6 +132,15 @@ void status_show(const struct stats *stats)
     buffer_free(&text);
 }
 
+void status_state(const struct stats *stats)
+{
+    struct buffer text = {0};
+
+    append_line(&text, stats);
+    say("%s", buffer_text(&text));
+    buffer_free(&text);
+}
+
 void status_announce(const struct finding *finding, bool is_new, const char *folder)
 {
     struct buffer headline = {0};

@@ -5,6 +5,8 @@
 #include "fuzzer/campaign.h"
 
 void status_show(const struct stats *stats);
+/* One line, at once. */
+void status_state(const struct stats *stats);
 void status_announce(const struct finding *finding, bool is_new, const char *folder);
 /* Takes the live display away. */
 void status_end(void);
