@@ -223,8 +223,8 @@ static int read_next(struct parser *parser, struct error *error)
                          "line %u: this is the combined diff of a merge\n"
                          "Compare the merge with one parent: git diff MERGE^ MERGE.",
                          parser->next);
-    if (take(&line, "@@ -") && parser->diff->files.count && line_starts(parser, 0, " "))
-        return error_set(error, "line %u: this hunk belongs to no file\nMake the diff again.",
+    if (take(&line, "@@ -") && parser->diff->files.count)
+        return error_set(error, "line %u: this hunk belongs to no file, or the one before it is damaged\nMake the diff again.",
                          parser->next);
     if (take(&line, "diff --git "))
         read_git_header(parser, line);

@@ -9,21 +9,27 @@ static json_t *text_or_null(const char *text)
     return text ? json_text(text) : json_null();
 }
 
+static json_t *describe_spot(const struct spot *spot)
+{
+    return json_pack("{s:o, s:I, s:o}", "file", json_text(spot->file), "line",
+                     (json_int_t)spot->line, "function", json_text(spot->function));
+}
+
 static json_t *describe_finding(const struct verdict *verdict, const struct judged *finding)
 {
-    const struct spot *site = symptom_site(judged_chief(finding));
+    const struct symptom *symptom = judged_chief(finding);
+    json_t *stack = json_array();
     struct buffer input = {0};
 
     phrase_input(verdict, finding, &input);
+    array_each(spot, &symptom->stack)
+        json_array_append_new(stack, describe_spot(spot));
 
-    json_t *value =
-        json_pack("{s:o, s:s, s:b, s:o, s:b, s:o, s:o?}", "id", json_text(finding->id), "standing",
-                  standing_keys[finding->standing], "fails", finding->fails, "kind",
-                  json_text(judged_chief(finding)->kind), "reproduced", finding->is_reproduced,
-                  "input", json_text(buffer_text(&input)), "site",
-                  site ? json_pack("{s:o, s:I, s:o}", "file", json_text(site->file), "line",
-                                   (json_int_t)site->line, "function", json_text(site->function))
-                       : NULL);
+    json_t *value = json_pack(
+        "{s:o, s:s, s:b, s:o, s:b, s:o, s:o?, s:o}", "id", json_text(finding->id), "standing",
+        standing_keys[finding->standing], "fails", finding->fails, "kind", json_text(symptom->kind),
+        "reproduced", finding->is_reproduced, "input", json_text(buffer_text(&input)), "site",
+        symptom_site(symptom) ? describe_spot(symptom_site(symptom)) : NULL, "stack", stack);
 
     buffer_free(&input);
     return value;

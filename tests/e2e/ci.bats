@@ -232,3 +232,22 @@ FEATURE="s|/\* feature \*/|if (data[0] == 'F') *nowhere = 2;|"
   grep -q "there is no verdict" ../log
   same "$(ls "$TMPDIR")" ""
 }
+
+# example FILE FIRST LAST: runs the script between two patterns of one of examples/ci.
+example() {
+  sed -n "/$2/,/$3/p" "$ROOT/examples/ci/$1" >../script
+  HOME=$BATS_TEST_TMPDIR GIT_CONFIG_GLOBAL=$BATS_TEST_TMPDIR/gitconfig FUZZ_TIME=0.1 sh -e ../script
+}
+
+@test "the examples for CI services fail a change whose bug is in the cached corpus" {
+  change "$FEATURE"
+  mkdir -p gimlet-out/corpus && echo F >gimlet-out/corpus/saved
+  BUILD=$(sed -n 's/^ *BUILD: //p' "$ROOT/examples/ci/github-actions.yml")
+  BUILD=$BUILD BASE=HEAD~1 PROGRAM=./fuzz run -1 example github-actions.yml safe.directory 'gimlet ci'
+  says "Failed: 1 new finding"
+  CI_COMMIT_BEFORE_SHA=HEAD~1 run -1 example gitlab-ci.yml safe.directory ' -- '
+  says "Failed: 1 new finding"
+  JOB_NAME=project/main run -1 example Jenkinsfile cache= 'exit '
+  says "Failed: 1 new finding"
+  [ -f ../.cache/gimlet/project/corpus/saved ]
+}
