@@ -56,7 +56,7 @@ TEST(definitions_are_found_in_cxx)
 TEST(the_arms_of_a_conditional_may_open_the_same_brace)
 {
     has_names("void f() {\n#if A\nif (a) {\n#else\nif (b) {\n#endif\n}}\nvoid g() {}\n", "f() g() ");
-    has_names("#if 0\nit's prose\n#endif\n;void f() {}\n", "f() ");
+    has_names("#if 0\nit's prose\n#endif\nvoid f() {}\n", "f() ");
 }
 
 static void append_soup(struct buffer *text, struct rng *rng, const char *const *gaps, uint32_t count)
