@@ -19,7 +19,7 @@ DEFINES := -I. -D_GNU_SOURCE -DGIMLET_VERSION='"$(VERSION)"' -DGCC_MAJOR='"$(GCC
 C_OPTIONS := -std=gnu11 -fopenmp-simd $(DEFINES) $(WARNINGS) \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))
 CXX_OPTIONS := -std=gnu++17 -fno-rtti $(DEFINES) $(WARNINGS) -isystem $(PLUGIN_HEADERS)
-LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm
+LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm -pthread
 # What is loaded into the compiler or linked into a target shows none of its own symbols, and takes
 # no sanitizer from the flags that the tools are built with.
 EMBEDDED := -fPIC -fvisibility=hidden -fno-lto -fno-sanitize=all
@@ -27,7 +27,7 @@ EMBEDDED := -fPIC -fvisibility=hidden -fno-lto -fno-sanitize=all
 sources = $(sort $(shell find $(1) -name '*.c' -o -name '*.cc'))
 objects = $(patsubst %,$(BUILD)/obj/$(1)/%.o,$(basename $(2)))
 
-LIBRARY_SOURCES := $(call sources,common graph patchmap fuzzer report verdict)
+LIBRARY_SOURCES := $(call sources,common graph patchmap fuzzer miner report verdict)
 STYLE_SOURCES := $(call sources,runtime/styles)
 RUNTIME_SOURCES := $(filter-out $(STYLE_SOURCES),$(call sources,runtime))
 PLUGIN_SOURCES := $(call sources,gcc-plugin)

@@ -28,6 +28,7 @@
 
 #include "common/clock.h"
 #include "common/memory.h"
+#include "common/probe_protocol.h"
 
 #define CHANNEL_VARIABLE "GIMLET_CHANNEL"
 #define POOL_BYTES (UINT32_C(1) << 31)
@@ -55,7 +56,8 @@ enum {
 
     /* A slot is a byte of feedback. Each channel has a range of slots to itself. */
     COUNTER_LIMIT = 1 << 22,
-    VALUE_SLOT_FIRST = COUNTER_LIMIT,
+    STATE_SLOT_FIRST = COUNTER_LIMIT,
+    VALUE_SLOT_FIRST = STATE_SLOT_FIRST + STATE_SLOT_LIMIT,
     VALUE_SLOT_LIMIT = 1 << 17,
     SLOT_LIMIT = VALUE_SLOT_FIRST + VALUE_SLOT_LIMIT,
     /* How many value slots a hook armed with ARM_CLOSENESS writes to. */
@@ -114,6 +116,7 @@ enum arm_action {
     ARM_CLOSENESS, /* a hook: set a value slot for how far apart its operands are */
     ARM_SATURATE,  /* a counter: stop at 255, so that it cannot wrap to zero */
     ARM_ERROR,     /* a counter on an edge into an error branch: see runtime/truncation.h */
+    ARM_PROBE,     /* a hook of a learning or checking build: see enum probe_action */
 };
 
 /* A site to switch on when its module is loaded. */
@@ -164,6 +167,7 @@ struct setup {
     uint32_t span_count;
     struct range spans[SPAN_LIMIT]; /* the slots in use */
     struct module_slots modules[MODULE_LIMIT];
+    struct probe_setup probes;
     struct arm arms[ARM_LIMIT];
 };
 
@@ -186,6 +190,7 @@ struct orders {
     struct list gates;   /* counters that put a run in PLANE_GATED */
     struct list keeps;   /* features: a shorter mutant that has them all is worth reporting */
     struct hints hints;
+    struct probe_orders probes;
     struct setup setup;
     bool spared[COUNTER_LIMIT]; /* ARM_ERROR sites that are to do nothing */
     uint8_t input[INPUT_LIMIT];
@@ -274,10 +279,12 @@ struct results {
     char unknown[MODULE_LIMIT][PATH_LIMIT];
     uint64_t bases[MODULE_LIMIT]; /* what the loader added to each module's addresses */
     struct hook_log log;
+    struct probe_results probes;
     uint8_t slots[SLOT_LIMIT] __attribute__((aligned(PAGE)));
     uint64_t last_canary;
     uint32_t tallies[SLOT_LIMIT]; /* in how many of a sample of runs each slot was set */
     uint8_t before_error[COUNTER_LIMIT] __attribute__((aligned(PAGE))); /* counters at that site */
+    uint32_t flips[PROBE_FORMULA_LIMIT]; /* runs that broke what their parent kept */
     uint8_t input[INPUT_LIMIT];
     uint8_t smaller[INPUT_LIMIT];
 };

@@ -145,6 +145,7 @@ static void write_off_unstable(struct campaign *campaign, const struct trace *fi
         if (corpus_has_seen(&campaign->corpus, first->plane, *feature) ||
             (at < again->features.count && again->features.items[at] == *feature))
             continue;
+        states_note_unstable(campaign->states, *feature);
         campaign->stats.edges_unstable += flag_edge(campaign, slot, EDGE_UNSTABLE);
         pool->seen[PLANE_ALL][slot] = pool->seen[first->plane][slot] = UINT8_MAX;
     }
@@ -170,6 +171,8 @@ static int keep(struct campaign *campaign, const struct trace *trace, enum novel
                          "the corpus has reached the limit of %d inputs or %u MB\n"
                          "Shrink it with gimlet merge, or lower --max-len.",
                          CORPUS_LIMIT, POOL_BYTES >> 20);
+
+    states_note_kept(campaign->states, &campaign->corpus, trace);
 
     uint32_t entry = corpus_add(&campaign->corpus, input, trace);
 

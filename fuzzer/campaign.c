@@ -45,6 +45,7 @@ int campaign_execute(struct campaign *campaign, const struct order *order, struc
 {
     if (executor_run(campaign->fast, order, run, error) < 0)
         return -1;
+    states_note_order(campaign->states, run->runs);
     campaign->stats.execs += run->runs;
     campaign->stats.failures += run_failed(run);
     campaign->stats.patch_hits += run->watched_hits;
@@ -143,14 +144,19 @@ static int start_executors(struct campaign *campaign, struct error *error)
     if (campaign_uses(campaign, TECHNIQUE_PINNING))
         cpu_claim(&campaign->cpu);
     campaign->fast = executor_create(target, true, arming, error);
-    if (!campaign->fast || executor_start(campaign->fast, error) < 0)
+    if (!campaign->fast)
+        return -1;
+    campaign->schedule.states = campaign->states = states_create(
+        &target->program, campaign->fast, campaign_uses(campaign, TECHNIQUE_INVARIANTS));
+    if (executor_start(campaign->fast, error) < 0)
         return -1;
     if (campaign_uses(campaign, TECHNIQUE_COMPARISONS) &&
         !(campaign->logger = executor_create(target, true, arm_for_logging, error)))
         return -1;
-    campaign->triage = triage_create(
-        target, campaign->fast, &campaign->store, (struct triage_listener){on_finding, campaign},
-        campaign_uses(campaign, TECHNIQUE_MINIMIZING) ? MINIMIZE_TIME : 0, error);
+    campaign->triage =
+        triage_create(target, campaign->fast, &campaign->store,
+                      (struct triage_listener){on_finding, campaign, campaign->states},
+                      campaign_uses(campaign, TECHNIQUE_MINIMIZING) ? MINIMIZE_TIME : 0, error);
     return campaign->triage ? 0 : -1;
 }
 
@@ -247,6 +253,7 @@ void campaign_close(struct campaign *campaign)
         return;
     triage_free(campaign->triage);
     error_paths_free(&campaign->error_paths);
+    states_free(campaign->states);
     executor_free(campaign->logger);
     executor_free(campaign->fast);
     aim_free(campaign->steering.aim);

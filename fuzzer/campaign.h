@@ -15,6 +15,7 @@ enum technique {
     TECHNIQUE_TRIMMING = 1 << 2,
     TECHNIQUE_MINIMIZING = 1 << 3, /* of findings */
     TECHNIQUE_PINNING = 1 << 4,    /* to one core */
+    TECHNIQUE_INVARIANTS = 1 << 5, /* feedback from those of a checking build */
 };
 
 /* What to do with a patch. All of them count its hits. */

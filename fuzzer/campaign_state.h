@@ -75,6 +75,7 @@ struct campaign {
     struct executor *fast;
     struct executor *logger; /* with every hook armed; NULL if comparisons are not solved */
     struct triage *triage;
+    struct states *states;
 
     struct corpus corpus;
     struct schedule schedule;

@@ -50,6 +50,7 @@ static void refresh(struct campaign *campaign, uint64_t now)
     stats->seconds = stats->earlier_seconds + clock_seconds(now - campaign->started);
     stats->edges_total = campaign->target->program.edge_count;
     stats->corpus_size = campaign->corpus.entries.count;
+    stats->invariants = states_figures(campaign->states);
     stats->has_patch = campaign->options.change || campaign->steering.aim;
     stats->patch = campaign->steering.aim ? aim_progress(campaign->steering.aim)
                                           : (struct aim_progress){.distance = NONE};

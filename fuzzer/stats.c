@@ -23,7 +23,8 @@ static uint32_t count_in(const json_t *object, const char *key)
 void stats_from_json(struct stats *stats, const json_t *value)
 {
     const json_t *edges = json_object_get(value, "edges"), *patch = json_object_get(value, "patch");
-    const json_t *errors = json_object_get(value, "errors");
+    const json_t *errors = json_object_get(value, "errors"),
+                 *rules = json_object_get(value, "invariants");
     const json_t *first = json_object_get(value, "first_finding_seconds");
 
     *stats = (struct stats){
@@ -42,6 +43,11 @@ void stats_from_json(struct stats *stats, const json_t *value)
         .patch = {count_in(patch, "blocks"), count_in(patch, "reached"), NONE},
         .errors = {count_in(errors, "sites"), count_in(errors, "spared"),
                    count_in(errors, "minor_inputs")},
+        .invariants = {.invariants = count_in(rules, "total"),
+                       .violated = count_in(rules, "violated"),
+                       .retired = count_in(rules, "retired"),
+                       .states = count_in(rules, "states"),
+                       .inputs = count_in(rules, "inputs")},
         .seed = number_in(value, "seed"),
     };
 }
@@ -68,6 +74,16 @@ int stats_load(struct stats *stats, const struct store *store, struct error *err
     return 0;
 }
 
+static json_t *describe_invariants(const struct state_figures *figures)
+{
+    if (!figures->invariants)
+        return NULL;
+    return json_pack("{s:I, s:I, s:I, s:I, s:I}", "total", (json_int_t)figures->invariants,
+                     "violated", (json_int_t)figures->violated, "retired",
+                     (json_int_t)figures->retired, "states", (json_int_t)figures->states, "inputs",
+                     (json_int_t)figures->inputs);
+}
+
 json_t *stats_to_json(const struct stats *stats)
 {
     json_t *edges =
@@ -84,12 +100,13 @@ json_t *stats_to_json(const struct stats *stats)
     json_t *first =
         stats->first_finding_seconds < 0 ? NULL : json_real(stats->first_finding_seconds);
 
-    return json_pack("{s:i, s:I, s:f, s:o, s:o?, s:o?, s:I, s:I, s:I, s:I, s:f, s:o}", "format",
-                     CAMPAIGN_FORMAT, "execs", (json_int_t)stats->execs, "seconds", stats->seconds,
-                     "edges", edges, "first_finding_seconds", first, "patch", patch, "corpus",
-                     (json_int_t)stats->corpus_size, "findings", (json_int_t)stats->findings,
-                     "failed_runs", (json_int_t)stats->failures, "seed", (json_int_t)stats->seed,
-                     "last_edge_seconds", stats->last_edge_seconds, "errors", errors);
+    return json_pack("{s:i, s:I, s:f, s:o, s:o?, s:o?, s:I, s:I, s:I, s:I, s:f, s:o, s:o?}",
+                     "format", CAMPAIGN_FORMAT, "execs", (json_int_t)stats->execs, "seconds",
+                     stats->seconds, "edges", edges, "first_finding_seconds", first, "patch", patch,
+                     "corpus", (json_int_t)stats->corpus_size, "findings",
+                     (json_int_t)stats->findings, "failed_runs", (json_int_t)stats->failures,
+                     "seed", (json_int_t)stats->seed, "last_edge_seconds", stats->last_edge_seconds,
+                     "errors", errors, "invariants", describe_invariants(&stats->invariants));
 }
 
 int stats_save(const struct stats *stats, const struct store *store, struct error *error)

@@ -3,6 +3,7 @@
 #define GIMLET_FUZZER_STATS_H
 
 #include "fuzzer/search/aim.h"
+#include "fuzzer/search/states.h"
 #include "fuzzer/stall.h"
 #include "fuzzer/store.h"
 
@@ -25,6 +26,7 @@ struct stats {
     struct error_figures {
         uint32_t sites, spared, minor_inputs;
     } errors;
+    struct state_figures invariants;
     uint64_t seed;
 };
 

@@ -230,6 +230,7 @@ static int play(struct turn *turn, struct error *error)
         return -1;
     corpus_claim_gated(&campaign->corpus, turn->entry, &campaign->parent);
     turn->order.time_limit = patience(campaign, clock_now() - start);
+    states_note_parent(campaign->states);
     set_hints(turn);
 
     /* A custom mutator replaces all built-in changes: the harness may rely on what it makes. */

@@ -211,6 +211,6 @@ void insert_hooks(subject &subject)
             operands.push_back(narrowed(at, operand, plan.upper_half));
 
         /* It gets no location: GCC would copy the file's name into the assembly, unescaped. */
-        gsi_insert_before(&at, x86_build_hook(subject, i, operands), GSI_SAME_STMT);
+        gsi_insert_before(&at, x86_build_hook(subject.record_symbol, i, operands), GSI_SAME_STMT);
     }
 }

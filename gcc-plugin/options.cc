@@ -16,6 +16,8 @@ struct option_row {
 };
 
 const option_row rows[] = {
+    {"invariants", "FILE", [](const char *path) { options.invariants = path; }},
+    {"learn", nullptr, [](const char *) { options.learn = true; }},
     {"no-hooks", nullptr, [](const char *) { options.hooks = false; }},
     {"patch", "FILE", patch_load},
     {"model", "FILE", [](const char *value) { options.model = value; }},

@@ -8,6 +8,8 @@ struct plugin_options {
     bool hooks = true;
     const char *model = nullptr; /* null for the default */
     const char *overrides = nullptr;
+    bool learn = false;
+    const char *invariants = nullptr; /* the file */
 };
 
 extern plugin_options options;

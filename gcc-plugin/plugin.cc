@@ -8,6 +8,7 @@
 #include "gcc-plugin/error_marks.h"
 #include "gcc-plugin/error_sources.h"
 #include "gcc-plugin/hooks.h"
+#include "gcc-plugin/invariants/plan.h"
 #include "gcc-plugin/options.h"
 #include "gcc-plugin/patch.h"
 #include "gcc-plugin/version.h"
@@ -54,9 +55,13 @@ class gimlet_pass : public gimple_opt_pass
         mark_error_blocks(subject);
         plan_counters(subject);
         plan_hooks(subject);
+
+        invariant_plan invariants = plan_invariants(subject);
+
         x86_emit_record(subject);
         insert_counters(subject);
         insert_hooks(subject);
+        insert_invariants(subject, invariants);
         return 0;
     }
 };
@@ -83,6 +88,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin_
 
     register_callback(plugin_info->base_name, PLUGIN_INFO, nullptr, &information);
     register_callback(plugin_info->base_name, PLUGIN_START_UNIT, check_target, nullptr);
+    register_callback(plugin_info->base_name, PLUGIN_START_UNIT, start_invariants, nullptr);
     register_callback(plugin_info->base_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &pass);
     error_sources_register(*plugin_info);
     return 0;

@@ -140,6 +140,21 @@ void x86_emit_record(subject &subject)
     buffer_free(&body);
 }
 
+std::string x86_emit_data(const char *section_name, const buffer &body)
+{
+    char hash[HASH_NAME_SIZE];
+
+    hash_name(body.data, body.size, hash);
+
+    std::string symbol = std::string("__gimlet_d") + hash;
+
+    emit_toplevel(".ifndef " + symbol + "\n" +
+                  section_with_symbol((std::string(section_name) + ",\"aG\",@progbits").c_str(),
+                                      symbol, symbol) +
+                  quoted(body) + ".popsection\n.endif\n");
+    return symbol;
+}
+
 gasm *x86_build_counter(const subject &subject, uint32_t counter)
 {
     std::string address = subject.counter_symbol + "+" + std::to_string(counter);
@@ -147,7 +162,7 @@ gasm *x86_build_counter(const subject &subject, uint32_t counter)
     return build_asm("{incb " + address + "(%%rip)|inc BYTE PTR " + address + "[rip]}", nullptr);
 }
 
-gasm *x86_build_hook(const subject &subject, uint32_t hook, const std::vector<tree> &operands)
+gasm *x86_build_hook(const std::string &record, uint32_t hook, const std::vector<tree> &operands)
 {
     vec<tree, va_gc> *inputs = nullptr;
 
@@ -156,7 +171,7 @@ gasm *x86_build_hook(const subject &subject, uint32_t hook, const std::vector<tr
         vec_safe_push(inputs,
                       build_tree_list(build_tree_list(NULL_TREE, build_string(2, "l")), operand));
 
-    std::string text = no_op("", subject.record_symbol + "+" + std::to_string(hook) + "-.", "%q0",
+    std::string text = no_op("", record + "+" + std::to_string(hook) + "-.", "%q0",
                              operands.size() > 1 ? "%q1" : "%q0");
 
     if (operands.size() > 2)

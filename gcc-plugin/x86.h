@@ -8,9 +8,11 @@ bool x86_target_supported();
 
 /* Writes the function's counters and map record, and sets the subject's names for them. */
 void x86_emit_record(subject &subject);
+/* Writes bytes that the linker keeps once, and only if code names them. Returns their symbol. */
+std::string x86_emit_data(const char *section_name, const buffer &body);
 
 gasm *x86_build_counter(const subject &subject, uint32_t counter);
 /* Takes one to three operands, each of which fits a register. */
-gasm *x86_build_hook(const subject &subject, uint32_t hook, const std::vector<tree> &operands);
+gasm *x86_build_hook(const std::string &record, uint32_t hook, const std::vector<tree> &operands);
 
 #endif

@@ -55,7 +55,8 @@ static int read_module(struct program *program, const struct elf_file *file, str
 
     module->counter_address = counters.address;
     module->slots.count = origin.counter_count;
-    if (map_read(&program->map, map.bytes, &origin, error) < 0)
+    if (map_read(&program->map, map.bytes, &origin, error) < 0 ||
+        probes_read(&program->probes, file, origin.module, error) < 0)
         return error_set(error, "%s: %s\nRebuild it with this Gimlet's gimlet-cc.", module->path,
                          error->message);
     program->identity = hash_combine(program->identity, hash_bytes(map.bytes.data, map.bytes.size));
@@ -124,6 +125,7 @@ void program_free(struct program *program)
     array_free(&program->modules);
     array_free(&program->counter_blocks);
     links_free(&program->links);
+    probes_free(&program->probes);
     map_free(&program->map);
     *program = (struct program){0};
 }

@@ -7,6 +7,7 @@
 
 #include "common/map.h"
 #include "graph/links.h"
+#include "graph/probes.h"
 
 /* Inlining can give one counter or hook many sites, and optimisation none. */
 struct site {
@@ -30,6 +31,7 @@ struct module {
 struct program {
     struct map map;
     struct links links;
+    struct probes probes;
     ARRAY(struct module) modules;
     index_array counter_blocks; /* the block of each slot, or NONE */
     uint32_t edge_count;        /* counters that belong to a block */

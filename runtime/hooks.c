@@ -4,6 +4,7 @@
 
 #include "common/map.h"
 #include "runtime/channel.h"
+#include "runtime/probes.h"
 #include "runtime/truncation.h"
 #include "runtime/x86_peek.h"
 
@@ -28,6 +29,7 @@ void hooks_begin_run(void)
     if (filter_used)
         memset(&filter, 0, sizeof filter);
     filter_used = false;
+    probes_begin_order();
 }
 
 HOOK_CODE static bool worth_logging(uint32_t hook, uint8_t limit, uint64_t first, uint64_t second)
@@ -151,6 +153,10 @@ HOOK_CODE static void mark_closeness(const struct arm *arm, uint64_t first, uint
 
 HOOK_CODE void hook_fire(const struct arm *arm, uint64_t first, uint64_t second, uint64_t third)
 {
+    if (arm->action == ARM_PROBE) {
+        probe_fire(arm, first, second, third);
+        return;
+    }
     if (arm->action == ARM_ERROR) {
         truncation_enter(arm->id);
         return;

@@ -11,6 +11,7 @@ int command_report(char **argv);
 int command_replay(char **argv);
 int command_minimize(char **argv);
 int command_merge(char **argv);
+int command_invariants(char **argv);
 int command_libfuzzer(char **argv);
 int command_errors(char **argv);
 

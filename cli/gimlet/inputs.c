@@ -10,6 +10,7 @@
 #include "common/text.h"
 #include "fuzzer/findings/minimize.h"
 #include "fuzzer/findings/replay.h"
+#include "fuzzer/findings/witness.h"
 #include "fuzzer/merge.h"
 #include "fuzzer/seeds.h"
 
@@ -41,6 +42,9 @@ static int replay_file(struct replayer *replayer, const char *path, FILE *out, s
     buffer_append_text(&text, failed ? ": " : ": ok\n");
     if (failed > 0)
         fault_report(&replayer->fault, &text);
+    if (failed > 0 &&
+        witness_append_hints(replayer->target, NULL, buffer_bytes(&input), &text, error) < 0)
+        failed = -1;
     if (failed >= 0)
         fputs(buffer_text(&text), out);
     buffer_free(&input);

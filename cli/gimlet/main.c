@@ -22,6 +22,7 @@ static const struct command {
     {"minimize", command_minimize, "shrink a failing input"},
     {"merge", command_merge, "minimise or merge corpora"},
     {"errors", command_errors, "find error handling in source, and train its classifier"},
+    {"invariants", command_invariants, "learn likely invariants, and fuzz for their violations"},
     {"libfuzzer", command_libfuzzer, "run a harness with libFuzzer's command line"},
 };
 

@@ -14,7 +14,7 @@ static struct {
     uint32_t stall_edges; /* of the last stall that a line told of */
 } screen;
 
-static bool is_live(void)
+bool status_is_live(void)
 {
     const char *terminal = getenv("TERM");
 
@@ -88,12 +88,16 @@ static void append_panel(struct buffer *out, const struct stats *stats)
             buffer_printf(out, ", the next at distance %u", stats->patch.distance);
         buffer_append_byte(out, '\n');
     }
+    if (stats->invariants.invariants)
+        buffer_printf(out, "  states    %u, from %u of %u invariants; %u retired\n",
+                      stats->invariants.states, stats->invariants.violated,
+                      stats->invariants.invariants, stats->invariants.retired);
     buffer_printf(out, "  findings  %u\n", stats->findings);
     for (uint32_t i = 0; i < stats->stall.count; i++)
         buffer_printf(out, "  %-10s%s\n", i ? "" : "blocked", stats->stall.blockers[i]);
 }
 
-static void redraw(const struct buffer *panel)
+void status_redraw(const struct buffer *panel)
 {
     say_before(erase);
     erase();
@@ -119,9 +123,9 @@ void status_show(const struct stats *stats)
     double elapsed = stats->seconds - stats->earlier_seconds;
     struct buffer text = {0};
 
-    if (is_live()) {
+    if (status_is_live()) {
         append_panel(&text, stats);
-        redraw(&text);
+        status_redraw(&text);
     } else if (stats->stall.count && stats->stall.edges != screen.stall_edges) {
         say_stall(&stats->stall);
     } else if (elapsed >= MAX(screen.next_line, 1)) {

@@ -4,6 +4,10 @@
 
 #include "fuzzer/campaign.h"
 
+/* Whether there is a terminal, on which status_redraw() replaces the last panel of whole lines. */
+bool status_is_live(void);
+void status_redraw(const struct buffer *panel);
+
 void status_show(const struct stats *stats);
 /* One line, at once. */
 void status_state(const struct stats *stats);

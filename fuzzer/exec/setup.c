@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "fuzzer/exec/probing.h"
+
 static bool choose_hooks(const void *context, const struct site *site, struct arm *arm)
 {
     (void)context;
@@ -94,10 +96,13 @@ int setup_fill(struct setup *setup, const struct target *target, struct arming a
         entry->slots = module->slots;
         entry->arms = (struct range){arm_count, 0};
         add_span(setup, module->slots);
-        if (add_arms(setup, &entry->arms, program, module, arming, error) < 0)
+        if (add_arms(setup, &entry->arms, program, module, arming, error) < 0 ||
+            probing_arm(setup, &entry->arms, &program->probes, setup->module_count - 1, error) < 0)
             return -1;
         arm_count += entry->arms.count;
     }
+    if (setup->probes.probing == PROBING_STATES && program->probes.checks.all.count)
+        add_span(setup, (struct range){STATE_SLOT_FIRST, STATE_SLOT_LIMIT});
     add_span(setup, value_slots(setup, arm_count));
     return 0;
 }

@@ -98,6 +98,7 @@ static int write_files(const struct store *store, const struct finding *finding,
         buffer_append_text(&report,
                            "\nNOT REPRODUCED: this input does not fail in a fresh process. The "
                            "fault may depend on earlier\ninputs, on timing or on randomness.\n");
+    buffer_append(&report, finding->hints.data, finding->hints.size);
     buffer_append_text(&report, "\nTo reproduce:\n");
     append_command(&report, &finding->target->options, home);
     json_append(&json, describe(finding));

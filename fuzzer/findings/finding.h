@@ -10,6 +10,7 @@ struct finding {
     struct bytes input;
     bool reproduced;
     const struct target *target; /* for the command that reproduces it */
+    struct bytes hints;          /* a further part of its report */
 };
 
 /* As "heap-buffer-overflow-parse_string-1f0c9a3e". The caller frees it. */

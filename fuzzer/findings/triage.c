@@ -4,6 +4,7 @@
 
 #include "fuzzer/findings/minimize.h"
 #include "fuzzer/findings/replay.h"
+#include "fuzzer/findings/witness.h"
 
 /* The time for runs that prove harmless or known: this share of the campaign, and a little to
  * start. */
@@ -18,7 +19,7 @@ struct triage {
     uint64_t minimize_time;
     struct replayer replayer;
     struct fault glimpse; /* as the fuzzing process showed it */
-    struct buffer input;
+    struct buffer input, hints;
     struct table sightings; /* by the glimpse's variant: how many, or SETTLED */
     struct table bugs;
     uint64_t started, checking_time;
@@ -44,9 +45,17 @@ void triage_free(struct triage *triage)
     replayer_close(&triage->replayer);
     fault_free(&triage->glimpse);
     buffer_free(&triage->input);
+    buffer_free(&triage->hints);
     table_free(&triage->sightings);
     table_free(&triage->bugs);
     free(triage);
+}
+
+static int gather_hints(struct triage *triage, struct error *error)
+{
+    buffer_clear(&triage->hints);
+    return witness_append_hints(triage->replayer.target, triage->listener.states,
+                                buffer_bytes(&triage->input), &triage->hints, error);
 }
 
 /* The quiet executor is much the faster, but cannot see leaks; the result is confirmed either way.
@@ -67,17 +76,23 @@ static int shrink(struct triage *triage, struct error *error)
 
     if (failed <= 0 || replayer->fault.variant != variant)
         return MIN(failed, 0);
-    return finding_save_smaller(
-        triage->store,
-        &(struct finding){&replayer->fault, buffer_bytes(&triage->input), true, replayer->target},
-        error);
+    if (gather_hints(triage, error) < 0)
+        return -1;
+    return finding_save_smaller(triage->store,
+                                &(struct finding){&replayer->fault, buffer_bytes(&triage->input),
+                                                  true, replayer->target,
+                                                  buffer_bytes(&triage->hints)},
+                                error);
 }
 
 static int record(struct triage *triage, const struct fault *fault, bool reproduced,
                   struct error *error)
 {
+    if (gather_hints(triage, error) < 0)
+        return -1;
+
     struct finding finding = {fault, buffer_bytes(&triage->input), reproduced,
-                              triage->replayer.target};
+                              triage->replayer.target, buffer_bytes(&triage->hints)};
     int written = finding_save(triage->store, &finding, error);
 
     if (written < 0 ||

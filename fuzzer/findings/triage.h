@@ -3,11 +3,13 @@
 #define GIMLET_FUZZER_FINDINGS_TRIAGE_H
 
 #include "fuzzer/findings/finding.h"
+#include "fuzzer/search/states.h"
 
 struct triage_listener {
     /* Called once per bug, when its folder is there. `is_new` is false if it was there before. */
     int (*found)(void *context, const struct finding *finding, bool is_new, struct error *error);
     void *context;
+    const struct states *states; /* for ranking violated invariants, or NULL */
 };
 
 /* Inputs are minimised with `executor`, for up to `minimize_time` each. */

@@ -29,6 +29,8 @@ static void weigh(struct schedule *schedule)
     const struct corpus *corpus = schedule->corpus;
 
     weigh_coverage(schedule);
+    if (schedule->states)
+        states_weigh(schedule->states, corpus, &schedule->unusual);
     if (schedule->aim)
         aim_weigh(schedule->aim, schedule->tallies);
     schedule->turns_until_redraw =
@@ -50,7 +52,9 @@ uint32_t schedule_next(struct schedule *schedule, struct rng *rng)
 
     if (schedule->turns_until_redraw-- == 0)
         weigh(schedule);
-    if (schedule->aim)
+    if (schedule->unusual.tickets.count && rng_one_in(rng, 4))
+        entry = lottery_draw(&schedule->unusual, rng);
+    if (entry == NONE && schedule->aim)
         entry = aim_draw(schedule->aim, rng);
     if (entry == NONE && schedule->fresh.count > schedule->fresh_taken && rng_one_in(rng, 2))
         entry = take_fresh(schedule, rng);
@@ -68,4 +72,5 @@ void schedule_free(struct schedule *schedule)
 {
     array_free(&schedule->fresh);
     lottery_free(&schedule->coverage);
+    lottery_free(&schedule->unusual);
 }

@@ -6,6 +6,7 @@
 #define GIMLET_FUZZER_SEARCH_SCHEDULE_H
 
 #include "fuzzer/search/aim.h"
+#include "fuzzer/search/states.h"
 
 struct schedule {
     const struct corpus *corpus;
@@ -13,7 +14,8 @@ struct schedule {
     struct aim *aim;   /* or NULL */
     index_array fresh; /* entries with a new edge that have had no turn */
     uint32_t fresh_taken;
-    struct lottery coverage;
+    const struct states *states; /* or NULL */
+    struct lottery coverage, unusual;
     uint32_t turns_until_redraw;
 };
 
