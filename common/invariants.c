@@ -27,9 +27,9 @@ void invariants_add_value(struct invariants *set, const char *name, uint8_t type
     set->blocks.items[set->blocks.count - 1].values.count++;
 }
 
-void invariants_add(struct invariants *set, uint32_t line, bool reused, struct rule rule)
+void invariants_add(struct invariants *set, uint32_t line, bool reused, struct formula formula)
 {
-    array_push(&set->all, {set->blocks.count - 1, line, reused, rule});
+    array_push(&set->all, {set->blocks.count - 1, line, reused, formula});
     set->blocks.items[set->blocks.count - 1].invariants.count++;
 }
 

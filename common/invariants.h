@@ -6,8 +6,8 @@
 #ifndef GIMLET_COMMON_INVARIANTS_H
 #define GIMLET_COMMON_INVARIANTS_H
 
+#include "common/formula.h"
 #include "common/intern.h"
-#include "common/rule.h"
 
 enum {
     INVARIANTS_FORMAT = 1,
@@ -36,7 +36,7 @@ struct invariant {
     uint32_t block;
     uint32_t line;
     bool reused; /* a dominating block checks the same, so listings leave this one out */
-    struct rule rule;
+    struct formula formula;
 };
 
 struct invariants {
@@ -60,7 +60,7 @@ void invariants_add_function(struct invariants *set, const char *symbol, const c
                              uint64_t shape);
 void invariants_add_block(struct invariants *set, uint32_t ordinal, uint32_t inputs);
 void invariants_add_value(struct invariants *set, const char *name, uint8_t type);
-void invariants_add(struct invariants *set, uint32_t line, bool reused, struct rule rule);
+void invariants_add(struct invariants *set, uint32_t line, bool reused, struct formula formula);
 
 /* Appends the claim, such as "len <= cap". Its names are the user's text. */
 void invariant_describe(const struct invariants *set, const struct invariant *invariant,

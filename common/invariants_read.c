@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "common/file.h"
-#include "common/rule_text.h"
+#include "common/formula_text.h"
 #include "common/text.h"
 
 #define REMEDY "Make the file again with gimlet invariants mine."
@@ -155,18 +155,18 @@ static const char *read_value(struct reader *reader, uint8_t type)
 
 static const char *read_invariant(struct reader *reader)
 {
-    struct rule rule;
+    struct formula formula;
     uint32_t line;
 
     if (reader->word_count < 2 || !parse_count(reader->words[1], ":", &line))
         return "expected a line number and a colon";
     if (!reader->in_block)
         return "the invariant is in no block";
-    if (last_block(reader)->invariants.count == BLOCK_RULE_LIMIT)
+    if (last_block(reader)->invariants.count == BLOCK_FORMULA_LIMIT)
         return "the block has more invariants than the limit of 64";
-    if (!rule_parse(reader->words + 2, &reader->scope, &rule))
+    if (!formula_parse(reader->words + 2, &reader->scope, &formula))
         return "this is not an invariant on the values of its block";
-    invariants_add(reader->set, line, starts_with(reader, "reuse"), rule);
+    invariants_add(reader->set, line, starts_with(reader, "reuse"), formula);
     return NULL;
 }
 

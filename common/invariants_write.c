@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "common/rule_text.h"
+#include "common/formula_text.h"
 
 /* As one word: spaces, control characters and backslashes become \xNN, and nothing becomes \x00. */
 static void write_word(const char *text, struct buffer *out)
@@ -25,7 +25,7 @@ void invariant_describe(const struct invariants *set, const struct invariant *in
 
     range_each(i, set->blocks.items[invariant->block].values)
         scope.names[scope.count++] = invariants_text(set, set->values.items[i].name);
-    rule_write(&invariant->rule, &scope, out);
+    formula_write(&invariant->formula, &scope, out);
 }
 
 static void write_block(const struct invariants *set, const struct mined_block *block,

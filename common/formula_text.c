@@ -1,4 +1,4 @@
-#include "common/rule_text.h"
+#include "common/formula_text.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -94,46 +94,47 @@ static void write_further_term(uint64_t factor, const char *name, struct buffer 
         write_constant(VALUE_SIGNED, magnitude, out);
 }
 
-static void write_linear(const struct rule *rule, const struct scope *scope, struct buffer *out)
+static void write_linear(const struct formula *formula, const struct scope *scope,
+                         struct buffer *out)
 {
-    write_product(rule->constants[0], scope->names[rule->operands[0]], out);
+    write_product(formula->constants[0], scope->names[formula->operands[0]], out);
     buffer_append_text(out, " == ");
-    write_product(rule->constants[1], scope->names[rule->operands[1]], out);
-    write_further_term(rule->constants[2], scope->names[rule->operands[2]], out);
-    write_further_term(rule->constants[3], NULL, out);
+    write_product(formula->constants[1], scope->names[formula->operands[1]], out);
+    write_further_term(formula->constants[2], scope->names[formula->operands[2]], out);
+    write_further_term(formula->constants[3], NULL, out);
 }
 
-static void write_members(const struct rule *rule, struct buffer *out)
+static void write_members(const struct formula *formula, struct buffer *out)
 {
-    for (int i = 0; i < 2 + (rule->constants[2] != rule->constants[1]); i++) {
+    for (int i = 0; i < 2 + (formula->constants[2] != formula->constants[1]); i++) {
         buffer_append_text(out, i ? " or " : "");
-        write_constant(rule->types[0], rule->constants[i], out);
+        write_constant(formula->types[0], formula->constants[i], out);
     }
 }
 
-void rule_write(const struct rule *rule, const struct scope *scope, struct buffer *out)
+void formula_write(const struct formula *formula, const struct scope *scope, struct buffer *out)
 {
-    const char *x = scope->names[rule->operands[0]], *y = scope->names[rule->operands[1]];
+    const char *x = scope->names[formula->operands[0]], *y = scope->names[formula->operands[1]];
 
-    switch (rule->kind) {
-    case RULE_BOUND:
-        buffer_printf(out, "%s %s ", x, orderings[rule->signs]);
-        write_constant(rule->types[0], rule->constants[0], out);
+    switch (formula->kind) {
+    case FORMULA_BOUND:
+        buffer_printf(out, "%s %s ", x, orderings[formula->signs]);
+        write_constant(formula->types[0], formula->constants[0], out);
         break;
-    case RULE_ONE_OF:
+    case FORMULA_ONE_OF:
         buffer_printf(out, "%s is ", x);
-        write_members(rule, out);
+        write_members(formula, out);
         break;
-    case RULE_ORDER:
-        buffer_printf(out, "%s %s %s", x, orderings[rule->signs], y);
+    case FORMULA_ORDER:
+        buffer_printf(out, "%s %s %s", x, orderings[formula->signs], y);
         break;
-    case RULE_LINEAR:
-        write_linear(rule, scope, out);
+    case FORMULA_LINEAR:
+        write_linear(formula, scope, out);
         break;
-    case RULE_MULTIPLE:
-        buffer_printf(out, "%s %% %" PRIu64 " == 0", x, rule->constants[0]);
+    case FORMULA_MULTIPLE:
+        buffer_printf(out, "%s %% %" PRIu64 " == 0", x, formula->constants[0]);
         break;
-    case RULE_DIVISIBLE:
+    case FORMULA_DIVISIBLE:
         buffer_printf(out, "%s %% %s == 0", x, y);
         break;
     default:
@@ -146,7 +147,7 @@ void rule_write(const struct rule *rule, const struct scope *scope, struct buffe
 struct parser {
     char *const *words;
     const struct scope *scope;
-    struct rule *rule;
+    struct formula *formula;
 };
 
 static bool take(struct parser *parser, const char *word)
@@ -159,13 +160,13 @@ static bool take(struct parser *parser, const char *word)
 
 static bool take_operand(struct parser *parser)
 {
-    struct rule *rule = parser->rule;
+    struct formula *formula = parser->formula;
 
     for (uint8_t i = 0; i < parser->scope->count; i++) {
         if (!take(parser, parser->scope->names[i]))
             continue;
-        rule->operands[rule->operand_count] = i;
-        rule->types[rule->operand_count++] = parser->scope->types[i];
+        formula->operands[formula->operand_count] = i;
+        formula->types[formula->operand_count++] = parser->scope->types[i];
         return true;
     }
     return false;
@@ -202,7 +203,7 @@ static bool take_product(struct parser *parser, uint64_t *factor)
 /* What may follow "a * x == b * y". */
 static bool take_further_terms(struct parser *parser)
 {
-    uint64_t *constants = parser->rule->constants;
+    uint64_t *constants = parser->formula->constants;
 
     for (bool negative; (negative = take(parser, "-")) || take(parser, "+");) {
         bool is_last = *parser->words && !parser->words[1];
@@ -210,7 +211,7 @@ static bool take_further_terms(struct parser *parser)
 
         if (!is_last || !take_constant(parser, VALUE_SIGNED, term)) {
             term = &constants[2];
-            if (parser->rule->operand_count == RULE_OPERANDS || !take_product(parser, term))
+            if (parser->formula->operand_count == FORMULA_OPERANDS || !take_product(parser, term))
                 return false;
         }
         *term = negative ? -*term : *term;
@@ -220,45 +221,45 @@ static bool take_further_terms(struct parser *parser)
 
 static bool take_members(struct parser *parser)
 {
-    struct rule *rule = parser->rule;
+    struct formula *formula = parser->formula;
 
-    rule->kind = RULE_ONE_OF;
-    if (!take_constant(parser, rule->types[0], &rule->constants[0]) || !take(parser, "or") ||
-        !take_constant(parser, rule->types[0], &rule->constants[1]))
+    formula->kind = FORMULA_ONE_OF;
+    if (!take_constant(parser, formula->types[0], &formula->constants[0]) || !take(parser, "or") ||
+        !take_constant(parser, formula->types[0], &formula->constants[1]))
         return false;
-    rule->constants[2] = rule->constants[1];
-    return !take(parser, "or") || take_constant(parser, rule->types[0], &rule->constants[2]);
+    formula->constants[2] = formula->constants[1];
+    return !take(parser, "or") || take_constant(parser, formula->types[0], &formula->constants[2]);
 }
 
 static bool take_divisor(struct parser *parser)
 {
-    struct rule *rule = parser->rule;
+    struct formula *formula = parser->formula;
 
-    rule->kind = take_operand(parser) ? RULE_DIVISIBLE : RULE_MULTIPLE;
-    return (rule->kind == RULE_DIVISIBLE ||
-            (take_constant(parser, VALUE_UNSIGNED, &rule->constants[0]) &&
-             rule->constants[0] > 1)) &&
+    formula->kind = take_operand(parser) ? FORMULA_DIVISIBLE : FORMULA_MULTIPLE;
+    return (formula->kind == FORMULA_DIVISIBLE ||
+            (take_constant(parser, VALUE_UNSIGNED, &formula->constants[0]) &&
+             formula->constants[0] > 1)) &&
            take(parser, "==") && take(parser, "0");
 }
 
 static bool take_comparison(struct parser *parser)
 {
-    struct rule *rule = parser->rule;
+    struct formula *formula = parser->formula;
 
-    for (rule->signs = 1; !take(parser, orderings[rule->signs]);)
-        if (++rule->signs == SIGN_ANY)
+    for (formula->signs = 1; !take(parser, orderings[formula->signs]);)
+        if (++formula->signs == SIGN_ANY)
             return false;
     if (!take_operand(parser))
-        return take_constant(parser, rule->types[0], &rule->constants[0]);
-    rule->kind = RULE_ORDER;
-    if (rule->signs != SIGN_EQUAL || !take(parser, "*"))
+        return take_constant(parser, formula->types[0], &formula->constants[0]);
+    formula->kind = FORMULA_ORDER;
+    if (formula->signs != SIGN_EQUAL || !take(parser, "*"))
         return true;
-    rule->kind = RULE_SQUARE;
-    rule->signs = 0;
-    return take(parser, parser->scope->names[rule->operands[1]]);
+    formula->kind = FORMULA_SQUARE;
+    formula->signs = 0;
+    return take(parser, parser->scope->names[formula->operands[1]]);
 }
 
-static bool take_simple_rule(struct parser *parser)
+static bool take_simple_formula(struct parser *parser)
 {
     if (!take_operand(parser))
         return false;
@@ -267,35 +268,35 @@ static bool take_simple_rule(struct parser *parser)
     return take(parser, "%") ? take_divisor(parser) : take_comparison(parser);
 }
 
-static bool take_linear_rule(struct parser *parser)
+static bool take_linear_formula(struct parser *parser)
 {
-    uint64_t *constants = parser->rule->constants;
+    uint64_t *constants = parser->formula->constants;
 
-    parser->rule->kind = RULE_LINEAR;
+    parser->formula->kind = FORMULA_LINEAR;
     return take_product(parser, &constants[0]) && take(parser, "==") &&
            take_product(parser, &constants[1]) && take_further_terms(parser);
 }
 
-static bool types_fit(const struct rule *rule)
+static bool types_fit(const struct formula *formula)
 {
     bool integers = true;
 
-    for (uint8_t i = 0; i < rule->operand_count; i++)
-        integers &= value_is_integer(rule->types[i]);
-    if (integers || rule->kind == RULE_BOUND)
+    for (uint8_t i = 0; i < formula->operand_count; i++)
+        integers &= value_is_integer(formula->types[i]);
+    if (integers || formula->kind == FORMULA_BOUND)
         return true;
-    return rule->types[0] != VALUE_POINTER &&
-           (rule->kind == RULE_ONE_OF ||
-            (rule->kind == RULE_ORDER && rule->types[0] == rule->types[1]));
+    return formula->types[0] != VALUE_POINTER &&
+           (formula->kind == FORMULA_ONE_OF ||
+            (formula->kind == FORMULA_ORDER && formula->types[0] == formula->types[1]));
 }
 
-bool rule_parse(char *const *words, const struct scope *scope, struct rule *rule)
+bool formula_parse(char *const *words, const struct scope *scope, struct formula *formula)
 {
-    struct parser simple = {words, scope, rule}, linear = simple;
+    struct parser simple = {words, scope, formula}, linear = simple;
 
-    *rule = (struct rule){0};
-    if (take_simple_rule(&simple) && !*simple.words)
-        return types_fit(rule);
-    *rule = (struct rule){0};
-    return take_linear_rule(&linear) && !*linear.words && types_fit(rule);
+    *formula = (struct formula){0};
+    if (take_simple_formula(&simple) && !*simple.words)
+        return types_fit(formula);
+    *formula = (struct formula){0};
+    return take_linear_formula(&linear) && !*linear.words && types_fit(formula);
 }

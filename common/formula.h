@@ -1,13 +1,13 @@
 /*
- * A rule: the claim that a likely invariant makes about the values of one block.
+ * A formula: the claim that a likely invariant makes about the values of one block.
  *
  * A value is a 64-bit word. Integers are extended by their own signedness, a pointer is 0 or 1, and
- * a float is its rank among floats, so that no rule needs a floating-point instruction. The
- * plugin's checks compute exactly what rule_holds() does. The runtime uses it too, so all of it is
- * inline.
+ * a float is its rank among floats, so that no formula needs a floating-point instruction. The
+ * plugin's checks compute exactly what formula_holds() does. The runtime uses it too, so all of it
+ * is inline.
  */
-#ifndef GIMLET_COMMON_RULE_H
-#define GIMLET_COMMON_RULE_H
+#ifndef GIMLET_COMMON_FORMULA_H
+#define GIMLET_COMMON_FORMULA_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -15,8 +15,8 @@
 enum {
     BLOCK_VALUE_LIMIT = 16,
     /* The invariants of a block are the bits of one word. */
-    BLOCK_RULE_LIMIT = 64,
-    RULE_OPERANDS = 3,
+    BLOCK_FORMULA_LIMIT = 64,
+    FORMULA_OPERANDS = 3,
 };
 
 enum value_type {
@@ -37,22 +37,22 @@ enum sign {
 };
 
 /* x, y and z are the operands; a, b, c and d the constants. */
-enum rule_kind {
-    RULE_BOUND,     /* x compares with a as `signs` allows */
-    RULE_ONE_OF,    /* x is a, b or c, which is b again in a set of two */
-    RULE_ORDER,     /* x compares with y as `signs` allows */
-    RULE_LINEAR,    /* a * x == b * y + c * z + d, modulo 2^64; c is 0 if there is no z */
-    RULE_MULTIPLE,  /* x is a multiple of a, which is above 1 */
-    RULE_DIVISIBLE, /* x is a multiple of y */
-    RULE_SQUARE,    /* x == y * y, modulo 2^64 */
+enum formula_kind {
+    FORMULA_BOUND,     /* x compares with a as `signs` allows */
+    FORMULA_ONE_OF,    /* x is a, b or c, which is b again in a set of two */
+    FORMULA_ORDER,     /* x compares with y as `signs` allows */
+    FORMULA_LINEAR,    /* a * x == b * y + c * z + d, modulo 2^64; c is 0 if there is no z */
+    FORMULA_MULTIPLE,  /* x is a multiple of a, which is above 1 */
+    FORMULA_DIVISIBLE, /* x is a multiple of y */
+    FORMULA_SQUARE,    /* x == y * y, modulo 2^64 */
 };
 
 /* Unused fields are zero. */
-struct rule {
+struct formula {
     uint8_t kind, signs;
     uint8_t operand_count;
-    uint8_t operands[RULE_OPERANDS]; /* positions among the block's values */
-    uint8_t types[RULE_OPERANDS];
+    uint8_t operands[FORMULA_OPERANDS]; /* positions among the block's values */
+    uint8_t types[FORMULA_OPERANDS];
     uint64_t constants[4];
 };
 
@@ -86,34 +86,34 @@ static inline bool is_multiple(uint64_t magnitude, uint64_t divisor)
 }
 
 /* `words` are all the values of the block. */
-static inline bool rule_holds(const struct rule *rule, const uint64_t *words)
+static inline bool formula_holds(const struct formula *formula, const uint64_t *words)
 {
-    const uint64_t *constants = rule->constants;
-    const uint8_t *types = rule->types;
-    uint64_t x = words[rule->operands[0]], y = words[rule->operands[1]];
+    const uint64_t *constants = formula->constants;
+    const uint8_t *types = formula->types;
+    uint64_t x = words[formula->operands[0]], y = words[formula->operands[1]];
 
-    switch (rule->kind) {
-    case RULE_BOUND:
-        return rule->signs &
+    switch (formula->kind) {
+    case FORMULA_BOUND:
+        return formula->signs &
                sign_between(value_number(types[0], x), value_number(types[0], constants[0]));
-    case RULE_ONE_OF:
+    case FORMULA_ONE_OF:
         return x == constants[0] || x == constants[1] || x == constants[2];
-    case RULE_ORDER:
-        return rule->signs & sign_between(value_number(types[0], x), value_number(types[1], y));
-    case RULE_LINEAR:
+    case FORMULA_ORDER:
+        return formula->signs & sign_between(value_number(types[0], x), value_number(types[1], y));
+    case FORMULA_LINEAR:
         return constants[0] * x ==
-               constants[1] * y + constants[2] * words[rule->operands[2]] + constants[3];
-    case RULE_MULTIPLE:
+               constants[1] * y + constants[2] * words[formula->operands[2]] + constants[3];
+    case FORMULA_MULTIPLE:
         return is_multiple(value_magnitude(types[0], x), constants[0]);
-    case RULE_DIVISIBLE:
+    case FORMULA_DIVISIBLE:
         return is_multiple(value_magnitude(types[0], x), value_magnitude(types[1], y));
     default:
         return x == y * y;
     }
 }
 
-/* Whether two rules say the same of their operands, whichever values those are. */
-static inline bool rule_same_claim(const struct rule *left, const struct rule *right)
+/* Whether two formulas say the same of their operands, whichever values those are. */
+static inline bool formula_same_claim(const struct formula *left, const struct formula *right)
 {
     return left->kind == right->kind && left->signs == right->signs &&
            left->operand_count == right->operand_count &&
