@@ -1,6 +1,9 @@
 #include "graph/pointers.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+#include "common/text.h"
 
 enum use {
     USE_CALLED = 1 << 0,     /* by name, in a block that has run */
@@ -28,16 +31,39 @@ static unsigned uses_of(const struct program *program, const bool *reached, uint
     return uses;
 }
 
+/* The runtime calls these, and no table. */
+static bool is_entry_point(const struct map *map, const struct map_function *function)
+{
+    const char *name = map_text(map, function->name);
+
+    return strcmp(name, "main") == 0 || text_starts_with(name, "LLVMFuzzer");
+}
+
+/* Notes the sets of a function that has run although no code that ran names it. */
+static void note_table(struct pointers *pointers, const struct program *program, uint32_t index,
+                       bool *sets_elsewhere)
+{
+    const struct map_function *function = &program->map.functions.items[index];
+
+    if (is_entry_point(&program->map, function))
+        return;
+    lists_each(set, &program->links.sets, index) {
+        pointers->sets_tabled[*set] |= pointers->sets_called[*set];
+        sets_elsewhere[*set] |=
+            pointers->sets_called[*set] && !(function->flags & FUNCTION_ADDRESS_TAKEN);
+    }
+}
+
 /* The map cannot show a table in another unit than the function's. One of its fellows can. */
-static enum exposure exposure_of(const struct pointers *pointers, const struct program *program,
-                                 uint32_t function, unsigned uses)
+static enum exposure exposure_of(const struct program *program, uint32_t function, unsigned uses,
+                                 const bool *sets_elsewhere)
 {
     if (uses & USE_NAMED)
         return uses & USE_REGISTERED ? EXPOSURE_REGISTERED : EXPOSURE_NONE;
     if (program->map.functions.items[function].flags & FUNCTION_ADDRESS_TAKEN)
         return EXPOSURE_TABLE;
     lists_each(set, &program->links.sets, function)
-        if (pointers->sets_tabled[*set])
+        if (sets_elsewhere[*set])
             return EXPOSURE_TABLE;
     return EXPOSURE_NONE;
 }
@@ -47,6 +73,7 @@ void pointers_find(struct pointers *pointers, const struct program *program, con
     const struct map *map = &program->map;
     const struct links *links = &program->links;
     unsigned *uses = memory_zeroed(map->functions.count, sizeof *uses);
+    bool *sets_elsewhere = memory_zeroed(links->set_count, sizeof *sets_elsewhere);
 
     pointers->exposures = memory_zeroed(map->functions.count, sizeof *pointers->exposures);
     pointers->sets_called = memory_zeroed(links->set_count, sizeof *pointers->sets_called);
@@ -58,12 +85,12 @@ void pointers_find(struct pointers *pointers, const struct program *program, con
         uses[i] = uses_of(program, reached, i);
         if (reached[map->functions.items[i].blocks.first] &&
             !(uses[i] & (USE_CALLED | USE_REGISTERED)))
-            lists_each(set, &links->sets, i)
-                pointers->sets_tabled[*set] |= pointers->sets_called[*set];
+            note_table(pointers, program, i, sets_elsewhere);
     }
     for (uint32_t i = 0; i < map->functions.count; i++)
-        pointers->exposures[i] = (uint8_t)exposure_of(pointers, program, i, uses[i]);
+        pointers->exposures[i] = (uint8_t)exposure_of(program, i, uses[i], sets_elsewhere);
     free(uses);
+    free(sets_elsewhere);
 }
 
 void pointers_free(struct pointers *pointers)

@@ -105,7 +105,8 @@ static void add_function(struct builder *builder, uint32_t index)
 {
     const struct map_function *function = &builder->map->functions.items[index];
     struct census *census = builder->census;
-    struct listed_file *file = file_for(builder, function->file, index);
+    struct listed_file *file =
+        function->first_line ? file_for(builder, function->file, index) : NULL;
 
     if (file)
         array_push(&file->functions, index);

@@ -80,9 +80,7 @@ static void describe_branch(const struct map *map, const struct blocker *blocker
 {
     uint8_t exit = map->blocks.items[blocker->block].exit;
 
-    if (exit == EXIT_CONDITION) {
-        buffer_append_text(out, "never went one way");
-    } else if (exit == EXIT_SWITCH && blocker->way == 0) {
+    if (exit == EXIT_SWITCH && blocker->way == 0) {
         buffer_append_text(out, "never took the default");
     } else if (exit == EXIT_SWITCH && hook != NONE) {
         buffer_append_text(out, "never took case ");

@@ -3,6 +3,20 @@
 
 #include "common/file.h"
 #include "common/text.h"
+#include "fuzzer/binary/binary.h"
+
+static void locate_in_module(const struct report *report, uint32_t block, struct location *location,
+                             struct buffer *code)
+{
+    const struct map *whole = &report->join.program.map;
+    struct origin origin = report->origins.items[whole->blocks.items[block].function];
+    const struct program *program = &report->parts.items[origin.part].target->program;
+    uint32_t own = origin.entry + block - map_function_of(whole, block)->blocks.first;
+
+    if (binary_block_code(program, own, &location->offset, code))
+        location->module =
+            path_base(program->modules.items[map_function_of(&program->map, own)->module].path);
+}
 
 struct location report_locate(const struct report *report, uint32_t block, struct place place,
                               struct buffer *code)
@@ -13,10 +27,11 @@ struct location report_locate(const struct report *report, uint32_t block, struc
         .function = map_text(map, map_function_of(map, block)->name),
     };
 
-    if (!location.file)
-        return location;
-    location.line = place.line;
-    if (code && location.file->source.state == SOURCE_CURRENT)
+    if (location.file)
+        location.line = place.line;
+    if (!location.file || location.file->source.state != SOURCE_CURRENT)
+        locate_in_module(report, block, &location, code);
+    else if (code)
         text_append_printable(code,
                               text_trim(source_file_line(&location.file->source, place.line)));
     return location;

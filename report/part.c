@@ -1,6 +1,7 @@
 #include "report/part.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/file.h"
 #include "fuzzer/store.h"
@@ -50,28 +51,41 @@ static int load_timeline(struct part *part, struct error *error)
     return status;
 }
 
+static int read_campaign(struct part *part, const struct store *store, struct error *error)
+{
+    bool failed = store_load_json(store, "campaign.json", &part->record, error) < 0 ||
+                  store_load_json(store, "stats.json", &part->stats, error) < 0 ||
+                  store_load_json(store, "ci.json", &part->verdict, error) < 0 ||
+                  load_timeline(part, error) < 0 || load_findings(part, store, error) < 0 ||
+                  coverage_add_campaign(&part->coverage, part->folder, error) < 0;
+
+    return failed ? -1 : 0;
+}
+
 static int read_folder(struct part *part, struct error *error)
 {
+    char *record = path_join(part->folder, "campaign.json");
     struct store store;
 
     store_init(&store, part->folder, NULL);
-    part->is_campaign = folder_exists(store.corpus) && folder_exists(store.findings);
+    part->is_campaign =
+        file_exists(record) || (folder_exists(store.corpus) && folder_exists(store.findings));
 
-    char *record = path_join(part->folder, "campaign.json");
-
-    part->is_campaign |= file_exists(record);
-    free(record);
-
-    bool failed = !part->is_campaign
-                      ? coverage_add_corpus(&part->coverage, part->folder, error) < 0
-                      : store_load_json(&store, "campaign.json", &part->record, error) < 0 ||
-                            store_load_json(&store, "stats.json", &part->stats, error) < 0 ||
-                            load_timeline(part, error) < 0 ||
-                            load_findings(part, &store, error) < 0 ||
-                            coverage_add_campaign(&part->coverage, part->folder, error) < 0;
+    int status = part->is_campaign ? read_campaign(part, &store, error)
+                                   : coverage_add_corpus(&part->coverage, part->folder, error);
 
     store_free(&store);
-    return failed ? -1 : 0;
+    free(record);
+    return status;
+}
+
+static void take_recorded_list(const struct part *part, const char *key, string_array *list)
+{
+    const json_t *items = json_object_get(part->record, key);
+
+    for (size_t i = 0; i < json_array_size(items); i++)
+        if (json_is_string(json_array_get(items, i)))
+            array_push(list, string_copy(json_string_value(json_array_get(items, i))));
 }
 
 static int take_recorded_command(struct part *part, struct target_options *options,
@@ -79,7 +93,7 @@ static int take_recorded_command(struct part *part, struct target_options *optio
 {
     const char *program = part_recorded(part, "program");
     const char *directory = part_recorded(part, "directory");
-    const json_t *arguments = json_object_get(part->record, "arguments");
+    const char *trace = part_recorded(part, "trace");
 
     if (!program)
         return error_set(error,
@@ -92,9 +106,12 @@ static int take_recorded_command(struct part *part, struct target_options *optio
                          "Build it again, or end the command with -- PROGRAM [ARG]...",
                          program, part->folder);
     array_push(&part->argv, string_copy(program));
-    for (size_t i = 0; i < json_array_size(arguments); i++)
-        if (json_is_string(json_array_get(arguments, i)))
-            array_push(&part->argv, string_copy(json_string_value(json_array_get(arguments, i))));
+    take_recorded_list(part, "arguments", &part->argv);
+    take_recorded_list(part, "modules", &part->modules);
+    if (!options->modules.count)
+        options->modules = part->modules;
+    if (options->trace == TRACE_AUTO && trace && strcmp(trace, "traps") == 0)
+        options->trace = TRACE_TRAPS;
     if (directory && folder_exists(directory))
         options->directory = directory;
     return 0;
@@ -161,6 +178,8 @@ void part_free(struct part *part)
     array_free(&part->timeline.rows);
     json_decref(part->record);
     json_decref(part->stats);
+    json_decref(part->verdict);
+    string_array_free(&part->modules);
     free(part->blocks);
 }
 
@@ -171,4 +190,21 @@ bool part_finding_fails(const struct part *part, const struct part_finding *find
             path_below(input->path, finding->folder))
             return true;
     return false;
+}
+
+const char *part_finding_standing(const struct part *part, const struct part_finding *finding)
+{
+    static const char *const standings[] = {"new", "newly_reachable", "existing"};
+
+    for (size_t i = 0; i < COUNT_OF(standings); i++) {
+        const json_t *ids = json_object_get(part->verdict, standings[i]);
+
+        for (size_t j = 0; j < json_array_size(ids); j++) {
+            const char *id = json_string_value(json_array_get(ids, j));
+
+            if (id && strcmp(id, finding->id) == 0)
+                return standings[i];
+        }
+    }
+    return NULL;
 }

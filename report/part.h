@@ -18,10 +18,11 @@ struct part {
     const char *folder;
     bool is_campaign;
     bool was_rebuilt;
-    json_t *record, *stats; /* campaign.json and stats.json, or NULL */
+    json_t *record, *stats, *verdict; /* campaign.json, stats.json and ci.json, or NULL */
     struct timeline timeline;
     ARRAY(struct part_finding) findings;
     string_array argv; /* ends in NULL */
+    string_array modules;
     struct target *target;
     struct coverage coverage;
     /* Where it lies in the whole report. */
@@ -39,6 +40,8 @@ void part_free(struct part *part);
 
 /* Whether one of its inputs failed in the replay. */
 bool part_finding_fails(const struct part *part, const struct part_finding *finding);
+/* The list of ci.json that has it, such as "new", or NULL. */
+const char *part_finding_standing(const struct part *part, const struct part_finding *finding);
 
 /* A text field of campaign.json, or NULL. */
 const char *part_recorded(const struct part *part, const char *key);

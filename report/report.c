@@ -39,10 +39,24 @@ static int find_root(struct report *report, const char *repository, struct error
     return 0;
 }
 
+static void join_part(struct report *report, uint32_t index)
+{
+    struct part *part = &report->parts.items[index];
+    const struct map *whole = &report->join.program.map;
+
+    part->blocks = join_add(&report->join, &part->target->program);
+    array_each(function, &part->target->program.map.functions) {
+        uint32_t entry = function->blocks.first;
+
+        if (whole->blocks.items[part->blocks[entry]].function == report->origins.count)
+            array_push(&report->origins, {index, entry});
+    }
+}
+
 static void merge_parts(struct report *report)
 {
-    array_each(part, &report->parts)
-        part->blocks = join_add(&report->join, &part->target->program);
+    for (uint32_t i = 0; i < report->parts.count; i++)
+        join_part(report, i);
     join_finish(&report->join);
     report->coverage.program = &report->join.program;
     array_each(part, &report->parts) {
@@ -51,10 +65,58 @@ static void merge_parts(struct report *report)
     }
 }
 
-static int study_frontier(struct report *report, struct error *error)
+static struct change *load_recorded_change(const json_t *recorded, const char *repository,
+                                           struct error *error)
+{
+    const char *name = json_string_value(json_object_get(recorded, "name"));
+    const char *pinned = json_string_value(json_object_get(recorded, "pinned"));
+
+    if (!repository)
+        repository = json_string_value(json_object_get(recorded, "repository"));
+
+    struct change *change = change_load(pinned ? pinned : "", repository, error);
+
+    if (change && name) {
+        free(change->name);
+        change->name = string_copy(name);
+    }
+    return change;
+}
+
+/* Only a change that the user has just named is worth failing for. */
+static int assess_patch(struct report *report, const struct report_options *options,
+                        struct error *error)
+{
+    const json_t *recorded = NULL;
+
+    array_each(part, &report->parts)
+        recorded = recorded ? recorded : json_object_get(part->record, "patch");
+    if (!options->patch && !recorded)
+        return 0;
+
+    struct change *change =
+        options->patch
+            ? change_load(options->patch, options->repository ? options->repository : report->root,
+                          error)
+            : load_recorded_change(recorded, options->repository, error);
+    int status =
+        change ? patch_assess(&report->patch, change, &report->census, &report->frontier, error)
+               : -1;
+
+    change_free(change);
+    if (status < 0 && !options->patch)
+        warn(report, "the campaign's change is left out: %s", error->message);
+    return options->patch ? status : 0;
+}
+
+static int study_frontier(struct report *report, const struct report_options *options,
+                          struct error *error)
 {
     frontier_init(&report->frontier, &report->coverage);
     frontier_rank(&report->frontier);
+    report->ranked = report->frontier.blockers.count;
+    if (assess_patch(report, options, error) < 0)
+        return -1;
     uncalled_find(&report->frontier.terrain, &report->uncalled);
     array_each(part, &report->parts) {
         struct contribution contribution = {part->target, part->inputs, part->blocks};
@@ -119,7 +181,7 @@ static int fill(struct report *report, const struct report_options *options, str
     census_build(&report->census, &report->coverage, report->parts.items, report->parts.count,
                  report->root);
     gather_warnings(report);
-    return study_frontier(report, error);
+    return study_frontier(report, options, error);
 }
 
 struct report *report_build(const struct report_options *options, struct error *error)
@@ -138,9 +200,11 @@ void report_free(struct report *report)
         return;
     string_array_free(&report->warnings);
     array_free(&report->uncalled);
+    patch_free(&report->patch);
     frontier_free(&report->frontier);
     census_free(&report->census);
     coverage_free(&report->coverage);
+    array_free(&report->origins);
     join_free(&report->join);
     array_each(part, &report->parts)
         part_free(part);

@@ -4,23 +4,31 @@
 
 #include "graph/join.h"
 #include "graph/ranking.h"
-#include "report/census.h"
-#include "report/frontier.h"
+#include "report/patch.h"
 
 struct report_options {
     string_array folders;
     struct target_options target; /* see part_load() */
     const char *repository;       /* or NULL, for the one around the first campaign */
+    const char *patch;            /* a change, or NULL for the first that a campaign aimed at */
+};
+
+/* Where a function comes from. */
+struct origin {
+    uint32_t part, entry;
 };
 
 struct report {
     ARRAY(struct part) parts;
     char *root; /* of the repository, or NULL */
     struct join join;
-    struct coverage coverage; /* of all the parts, in the joined program */
+    ARRAY(struct origin) origins; /* by function of the joined program */
+    struct coverage coverage;     /* of all the parts, in the joined program */
     struct census census;
     struct frontier frontier;
+    uint32_t ranked; /* of its blockers; any others are only in the way of the patch */
     uncalled_array uncalled;
+    struct patch patch;
     string_array warnings;
 };
 

@@ -23,10 +23,10 @@ enum {
 };
 
 /* As in script.js. */
-enum line_flag {
-    LINE_RAN = 1 << 0,
-    LINE_PARTIAL = 1 << 1,
-    LINE_ERROR = 1 << 2,
+enum line_mark {
+    MARK_RAN = 1 << 0,
+    MARK_PARTIAL = 1 << 1,
+    MARK_ERROR = 1 << 2,
 };
 
 /* Without a '<', nothing in the data can end its element or open a comment. */
@@ -107,8 +107,8 @@ static json_t *describe_extras(const struct report *report)
 /* Number, flags, hits, an input that ran it, and the one folder that did; -1 for none. */
 static json_t *describe_line(const struct report *report, const struct listed_line *line)
 {
-    int flags = (line->parts ? LINE_RAN : 0) | (line->is_partial ? LINE_PARTIAL : 0) |
-                (line->handles_error ? LINE_ERROR : 0);
+    int flags = (line->parts ? MARK_RAN : 0) | (line->is_partial ? MARK_PARTIAL : 0) |
+                (line->handles_error ? MARK_ERROR : 0);
     bool is_alone = report->parts.count > 1 && __builtin_popcountll(line->parts) == 1;
 
     return json_pack("[I, i, I, I, i]", (json_int_t)line->number, flags, (json_int_t)line->hits,

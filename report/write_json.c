@@ -92,9 +92,33 @@ static json_t *describe_frontier(const struct report *report)
 {
     json_t *list = json_array();
 
-    for (uint32_t i = 0; i < report->frontier.blockers.count; i++)
+    for (uint32_t i = 0; i < report->ranked; i++)
         json_array_append_new(list, describe_blocker(report, i));
     return list;
+}
+
+static json_t *describe_changed_line(const struct report *report, const struct patch_line *line)
+{
+    const struct line_status *status = &line->status;
+
+    return json_pack("{s:o, s:I, s:s, s:o, s:o, s:o?}", "file", json_text(line->file), "line",
+                     (json_int_t)line->line, "status", line_state_name(status->state), "code",
+                     json_text(line->code), "input",
+                     text_or_null(coverage_input_path(&report->coverage, status->witness)),
+                     "blocker",
+                     status->blocker == NONE ? NULL : describe_blocker(report, status->blocker));
+}
+
+static json_t *describe_patch(const struct report *report)
+{
+    if (!report->patch.name)
+        return json_null();
+
+    json_t *lines = json_array();
+
+    array_each(line, &report->patch.lines)
+        json_array_append_new(lines, describe_changed_line(report, line));
+    return json_pack("{s:o, s:o}", "name", json_text(report->patch.name), "lines", lines);
 }
 
 static json_t *describe_uncalled(const struct report *report)
@@ -153,10 +177,11 @@ static json_t *describe_finding(const struct report *report, const struct part *
     const char *path = json_string_value(json_object_get(site, "file"));
     char *file = path && *path ? file_name_to_show(path, report->root) : NULL;
     json_t *object = json_pack(
-        "{s:o, s:o, s:O?, s:o, s:O?, s:O?, s:b}", "id", json_text(finding->id), "folder",
+        "{s:o, s:o, s:O?, s:o, s:O?, s:O?, s:b, s:s?}", "id", json_text(finding->id), "folder",
         json_text(finding->folder), "kind", json_object_get(finding->description, "kind"), "file",
         text_or_null(file), "line", json_object_get(site, "line"), "function",
-        json_object_get(site, "function"), "still_fails", part_finding_fails(part, finding));
+        json_object_get(site, "function"), "still_fails", part_finding_fails(part, finding),
+        "standing", part_finding_standing(part, finding));
 
     free(file);
     return object;
@@ -247,5 +272,6 @@ json_t *report_json(const struct report *report)
                         parts, "findings", findings, "frontier", describe_frontier(report),
                         "uncalled", describe_uncalled(report), "files", describe_files(report),
                         "hidden_edges", describe_hidden_edges(report)));
+    json_object_set_new(root, "patch", describe_patch(report));
     return root;
 }

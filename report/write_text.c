@@ -101,6 +101,35 @@ static void write_findings(const struct report *report, uint32_t top, struct buf
     append_rest(out, count, top);
 }
 
+static void write_patch(const struct report *report, uint32_t top, struct buffer *out)
+{
+    const struct map *map = &report->join.program.map;
+    const struct patch *patch = &report->patch;
+    uint32_t with_code = patch->lines.count - patch->counts[LINE_NO_CODE], missed = 0;
+
+    buffer_append_text(out, "\nPatch ");
+    append_name(out, patch->name);
+    buffer_printf(out, ": %u of %u changed line%s reached\n", patch->counts[LINE_REACHED],
+                  with_code, plural(with_code));
+    array_each(line, &patch->lines) {
+        if (line->status.state == LINE_REACHED || line->status.state == LINE_NO_CODE ||
+            missed++ >= top)
+            continue;
+        buffer_append_text(out, "  ");
+        append_name(out, line->file);
+        buffer_printf(out, ":%u %s", line->line, line_state_name(line->status.state));
+        if (line->status.state == LINE_BLOCKED) {
+            const struct blocker *blocker = &report->frontier.blockers.items[line->status.blocker];
+
+            buffer_append_text(out, " at ");
+            append_location(
+                out, report_locate(report, blocker->block, blocker_place(map, blocker), NULL));
+        }
+        buffer_append_byte(out, '\n');
+    }
+    append_rest(out, missed, top);
+}
+
 static void append_code(struct buffer *out, const struct buffer *code)
 {
     ARRAY(struct bytes) lines = {0};
@@ -144,7 +173,7 @@ static void write_blocker(const struct report *report, uint32_t index, struct bu
 
 static void write_frontier(const struct report *report, uint32_t top, struct buffer *out)
 {
-    uint32_t count = report->frontier.blockers.count;
+    uint32_t count = report->ranked;
 
     if (!count)
         buffer_append_text(out,
@@ -173,6 +202,8 @@ void report_write_text(const struct report *report, uint32_t top, struct buffer 
     if (report->parts.count > 1)
         write_shares(report, out);
     write_findings(report, top, out);
+    if (report->patch.name)
+        write_patch(report, top, out);
     write_frontier(report, top, out);
     write_uncalled(report, top, out);
 }

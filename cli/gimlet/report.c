@@ -73,6 +73,8 @@ int command_report(char **argv)
         {"--compare", NULL, "set two folders side by side", .is_set = &outputs.compare},
         {"--top", "N", "how many of each list to print (default 5)", .number = &outputs.top,
          .least = 1, .most = UINT32_MAX},
+        {"--patch", "CHANGE", "show the status of its lines (default: what the campaign aimed at)",
+         .text = &options.patch},
         {"--repo", "DIR", "the repository (default: the one around the campaign's working folder)",
          .text = &options.repository},
         {0},
@@ -103,5 +105,6 @@ int command_report(char **argv)
     int status = report_on(&options, &outputs);
 
     array_free(&parsed.operands);
+    array_free(&options.target.modules);
     return status;
 }

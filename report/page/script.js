@@ -9,7 +9,7 @@ const changedLines = report.patch ? report.patch.lines : [];
 const view = document.getElementById('view');
 
 // As in write_html.c.
-const LINE_RAN = 1, LINE_PARTIAL = 2, LINE_ERROR = 4;
+const MARK_RAN = 1, MARK_PARTIAL = 2, MARK_ERROR = 4;
 const PAGE_SIZE = 100, CHUNK_LINES = 100, LINE_HEIGHT = 20;
 
 report.frontier.forEach((blocker, index) => { blocker.rank = index + 1; });
@@ -254,6 +254,7 @@ function findingsView() {
     report.findings.length ? report.findings.map((finding, index) => el('details', {open: index === 0},
       el('summary', {'data-item': true}, el('strong', finding.kind ?? finding.id),
         finding.function && ` in ${finding.function}`, ' ', placeLink(finding, false), ' ',
+        finding.standing && chip(finding.standing === 'existing' ? 'plain' : 'bad', finding.standing.replace('_', ' ')), ' ',
         !finding.still_fails && chip('plain', 'did not fail this time')),
       el('pre', extras.finding_texts[index]))) : el('p', 'There are none.')));
 }
@@ -325,8 +326,8 @@ function notesFor(name, invariants) {
 
 function sourceLine(at, text, facts, isChanged, notes) {
   const [, flags, hits, input, folder] = facts ?? [at, 0, null, -1, -1];
-  const state = !facts ? 'plain' : flags & LINE_PARTIAL ? 'partial' : flags & LINE_RAN ? 'ran' : 'missed';
-  const marks = [isChanged && '+', flags & LINE_ERROR && '!', folder >= 0 && letterOf(folder)].filter(Boolean);
+  const state = !facts ? 'plain' : flags & MARK_PARTIAL ? 'partial' : flags & MARK_RAN ? 'ran' : 'missed';
+  const marks = [isChanged && '+', flags & MARK_ERROR && '!', folder >= 0 && letterOf(folder)].filter(Boolean);
   const attributes = {
     id: `line-${at}`, tabindex: -1, title: input >= 0 && `Run by ${extras.inputs[input]}`,
     'data-item': isChanged || notes.some(({kind}) => kind !== 'invariant'),

@@ -240,3 +240,32 @@ C
   wait $fuzzer
   same "${named-}" yes
 }
+
+@test "the change that a campaign aimed at is reported, even after HEAD has moved" {
+  cp "$TARGETS"/{gates.c,choose.h} .
+  commit first
+  sed -i '/@large /s/10/11/; /@small_gate /s/q/r/; s/EIGHT_BLOCKS(40)/EIGHT_BLOCKS(41)/' gates.c
+  commit second
+  gimlet-cc -fsanitize=fuzzer gates.c -o program
+  seed a 12345678
+  gimlet fuzz -i seeds -o out --runs 0 --patch HEAD -- ./program --ranks
+  commit third
+  same "$(gimlet report out --json | jq -c '.patch.lines | map([.status, .blocker.line, .input != null])')" \
+    "[[\"blocked\",$(at large_gate),false],[\"not-called\",null,false],[\"reached\",null,true]]"
+  run -0 gimlet report out
+  says "gates.c:$(at large) blocked at gates.c:$(at large_gate) ranks"
+  same "$(gimlet report out --json --patch HEAD | jq -c .patch.lines)" '[]'
+  run -2 gimlet report out --patch nonesuch
+  rm -rf .git
+  run -0 gimlet report out
+  says "the campaign's change is left out"
+}
+
+@test "without the plugin or symbols, a blocker is shown by module, offset and disassembly" {
+  "$PLAIN_CC" -O1 -s "$TARGETS/plain/three_words.c" -o program
+  seed a 0123456789abcdef
+  run gimlet fuzz -i seeds -o out --runs 0 --trace traps -- ./program
+  [[ $output != *'without Zydis'* ]] || skip 'built without Zydis'
+  gimlet report out --json | jq -e '.frontier[0] | .line == 0 and .module == "program" and .offset > 0 and .behind > 0 and
+    (.code | test("0x[0-9a-f]+  j"))'
+}

@@ -164,8 +164,8 @@ HARNESS(pointers)
     goto *labels[size % 2];
 even:
     return sink = 0;
-odd:
-    sink = 1; /* @odd */
+odd: /* @odd */
+    sink = 1;
     return 0;
 }
 
