@@ -100,7 +100,8 @@ void frontier_describe_way(const struct frontier *frontier, uint32_t index, stru
     switch (blocker->kind) {
     case BLOCKER_BRANCH:
         /* GCC inverts conditions freely, so "true" and "false" need not be the source's. */
-        if (map->blocks.items[blocker->block].exit == EXIT_CONDITION && next.line)
+        if (map->blocks.items[blocker->block].exit == EXIT_CONDITION && next.line &&
+            next.line != blocker_place(map, blocker).line)
             buffer_printf(out, "never went to line %u", next.line);
         else
             describe_branch(map, blocker, hook, out);

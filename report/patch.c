@@ -45,7 +45,8 @@ int patch_assess(struct patch *patch, const struct change *change, const struct 
         changed_code_find(&code, &marks.sources);
     }
     array_each(line, &code.lines)
-        add_line(patch, &code, line, census, frontier);
+        if (line->parts.count || path_is_source(line->source->path))
+            add_line(patch, &code, line, census, frontier);
     changed_code_free(&code);
     marks_close(&marks);
     return status;
