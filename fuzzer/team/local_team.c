@@ -135,8 +135,11 @@ static int announce(struct local_team *local, const struct finding_note *note, s
                      ? -1
                      : replay(&replayer, buffer_bytes(&input), error);
     bool alike = status > 0 && replayer.fault.bug == note->fault.bug;
-    struct finding finding = {alike ? &replayer.fault : &note->fault, buffer_bytes(&input),
-                              note->reproduced, target};
+    struct finding finding = {alike ? &replayer.fault : &note->fault,
+                              buffer_bytes(&input),
+                              note->reproduced,
+                              target,
+                              {0}};
 
     if (status >= 0)
         status = listener->found(listener->context, &finding, note->is_new, error);
