@@ -48,6 +48,7 @@ int campaign_execute(struct campaign *campaign, const struct order *order, struc
     states_note_order(campaign->states, run->runs);
     campaign->stats.execs += run->runs;
     campaign->stats.failures += run_failed(run);
+    campaign->stats.incomplete_runs += run->incomplete_runs;
     campaign->stats.patch_hits += run->watched_hits;
     return 0;
 }

@@ -100,13 +100,14 @@ json_t *stats_to_json(const struct stats *stats)
     json_t *first =
         stats->first_finding_seconds < 0 ? NULL : json_real(stats->first_finding_seconds);
 
-    return json_pack("{s:i, s:I, s:f, s:o, s:o?, s:o?, s:I, s:I, s:I, s:I, s:f, s:o, s:o?}",
+    return json_pack("{s:i, s:I, s:f, s:o, s:o?, s:o?, s:I, s:I, s:I, s:I, s:f, s:o, s:o?, s:I}",
                      "format", CAMPAIGN_FORMAT, "execs", (json_int_t)stats->execs, "seconds",
                      stats->seconds, "edges", edges, "first_finding_seconds", first, "patch", patch,
                      "corpus", (json_int_t)stats->corpus_size, "findings",
                      (json_int_t)stats->findings, "failed_runs", (json_int_t)stats->failures,
                      "seed", (json_int_t)stats->seed, "last_edge_seconds", stats->last_edge_seconds,
-                     "errors", errors, "invariants", describe_invariants(&stats->invariants));
+                     "errors", errors, "invariants", describe_invariants(&stats->invariants),
+                     "incomplete_runs", (json_int_t)stats->incomplete_runs);
 }
 
 int stats_save(const struct stats *stats, const struct store *store, struct error *error)

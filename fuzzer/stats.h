@@ -18,7 +18,8 @@ struct stats {
 
     uint32_t edges_covered, edges_total, edges_unstable;
     uint32_t corpus_size, findings;
-    uint64_t failures; /* runs that crashed or broke a limit */
+    uint64_t failures;        /* runs that crashed or broke a limit */
+    uint64_t incomplete_runs; /* whose Intel PT trace was cut, overflowed or corrupt */
     double last_edge_seconds;
     struct stall stall;
     bool has_patch;

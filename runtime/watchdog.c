@@ -18,14 +18,6 @@ static struct sigaction program_alarm, program_child;
 static sigset_t program_mask;
 static bool alarm_was_blocked;
 
-/* The run that was going on at the last tick, and when it was first seen. */
-struct watch {
-    uint32_t sequence, runs;
-    uint64_t since;
-    uint64_t last_tick, resident, queued; /* as they were then */
-    int64_t charged;                      /* how much of its time counts toward the limit */
-};
-
 static void on_tick(int number)
 {
     (void)number;
@@ -71,7 +63,7 @@ static void read_numbers(pid_t child, const char *name, uint64_t numbers[3])
 }
 
 /* Without shared pages, which are the fuzzer's corpus and the program's code. */
-uint64_t watchdog_resident_bytes(pid_t child)
+static uint64_t resident_bytes(pid_t child)
 {
     uint64_t total_resident_shared[3];
 
@@ -102,7 +94,7 @@ static void charge(pid_t child, struct watch *watch, uint64_t now, uint64_t resi
     watch->queued = running_queued_slices[1];
 }
 
-static enum outcome inspect(pid_t child, struct watch *watch)
+enum outcome watchdog_inspect(pid_t child, struct watch *watch)
 {
     const struct orders *orders = channel.orders;
     const struct results *results = channel.results;
@@ -113,7 +105,7 @@ static enum outcome inspect(pid_t child, struct watch *watch)
     if (word_load(&results->done) == sequence || word_load(&results->started) != sequence)
         return OUTCOME_DONE;
 
-    uint64_t resident = watchdog_resident_bytes(child);
+    uint64_t resident = resident_bytes(child);
 
     if (orders->setup.memory_limit && resident > orders->setup.memory_limit)
         return OUTCOME_MEMORY;
@@ -173,7 +165,7 @@ enum outcome watchdog_wait(pid_t child)
     int status = 0;
 
     while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-        if (breach != OUTCOME_DONE || (breach = inspect(child, &watch)) == OUTCOME_DONE)
+        if (breach != OUTCOME_DONE || (breach = watchdog_inspect(child, &watch)) == OUTCOME_DONE)
             continue;
         sample_stacks(child);
         kill(child, SIGKILL);

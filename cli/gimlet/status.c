@@ -66,6 +66,8 @@ static void append_line(struct buffer *out, const struct stats *stats)
     if (stats->patch.blocks)
         buffer_printf(out, ", %u of %u changed blocks reached", stats->patch.reached,
                       stats->patch.blocks);
+    if (stats->incomplete_runs)
+        buffer_printf(out, ", %llu incomplete traces", (unsigned long long)stats->incomplete_runs);
     buffer_printf(out, ", %u finding%s", stats->findings, stats->findings == 1 ? "" : "s");
 }
 

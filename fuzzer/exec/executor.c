@@ -243,7 +243,7 @@ static void post(struct executor *executor, const struct order *order)
     if (orders->size)
         memmove(orders->input, order->input.data, orders->size);
     results->runs = results->smaller_size = results->size = 0;
-    results->watched_hits = 0;
+    results->watched_hits = results->plain_time = results->incomplete_runs = 0;
     results->checking_leaks = false;
     results->evidence.stack_count = 0;
     results->evidence.verdict[0] = '\0';
@@ -264,6 +264,9 @@ static void read_answer(const struct executor *executor, struct run *run)
     run->unbalanced = flag_load(&results->unbalanced);
     run->gated = flag_load(&results->gated);
     run->watched_hits = MIN(results->watched_hits, (uint64_t)run->runs * LIST_LIMIT * UINT8_MAX);
+    run->incomplete_runs = MIN(word_load(&results->incomplete_runs), run->runs);
+    if (results->plain_time)
+        run->duration = MIN(results->plain_time, run->duration);
     run->wait_status = results->wait_status;
     run->input = orders->command == COMMAND_RUN
                      ? (struct bytes){orders->input, orders->size}

@@ -25,7 +25,7 @@ struct run {
     bool is_void; /* it was abandoned, or the target overwrote the results: nothing can be read */
     bool stopped_early; /* it timed out under a shorter limit than the target's */
     bool unbalanced, gated;
-    uint32_t runs;
+    uint32_t runs, incomplete_runs;
     uint64_t watched_hits;
     uint64_t duration;
     int wait_status;
