@@ -166,6 +166,10 @@ static int keep(struct campaign *campaign, const struct trace *trace, enum novel
             return -1;
         share_record(campaign, RECORD_INPUT, name);
     }
+    if (origin == FROM_MUTATION && !campaign_uses(campaign, TECHNIQUE_KEEPING)) {
+        corpus_mark_seen(&campaign->corpus, trace);
+        return 0;
+    }
     if (!corpus_has_room(&campaign->corpus, input.size))
         return error_set(error,
                          "the corpus has reached the limit of %d inputs or %u MB\n"

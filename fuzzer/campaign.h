@@ -16,6 +16,7 @@ enum technique {
     TECHNIQUE_MINIMIZING = 1 << 3, /* of findings */
     TECHNIQUE_PINNING = 1 << 4,    /* to one core */
     TECHNIQUE_INVARIANTS = 1 << 5, /* feedback from those of a checking build */
+    TECHNIQUE_KEEPING = 1 << 6,    /* of mutants, to mutate in their turn */
 };
 
 /* What to do with a patch. All of them count its hits. */

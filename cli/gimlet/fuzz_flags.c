@@ -66,7 +66,7 @@ void fuzz_flags_init(struct fuzz_flags *flags)
         {"--errors", "off|truncate|auto",
          "what to do about inputs that end in error handling (default off)",
          .choice = &flags->errors},
-        {"--without", "comparisons|constants|trimming|minimizing|pinning|invariants",
+        {"--without", "comparisons|constants|trimming|minimizing|pinning|invariants|keeping",
          "switch techniques off, in a list with commas", .set = &options->techniques_off},
     };
 
