@@ -11,7 +11,8 @@ endif
 OPTIONAL := -DHAVE_ZYDIS=$(ZYDIS) -DHAVE_LIBIPT=$(LIBIPT)
 OPTIONAL_LIBS := $(if $(filter 1,$(ZYDIS)),-lZydis) $(if $(filter 1,$(LIBIPT)),-lipt)
 LIBS += -Wl,--push-state,--as-needed $(OPTIONAL_LIBS) -Wl,--pop-state
-$(BUILD)/obj/tool/fuzzer/binary/%.o $(BUILD)/obj/tool/tests/%.o lint/%: C_OPTIONS += $(OPTIONAL)
+$(BUILD)/obj/tool/fuzzer/binary/%.o $(BUILD)/obj/tool/cli/tracer/%.o $(BUILD)/obj/tool/tests/%.o \
+	lint/%: C_OPTIONS += $(OPTIONAL)
 
 # The name of this file changes when either library comes or goes.
 OPTIONAL_STAMP := $(BUILD)/obj/optional-$(ZYDIS)$(LIBIPT)
@@ -36,3 +37,27 @@ $(TRACER): $(TRACER_PARTS)
 check-slurm: all
 	$(Q)MAKEFLAGS= GIMLET_HOME='$(abspath $(BUILD))' tests/slurm/with-slurm \
 		bats --tap --timing --print-output-on-failure tests/slurm
+
+# What the tests and the benchmark hold the tracer against: single-stepping, and a fake of Intel PT.
+tracing = $(call objects,tool,$(patsubst %,tests/tracing/%.c,$(1)))
+TRACING_TOOLS := $(addprefix $(BUILD)/tests/,against-steps fake-pt-tracer)
+
+$(BUILD)/tests/test_capture: $(call tracing,fake_perf)
+$(BUILD)/tests/against-steps: $(call tracing,against_steps decoders truth pt_writer stepper) $(LIBRARY)
+$(BUILD)/tests/fake-pt-tracer: $(call tracing,fake_processor fake_perf pt_writer stepper) $(TRACER_PARTS)
+$(BUILD)/tests/fake-pt-tracer: WRAPS := -Wl,--wrap=ptrace,--wrap=waitpid
+$(TRACING_TOOLS):
+	$(call step,LINK)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $(WRAPS) $^ $(LIBS) -o $@
+
+run/tests/e2e/binary_edges.bats bench: $(if $(filter 11,$(ZYDIS)$(LIBIPT)),$(TRACING_TOOLS))
+
+bench: $(BUILD)/bench/warm-traps $(BUILD)/bench/bare-forkserver.so
+
+$(BUILD)/bench/warm-traps: $(call objects,tool,bench/warm_traps.c) $(LIBRARY)
+	$(call step,LINK)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+$(BUILD)/bench/bare-forkserver.so: $(call objects,embedded,bench/bare_forkserver.c)
+	$(call step,LINK)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $(EMBEDDED) -shared $^ -o $@

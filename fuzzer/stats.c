@@ -38,6 +38,7 @@ void stats_from_json(struct stats *stats, const json_t *value)
         .corpus_size = count_in(value, "corpus"),
         .findings = count_in(value, "findings"),
         .failures = number_in(value, "failed_runs"),
+        .incomplete_runs = number_in(value, "incomplete_runs"),
         .last_edge_seconds = json_number_value(json_object_get(value, "last_edge_seconds")),
         .has_patch = json_is_object(patch),
         .patch = {count_in(patch, "blocks"), count_in(patch, "reached"), NONE},

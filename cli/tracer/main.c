@@ -1,5 +1,6 @@
 /*
  * gimlet-tracer traps|pt PATH ARG0 [ARG]...    serves a program that has no runtime
+ * gimlet-tracer test-pt                        exits 0, or prints why Intel PT cannot be used
  *
  * Only gimlet starts it, from lib/gimlet.
  */
@@ -8,6 +9,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "fuzzer/binary/pt/pt_coverage.h"
 #include "fuzzer/binary/tracer/server.h"
 #include "runtime/channel.h"
 
@@ -24,11 +26,23 @@ static int end_like(int status)
     return WEXITSTATUS(status);
 }
 
+static int test_pt(void)
+{
+    struct error error;
+
+    if (pt_self_test(&error) == 0)
+        return 0;
+    fputs(error.message, stdout);
+    return 1;
+}
+
 int main(int argc, char **argv)
 {
     struct error error;
     int status;
 
+    if (argc == 2 && strcmp(argv[1], "test-pt") == 0)
+        return test_pt();
     if (argc < 4 || !channel_open()) {
         fputs("gimlet-tracer is a part of gimlet, and is not run by hand\n", stderr);
         return 2;

@@ -1,11 +1,13 @@
 #include "fuzzer/binary/binary.h"
 
 #include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/file.h"
 #include "common/hash.h"
+#include "common/text.h"
 #include "fuzzer/binary/describe.h"
 #include "graph/elf_file.h"
 
@@ -166,14 +168,31 @@ static int check_tools(const struct target *target, const char *tracer, struct e
     return 0;
 }
 
+/* The self-test runs in the tracer, so that a kernel that mishandles it cannot take the fuzzer. */
+static int test_pt(const char *tracer, struct error *error)
+{
+    struct buffer command = {0};
+
+    text_append_shell_word(&command, tracer);
+    buffer_append_text(&command, " test-pt");
+
+    FILE *answer = popen(buffer_text(&command), "re");
+
+    buffer_free(&command);
+    if (!answer)
+        return error_errno(error, "its self-test cannot be started");
+    error->message[fread(error->message, 1, sizeof error->message - 1, answer)] = '\0';
+    if (pclose(answer) == 0)
+        return 0;
+    return *error->message ? -1 : error_set(error, "its self-test failed");
+}
+
 static int choose_trace(struct target *target, const char *tracer, struct error *error)
 {
     const struct target_options *options = &target->options;
     struct error why_not;
-    bool has_pt = false;
+    bool has_pt = options->trace != TRACE_TRAPS && test_pt(tracer, &why_not) == 0;
 
-    (void)tracer;
-    error_format(&why_not, "this Gimlet cannot capture it");
     if (options->trace == TRACE_PT && !has_pt)
         return error_set(error, "cannot use Intel PT: %s\nLeave out --trace pt to use traps.",
                          why_not.message);

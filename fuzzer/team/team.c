@@ -71,7 +71,7 @@ static void add_up(struct team *team)
     totals.seconds = totals.earlier_seconds = before->seconds;
     totals.last_edge_seconds += before->seconds;
     totals.patch_hits = before->patch_hits;
-    totals.failures = 0;
+    totals.failures = totals.incomplete_runs = 0;
     totals.findings = team->findings.count;
     totals.first_finding_seconds = before->first_finding_seconds;
     array_each(worker, &team->reader.workers) {
@@ -81,6 +81,7 @@ static void add_up(struct team *team)
         totals.execs += own->execs;
         totals.patch_hits += own->patch_hits;
         totals.failures += own->failures;
+        totals.incomplete_runs += own->incomplete_runs;
         totals.seconds = MAX(totals.seconds, before->seconds + own->seconds);
         totals.patch.reached = MAX(totals.patch.reached, own->patch.reached);
         if (own->first_finding_seconds >= 0 &&

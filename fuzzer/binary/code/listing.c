@@ -46,6 +46,24 @@ uint32_t listing_block_starting(const struct listing *listing, uint64_t address)
     return index != NONE && listing->blocks.items[index].address == address ? index : NONE;
 }
 
+struct range listing_hooks_at(const struct listing *listing, uint64_t address)
+{
+    const struct listed_hook *hooks = listing->hooks.items;
+    uint32_t low = 0, high = listing->hooks.count;
+
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+
+        if (hooks[middle].address < address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    while (high < listing->hooks.count && hooks[high].address == address)
+        high++;
+    return (struct range){low, high - low};
+}
+
 /* Functions, endings, refs and landings all start with their address. */
 static int compare_addresses(const void *left, const void *right)
 {

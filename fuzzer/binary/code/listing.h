@@ -92,6 +92,9 @@ uint32_t listing_block_at(const struct listing *listing, uint64_t address);
 /* The block that starts at the address, or NONE. */
 uint32_t listing_block_starting(const struct listing *listing, uint64_t address);
 
+/* A jump may have two: its comparison, and the switch whose index it checks. */
+struct range listing_hooks_at(const struct listing *listing, uint64_t address);
+
 static inline uint64_t block_end(const struct listed_block *block)
 {
     return block->ending.address + block->ending.size;

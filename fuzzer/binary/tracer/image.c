@@ -37,6 +37,7 @@ int image_read(struct image *image, const struct setup *setup, struct error *err
             if (arm->action == ARM_LOG && arm->id < image->arms.count) {
                 image->arms.items[arm->id] = arm;
                 image->logs = true;
+                image->logs_operands |= arm->kind != HOOK_INDIRECT_CALL;
             }
         }
     }

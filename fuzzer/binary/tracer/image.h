@@ -28,6 +28,7 @@ struct image {
     /* By hook: its arm if it is to be logged, or NULL. */
     ARRAY(const struct arm *) arms;
     bool logs;          /* some hook has an arm */
+    bool logs_operands; /* other than where indirect calls go */
     bool wants_exact;   /* counters have arms: every run is to show all its edges */
     mapping_array code; /* the template's, then any that the current run has added */
     uint32_t template_mappings;

@@ -1,9 +1,10 @@
 #include "fuzzer/binary/tracer/server.h"
 
 #include <stdlib.h>
-#include <string.h>
+#include <sys/resource.h>
 
 #include "common/hash.h"
+#include "fuzzer/binary/pt/pt_coverage.h"
 #include "fuzzer/binary/tracer/forkserver.h"
 #include "fuzzer/binary/tracer/loader.h"
 #include "fuzzer/binary/tracer/supervisor.h"
@@ -11,19 +12,21 @@
 #include "runtime/batch.h"
 #include "runtime/channel.h"
 #include "runtime/feedback.h"
+#include "runtime/hooks.h"
 #include "runtime/input_file.h"
 #include "runtime/watchdog.h"
 
 /* How often one jump may trap for nothing. */
 enum {
     WARM_PATIENCE = 256,      /* in a campaign */
-    EXACT_PATIENCE = 32,      /* in a run for a campaign */
+    EXACT_PATIENCE = 128,     /* in a run for a campaign */
     REPORT_PATIENCE = 1 << 14 /* in a run that was asked to be exact */
 };
 
 struct tier {
     struct tracee template;
-    struct traps *traps; /* or NULL */
+    struct traps *traps;    /* or NULL */
+    struct pt_coverage *pt; /* or NULL */
     bool follows_loader;
 };
 
@@ -36,11 +39,61 @@ struct server {
     struct tier plain;
     struct tier usual; /* warm, or the only other that this executor needs */
     struct tier exact; /* has no template unless `usual` is warm */
+    struct pt_coverage pt;
     struct trace_cache cache;
     struct dispositions dispositions;
     bool keeps_dispositions;
-    bool expects_news;
 };
+
+static bool shows_news(const struct server *server)
+{
+    const uint8_t *slots = channel.results->slots, *seen = channel.pool->seen[PLANE_ALL];
+    uint8_t news = 0;
+
+#pragma omp simd reduction(| : news)
+    for (uint32_t i = 0; i < server->image.slot_count; i++)
+        news |= slots[i] && !seen[i];
+    return news;
+}
+
+static void log_hidden_edge(const struct image *image, const struct hidden_edge *edge)
+{
+    const struct image_module *module = image_module_at(image, edge->from);
+    struct range hooks = listing_hooks_at(&module->listing, edge->from - module->base);
+
+    range_each(hook, hooks)
+        if (image->arms.items[module->first_hook + hook])
+            hook_fire(image->arms.items[module->first_hook + hook], edge->to, 0, 0);
+}
+
+/* An input that may be kept gets the full decoder's verdict. Returns whether the trace was whole.
+ */
+static bool decode_run(struct server *server)
+{
+    uint8_t *slots = channel.results->slots;
+
+    if (!server->image.wants_exact) {
+        bool is_whole = pt_coverage_read(&server->pt, slots);
+
+        if (channel.orders->command != COMMAND_RUN || !shows_news(server))
+            return is_whole;
+    }
+
+    bool is_whole = pt_coverage_read_fully(&server->pt, slots);
+
+    array_each(edge, &server->pt.full.hidden_edges)
+        log_hidden_edge(&server->image, edge);
+    return is_whole;
+}
+
+static uint64_t time_of_children(void)
+{
+    struct rusage usage = {0};
+
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return (uint64_t)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * SECOND +
+           (uint64_t)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * MICROSECOND;
+}
 
 /* Returns the outcome. */
 static int run_in(struct server *server, struct tier *tier, struct error *error)
@@ -50,10 +103,9 @@ static int run_in(struct server *server, struct tier *tier, struct error *error)
         .results = channel.results,
         .unwinder = server->unwinder,
         .traps = tier->traps,
+        .capture = tier->pt ? &tier->pt->capture : NULL,
         .loader_signal = tier->follows_loader ? server->loader_signal : 0,
         .dispositions = tier->traps && server->keeps_dispositions ? &server->dispositions : NULL,
-        .time_limit = channel.orders->time_limit,
-        .memory_limit = channel.orders->setup.memory_limit,
     };
     struct tracee child;
 
@@ -63,7 +115,21 @@ static int run_in(struct server *server, struct tier *tier, struct error *error)
         traps_begin_run(tier->traps, &tier->template);
     if (forkserver_copy(&server->forkserver, &tier->template, &child, error) < 0)
         return -1;
-    return (int)supervise(&supervision, child);
+    if (tier->pt && capture_begin(supervision.capture, child.pid, error) < 0)
+        return error_set(error, "Intel PT failed: %s\nUse --trace traps.", error->message);
+
+    bool is_timed = !tier->traps && channel.orders->command == COMMAND_RUN;
+    uint64_t before = is_timed ? time_of_children() : 0;
+    struct run_summary summary = supervise(&supervision, child);
+
+    if (is_timed)
+        channel.results->plain_time = time_of_children() - before;
+    /* An event follows only the first thread. */
+    if (tier->pt) {
+        capture_end(supervision.capture);
+        channel.results->incomplete_runs += !decode_run(server) || summary.had_offspring;
+    }
+    return (int)summary.outcome;
 }
 
 /* The likeliest reason is the program's own use of the traps' signals. If keeping that cures the
@@ -92,19 +158,11 @@ static int run_confirmed(struct server *server, struct tier *tier, struct error 
     return retry_false_crash(server, tier, error);
 }
 
-static bool shows_news(const struct server *server)
-{
-    const uint8_t *slots = channel.results->slots, *seen = channel.pool->seen[PLANE_ALL];
-    uint8_t news = 0;
-
-#pragma omp simd reduction(| : news)
-    for (uint32_t i = 0; i < server->image.slot_count; i++)
-        news |= slots[i] && !seen[i];
-    return news;
-}
-
+/* The schedule shuns slow inputs, so it is told how long this one takes without its traps. */
 static int run_exact(struct server *server, uint64_t key, struct error *error)
 {
+    if (run_in(server, &server->plain, error) < 0)
+        return -1;
     feedback_clear();
 
     int outcome = run_confirmed(server, &server->exact, error);
@@ -114,53 +172,58 @@ static int run_exact(struct server *server, uint64_t key, struct error *error)
     return outcome;
 }
 
-/* The fuzzer needs all the slots of an input only if it has kept that, or is about to. News comes
-   in streaks, as when a campaign is resumed, and the warm run is then skipped. */
-static int run_for_trace(struct server *server, struct error *error)
+/* The fuzzer needs all the slots of an input only if it has kept that, or is about to. */
+static int complete_trace(struct server *server, struct error *error)
 {
     uint64_t key = hash_bytes(channel.results->input, channel.results->size);
-    bool is_known = trace_cache_has(&server->cache, key);
-    bool skips_warm = server->expects_news && !is_known;
-    int outcome = skips_warm ? OUTCOME_EXIT : run_confirmed(server, &server->usual, error);
 
-    if (outcome == OUTCOME_EXIT && is_known)
+    if (trace_cache_has(&server->cache, key))
         trace_cache_recall(&server->cache, key, channel.results->slots);
-    else if (outcome == OUTCOME_EXIT && (skips_warm || shows_news(server)))
-        outcome = run_exact(server, key, error);
-    server->expects_news = outcome == OUTCOME_EXIT && shows_news(server);
-    return outcome;
+    else if (shows_news(server))
+        return run_exact(server, key, error);
+    return OUTCOME_EXIT;
 }
 
 static int run_input(struct server *server, struct error *error)
 {
-    if (server->exact.traps && channel.orders->command == COMMAND_RUN)
-        return run_for_trace(server, error);
-    /* The order after a batch is for its last input if that was new, and else for a known one. */
-
     int outcome =
-        run_confirmed(server, server->usual.traps ? &server->usual : &server->plain, error);
+        run_confirmed(server, server->usual.template.pid ? &server->usual : &server->plain, error);
 
-    server->expects_news = outcome == OUTCOME_EXIT;
-    return outcome;
+    return outcome == OUTCOME_EXIT && server->exact.traps && channel.orders->command == COMMAND_RUN
+               ? complete_trace(server, error)
+               : outcome;
 }
 
-static int add_tier(struct server *server, struct tier *tier, struct trap_options options,
-                    struct error *error)
+static int add_template(struct server *server, struct tier *tier, struct error *error)
 {
     const uint8_t trap = X86_INT3;
 
     if (forkserver_add_template(&server->forkserver, &tier->template, error) < 0)
         return -1;
-    options.image = &server->image;
-    options.wirings = server->wirings;
-    options.slots = channel.results->slots;
-    tier->traps = traps_create(&options);
     tier->follows_loader =
         server->loader_signal && tracee_write(&tier->template, server->loader_signal, &trap, 1);
     return 0;
 }
 
-static int add_tiers(struct server *server, struct error *error)
+static int add_tier(struct server *server, struct tier *tier, struct trap_options options,
+                    struct error *error)
+{
+    options.image = &server->image;
+    options.wirings = server->wirings;
+    options.slots = channel.results->slots;
+    tier->traps = traps_create(&options);
+    return add_template(server, tier, error);
+}
+
+static int add_pt_tier(struct server *server, struct error *error)
+{
+    server->usual.pt = &server->pt;
+    if (pt_coverage_init(&server->pt, &server->image, &server->plain.template, error) < 0)
+        return error_set(error, "Intel PT failed: %s\nUse --trace traps.", error->message);
+    return add_template(server, &server->usual, error);
+}
+
+static int add_trap_tiers(struct server *server, struct error *error)
 {
     const struct image *image = &server->image;
     const uint8_t *seen = channel.pool->seen[PLANE_ALL];
@@ -180,7 +243,7 @@ static int add_tiers(struct server *server, struct error *error)
     return add_tier(server, &server->exact, exact, error);
 }
 
-static int prepare(struct server *server, struct error *error)
+static int prepare(struct server *server, bool uses_pt, struct error *error)
 {
     const struct setup *setup = &channel.orders->setup;
 
@@ -192,7 +255,10 @@ static int prepare(struct server *server, struct error *error)
     image_locate(&server->image, server->plain.template.pid, IN_TEMPLATE);
     loader_report(&server->image, channel.results);
     server->loader_signal = loader_find_signal(&server->image, server->forkserver.loader_base);
-    return setup->quiet ? add_tiers(server, error) : 0;
+    if (!setup->quiet)
+        return 0;
+    return uses_pt && !server->image.logs_operands ? add_pt_tier(server, error)
+                                                   : add_trap_tiers(server, error);
 }
 
 static int take_orders(struct server *server, struct error *error)
@@ -223,6 +289,7 @@ static void server_free(struct server *server)
     free(server->wirings);
     traps_free(server->usual.traps);
     traps_free(server->exact.traps);
+    pt_coverage_free(&server->pt);
     trace_cache_free(&server->cache);
     unwinder_free(server->unwinder);
     image_free(&server->image);
@@ -233,12 +300,12 @@ int server_serve(const struct server_options *options, int *status, struct error
     const struct setup *setup = &channel.orders->setup;
     const struct forkserver_options start = {options->path, options->argv, setup->quiet,
                                              setup->start_early};
-    struct server server = {.expects_news = true};
+    struct server server = {0};
     int ended = forkserver_start(&server.forkserver, &start, status, error);
 
     if (ended)
         return MIN(ended, 0);
-    if (prepare(&server, error) == 0)
+    if (prepare(&server, options->uses_pt, error) == 0)
         take_orders(&server, error);
     server_free(&server);
     return -1;

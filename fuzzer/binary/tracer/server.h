@@ -8,6 +8,9 @@
  *     warm    unseen slots   mutants; one that shows nothing new meets no trap at all
  *     exact   every slot     an input that is new, or every input if counters are armed
  *     logging armed hooks    an executor that arms hooks but no counters
+ *
+ * Intel PT takes the place of the warm and exact tiers. It cannot see operands, so hooks that log
+ * them still take traps.
  */
 #ifndef GIMLET_FUZZER_BINARY_TRACER_SERVER_H
 #define GIMLET_FUZZER_BINARY_TRACER_SERVER_H

@@ -22,9 +22,11 @@ struct run_state {
     const struct supervision *plan;
     pid_t first;
     ARRAY(struct task) tasks;
-    uint64_t deadline, next_inspection;
+    struct watch watch;
+    uint64_t next_inspection, end_of_sampling;
     enum outcome breach; /* OUTCOME_DONE until it breaks a limit */
     int recorded_signal;
+    bool had_offspring;
 };
 
 static struct task *task_of(struct run_state *run, pid_t pid)
@@ -76,7 +78,8 @@ static bool take_trap(struct run_state *run, struct task *task, int signal)
         return follow_loader(plan, &task->tracee, &values) && tracee_set(&task->tracee, &values);
     if (!plan->traps || !traps_handle(plan->traps, &task->tracee, signal, &values))
         return false;
-    run->deadline += TRAP_ALLOWANCE;
+    run->watch.charged -= (int64_t)TRAP_ALLOWANCE;
+    run->watch.since = MIN(run->watch.since + TRAP_ALLOWANCE, run->watch.last_tick);
     return tracee_set(&task->tracee, &values);
 }
 
@@ -101,6 +104,7 @@ static void take_event(struct run_state *run, struct task *task, int event)
         tracee_forget(&task->tracee);
         return;
     }
+    run->had_offspring = true;
     if (run->plan->traps)
         traps_note_offspring(run->plan->traps);
 
@@ -168,18 +172,16 @@ static void inspect(struct run_state *run)
     if (now < run->next_inspection)
         return;
     run->next_inspection = now + INSPECTION_PERIOD;
+    if (plan->capture)
+        capture_drain(plan->capture);
     if (run->breach != OUTCOME_DONE) {
-        if (now >= run->deadline)
+        if (now >= run->end_of_sampling)
             kill(run->first, SIGKILL);
         return;
     }
-    if (plan->memory_limit && watchdog_resident_bytes(run->first) > plan->memory_limit)
-        run->breach = OUTCOME_MEMORY;
-    else if (now >= run->deadline)
-        run->breach = OUTCOME_TIMEOUT;
-    else
+    if ((run->breach = watchdog_inspect(run->first, &run->watch)) == OUTCOME_DONE)
         return;
-    run->deadline = now + SAMPLING_TIME;
+    run->end_of_sampling = now + SAMPLING_TIME;
     drop_evidence(run);
     ask_for_sample(run);
 }
@@ -226,11 +228,10 @@ static void end_the_rest(struct run_state *run)
     }
 }
 
-enum outcome supervise(const struct supervision *supervision, struct tracee child)
+struct run_summary supervise(const struct supervision *supervision, struct tracee child)
 {
-    uint64_t now = clock_now();
-    struct run_state run = {supervision, child.pid, .deadline = now + supervision->time_limit,
-                            .next_inspection = now + INSPECTION_PERIOD};
+    struct run_state run = {supervision, child.pid,
+                            .next_inspection = clock_now() + INSPECTION_PERIOD};
 
     array_push(&run.tasks, {.tracee = child});
     if (supervision->dispositions)
@@ -243,8 +244,9 @@ enum outcome supervise(const struct supervision *supervision, struct tracee chil
     array_free(&run.tasks);
     supervision->results->wait_status = status;
     if (run.breach != OUTCOME_DONE)
-        return run.breach;
+        return (struct run_summary){run.breach, run.had_offspring};
     if (!WIFSIGNALED(status) || WTERMSIG(status) != run.recorded_signal)
         drop_evidence(&run);
-    return WIFSIGNALED(status) ? OUTCOME_CRASH : OUTCOME_EXIT;
+    return (struct run_summary){WIFSIGNALED(status) ? OUTCOME_CRASH : OUTCOME_EXIT,
+                                run.had_offspring};
 }

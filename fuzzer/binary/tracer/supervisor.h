@@ -2,6 +2,7 @@
 #ifndef GIMLET_FUZZER_BINARY_TRACER_SUPERVISOR_H
 #define GIMLET_FUZZER_BINARY_TRACER_SUPERVISOR_H
 
+#include "fuzzer/binary/pt/capture.h"
 #include "fuzzer/binary/tracer/dispositions.h"
 #include "fuzzer/binary/tracer/traps.h"
 #include "fuzzer/binary/tracer/unwinder.h"
@@ -11,16 +12,21 @@ struct supervision {
     struct results *results; /* takes the evidence, the wait status and news of libraries */
     struct unwinder *unwinder;
     struct traps *traps;               /* NULL if the run's code has none */
+    struct capture *capture;           /* to drain meanwhile, or NULL */
     uint64_t loader_signal;            /* where the run's code has int3 in the loader, or 0 */
     struct dispositions *dispositions; /* NULL unless traps must leave them as they were */
-    uint64_t time_limit, memory_limit;
+};
+
+struct run_summary {
+    enum outcome outcome; /* OUTCOME_EXIT, _CRASH, _TIMEOUT or _MEMORY */
+    bool had_offspring;   /* it started a thread or a process */
 };
 
 /*
- * Lets a stopped child go, and returns when it and all that it started are gone. A timer must
- * interrupt waits now and then. Returns OUTCOME_EXIT, _CRASH, _TIMEOUT or _MEMORY. A crash leaves
- * evidence only if the code has no traps.
+ * Lets a stopped child go, and returns when it and all that it started are gone. The limits are
+ * the open order's, and the watchdog must have been started. A crash leaves evidence only if the
+ * code has no traps.
  */
-enum outcome supervise(const struct supervision *supervision, struct tracee child);
+struct run_summary supervise(const struct supervision *supervision, struct tracee child);
 
 #endif

@@ -128,24 +128,9 @@ static bool goes_to_landing(const struct site_view *view, uint32_t index)
                                                    is_guarded(view, block->next[WAY_TAKEN]));
 }
 
-/* A jump may have two: its comparison, and the switch whose index it checks. */
 static struct range hooks_at(const struct site_view *view, uint64_t address)
 {
-    const struct listed_hook *hooks = view->listing->hooks.items;
-    uint32_t count = view->traps->options.logs ? view->listing->hooks.count : 0;
-    uint32_t low = 0, high = count;
-
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-
-        if (hooks[middle].address < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    while (high < count && hooks[high].address == address)
-        high++;
-    return (struct range){low, high - low};
+    return view->traps->options.logs ? listing_hooks_at(view->listing, address) : (struct range){0};
 }
 
 static bool hook_is_live(const struct site_view *view, uint32_t index, uint32_t hook)
