@@ -67,6 +67,96 @@ show_agreement() {
     100 * ($4 - $5 - $6) / $4, $5, $6 }' "$RESULTS/report-agreement.tsv"
 }
 
+# How each blocker was chosen, its place, and what opens it. docs/report.md tells how they were drawn.
+remedies=(
+  'control - none'
+  'top pngrtran.c:4925 --background'
+  'top pngrtran.c:1584 --background'
+  'top pngrutil.c:1451 profile'
+  'random pngrtran.c:1438 --gray'
+  'random png.c:4164 --gamma,--background'
+  'random pngrutil.c:2487 --checksums'
+)
+
+# An image with a colour profile of zeros, in a stored block so that the fuzzer can change it.
+write_profile_seed() {
+  local image=$CACHE/libpng/seeds/basn2c08.png
+  head -c 33 "$image"
+  printf '\0\0\1\016iCCPp\0\0\170\1\1\0\1\377\376'
+  head -c 264 /dev/zero
+  tail -c +34 "$image"
+}
+
+options_program() {
+  local program=$CACHE/libpng/options objects
+  objects=$(dirname "$(program libpng gimlet)")
+  [ "$program" -nt "$objects/gimlet" ] || (cd "$CACHE/libpng/src" && gimlet-cc -O2 -fsanitize=fuzzer \
+    -I_build -I. "$BENCH/harnesses/libpng_options.c" "$objects"/*.o -lz -lm -o "$program") || return
+  echo "$program"
+}
+
+# solve REMEDY SEED: fuzzes on from the campaign, and prints the library's new edges and the places
+# of the blockers that are gone.
+solve() {
+  local base program work=$PROGRAMS/solving options=()
+  base=$(campaign libpng) && program=$(options_program) || return
+  rm -rf "$work" && mkdir -p "$work/seeds"
+  [ "$1" != profile ] || write_profile_seed >"$work/seeds/profile"
+  [[ $1 != --* ]] || IFS=, read -ra options <<<"$1"
+  gimlet fuzz -i "$base/corpus" -i "$work/seeds" -o "$work/out" --seed "$2" --max-len 4096 \
+    --runs "${RUNS_AFTER:-100000}" -- "$program" "${options[@]}" 2>/dev/null || [ $? = 1 ] || return
+  gimlet report "$base" "$work/out" --json 2>/dev/null | jq -r --slurpfile base "$PROGRAMS/base.json" '
+    def places: [.frontier[] | "\(.file | sub(".*/"; "")):\(.line)"];
+    "\([.campaigns[1].alone_in[] | select(.file | contains("harnesses/") | not) | .edges] | add // 0) ,\(
+      ($base[0] | places) - places | join(",")),"'
+}
+
+show_blockers() {
+  local row chosen place remedy n
+  prepare libpng
+  gimlet report "$(campaign libpng)" --json >"$PROGRAMS/base.json"
+  printf '\n| Chosen | Blocker | Rank | Behind | Remedy | Opened | New edges |\n|---|---|---|---|---|---|---|\n'
+  for row in "${remedies[@]}"; do
+    read -r chosen place remedy <<<"$row"
+    for ((n = 1; n <= TRIALS; n++)); do
+      once report-blockers "$remedy $n" solve "$remedy" "$n"
+    done
+    echo "| $chosen | $place | $(jq -r --arg place "$place" 'first(.frontier | to_entries[] |
+      select("\(.value.file | sub(".*/"; "")):\(.value.line)" == $place) |
+      "\(.key + 1) | \(.value.behind)") // "- | -"' "$PROGRAMS/base.json") | $remedy |" \
+      "$(column report-blockers "$remedy" 4 | grep -cF ",$place," || true) of $TRIALS |" \
+      "$(column report-blockers "$remedy" 3 | spread) |"
+  done
+}
+
+# The campaign's inputs, and as many copies with spaces added as make 5,000.
+fill_corpus() {
+  local inputs=("$(campaign libxml2)"/corpus/*) n
+  mkdir "$1"
+  for ((n = 0; n < 5000; n++)); do
+    cp "${inputs[n % ${#inputs[@]}]}" "$1/$n"
+    printf '%*s' $((n / ${#inputs[@]})) '' >>"$1/$n"
+  done
+}
+
+time_report() {
+  local TIMEFORMAT='%U %S %R' program
+  program=$(program libxml2 gimlet)
+  { time gimlet report "$PROGRAMS/corpus" --json --lcov "$PROGRAMS/lcov" \
+    --html "$RESULTS/libxml2.html" -- "$program" >/dev/null 2>&1; } 2>&1 | awk '{ print $1 + $2, $3 }'
+}
+
+show_speed() {
+  local n
+  prepare libxml2
+  fill_corpus "$PROGRAMS/corpus"
+  for ((n = 1; n <= TRIALS; n++)); do
+    once report-speed "libxml2 $n" time_report
+  done
+  printf '\nA report on libxml2 with 5,000 inputs, in every format: %s s of CPU, %s s in all\n' \
+    "$(column report-speed libxml2 3 | spread)" "$(column report-speed libxml2 4 | spread)"
+}
+
 for part in ${PARTS:-agreement blockers speed}; do
   "show_$part"
 done
