@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "common/file.h"
+#include "common/hash.h"
 #include "common/text.h"
 
 #define EMBED(name, path)                                                                          \
@@ -116,9 +117,36 @@ static json_t *describe_line(const struct report *report, const struct listed_li
                      is_alone ? __builtin_ctzll(line->parts) : -1);
 }
 
+/* A checking build carries its invariants. Each is a line and a claim. */
+static json_t *describe_invariants(const struct report *report, const struct listed_file *file)
+{
+    const struct interned *strings = &report->join.program.map.strings;
+    json_t *list = json_array();
+    struct table shown = {0};
+
+    array_each(part, &report->parts) {
+        const struct invariants *checks = &part->target->program.probes.checks;
+
+        array_each(invariant, &checks->all) {
+            uint32_t string = intern_find(strings, invariant_file(checks, invariant));
+            struct buffer claim = {0};
+
+            if (invariant->reused || census_file(&report->census, string) != file)
+                continue;
+            invariant_describe(checks, invariant, &claim);
+            if (table_add(&shown, hash_combine(hash_text(buffer_text(&claim)), invariant->line)))
+                json_array_append_new(list, json_pack("[I, o]", (json_int_t)invariant->line,
+                                                      json_text(buffer_text(&claim))));
+            buffer_free(&claim);
+        }
+    }
+    table_free(&shown);
+    return list;
+}
+
 static json_t *describe_source(const struct report *report, const struct listed_file *file)
 {
-    json_t *lines = json_array(), *invariants = json_array();
+    json_t *lines = json_array();
     struct buffer text = {0};
 
     array_each(line, &file->source.lines) {
@@ -128,7 +156,7 @@ static json_t *describe_source(const struct report *report, const struct listed_
     array_each(line, &file->lines)
         json_array_append_new(lines, describe_line(report, line));
     return json_pack("{s:o, s:o, s:o}", "text", take_string(&text), "lines", lines, "invariants",
-                     invariants);
+                     describe_invariants(report, file));
 }
 
 void report_write_html(const struct report *report, struct buffer *out)

@@ -1,4 +1,5 @@
-/* libpng_read.c, with the settings that its arguments name: each opens a blocker of that harness. */
+/* libpng_read.c, with the settings that its arguments name: each opens a blocker of that harness.
+ */
 #include <stdbool.h>
 
 #include "png.h"

@@ -319,8 +319,12 @@ function notesFor(name, invariants) {
     if (blocker.rank <= PAGE_SIZE)
       add(blocker.line, 'blocking', el('strong', `Blocker ${blocker.rank}, ${number(blocker.behind)} behind: `),
         blockerFacts(blocker), ' ', dependenceChip(blocker));
-  for (const [line, claims] of invariants)
-    add(line, 'invariant', el('span.soft', 'Likely: '), claims.map((claim, i) => [i > 0 && ', ', el('code', claim)]));
+  for (const [line, claim] of invariants) {
+    const last = notes.get(line)?.at(-1);
+
+    if (last?.kind === 'invariant') last.content.push(', ', el('code', claim));
+    else add(line, 'invariant', el('span.soft', 'Likely invariants: '), el('code', claim));
+  }
   return notes;
 }
 

@@ -34,7 +34,7 @@ setup() {
 # No test may leave a script error, a breach of the page's policy or a request for anything else.
 teardown() {
   same "$(jq -c 'select(.method == "Runtime.exceptionThrown" or .method == "Log.entryAdded" or
-    (.method == "Network.requestWillBeSent" and .params.type != "Document"))' events)" ''
+    (.method == "Network.requestWillBeSent" and .params.type != "Document"))' "$BROWSER/events")" ''
 }
 
 at() {
@@ -74,6 +74,18 @@ text() {
     'line missed changed,line ran changed,line ran,line missed'
   same "$(text "#line-$(at fault) + .note")" 'Finding: SEGV'
   same "$(text "#line-$(at fault) .marks")" B
+  same "$(text "#line-$(at error_branch) .marks")" '!'
+}
+
+@test "a checking build shows its invariants in the source" {
+  cd "$BATS_TEST_TMPDIR"
+  for n in {10..49}; do seed "$n" "${n}345678"; done
+  harness gates.c -fplugin-arg-gimlet-learn
+  gimlet invariants mine -i seeds -o mined.txt -- ./program --ranks
+  harness gates.c -fplugin-arg-gimlet-invariants=mined.txt
+  gimlet report seeds --html page.html -- ./program --ranks
+  visit page.html source
+  [[ $(text .note.invariant) == *'Likely invariants: '*'size == 8'* ]]
 }
 
 @test "the patch names the branch that blocked a changed line" {

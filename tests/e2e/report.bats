@@ -46,6 +46,13 @@ blocker() {
   same "$(jq -c '.uncalled | map([.function, .line, .behind])' report.json)" "[[\"orphan\",$(at orphan),9]]"
 }
 
+@test "error handling counts for less, however much lies behind it" {
+  seed a a
+  measure failures
+  same "$(jq -c '[.frontier[] | select(.function == "failures") | [.line, .behind, .error_handling]][:2]' report.json)" \
+    "[[$(at plain_gate),10,0],[$(at error_gate),18,18]]"
+}
+
 @test "a blocker has the value wanted, the closest seen and the input that came closest" {
   seed far '\001\000\000\000aaaa'
   seed near '\346\003\000\000aaaa.'

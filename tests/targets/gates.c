@@ -58,6 +58,16 @@ HARNESS(ranks)
     return 0;
 }
 
+HARNESS(failures)
+{
+#pragma gimlet error
+    if (size == 1000)         /* @error_gate */
+        large();              /* @error_branch */
+    if (size && data[0] == 1) /* @plain_gate */
+        medium();
+    return 0;
+}
+
 HARNESS(values)
 {
     if (size < 8)
@@ -169,5 +179,5 @@ odd: /* @odd */
     return 0;
 }
 
-CHOOSE_AMONG(CHOICE(ranks), CHOICE(values), CHOICE(causes), CHOICE(wraps), CHOICE(crashes),
-             CHOICE(jumps), CHOICE(pointers))
+CHOOSE_AMONG(CHOICE(ranks), CHOICE(failures), CHOICE(values), CHOICE(causes), CHOICE(wraps),
+             CHOICE(crashes), CHOICE(jumps), CHOICE(pointers))
