@@ -14,7 +14,8 @@ void add_ref(struct map &map, ref_kind kind, const std::string &name, uint64_t k
     range &refs = map.blocks.items[map.blocks.count - 1].refs;
     uint32_t string = intern_bytes(&map.strings, name.data(), name.size());
 
-    for (uint32_t back = 1; back <= MIN(refs.count, lookback); back++) {
+    /* Each call counts, since a run may end in any of them. */
+    for (uint32_t back = 1; !map_ref_is_call(kind) && back <= MIN(refs.count, lookback); back++) {
         const map_ref &ref = map.refs.items[map.refs.count - back];
 
         if (ref.kind == kind && ref.name == string && ref.key == key)
