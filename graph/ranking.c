@@ -1,6 +1,7 @@
 #include "graph/ranking.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* How a block is come to. The best way counts. */
 enum tier {
@@ -19,14 +20,20 @@ enum {
     LEAST_VISITS = 1 << 12,
 };
 
+struct visit {
+    uint32_t block;
+    enum tier tier;
+};
+
 /* Spreads through unreached blocks. */
 struct flood {
     const struct terrain *terrain;
     uint32_t limit;
     uint32_t round, *block_rounds, *set_rounds; /* the last in which each was visited */
-    bool *claimed;
+    uint8_t *claims; /* by block: the best tier in which a ranked blocker leads to it, or TIERS */
     bool avoids_claimed;
-    index_array waiting[TIERS], visited;
+    index_array waiting[TIERS];
+    ARRAY(struct visit) visited;
     uint32_t count, errors;
     double score;
 };
@@ -40,8 +47,9 @@ static void flood_init(struct flood *flood, const struct terrain *terrain, uint3
         .limit = MAX(VISIT_BUDGET / MAX(floods, 1), LEAST_VISITS),
         .block_rounds = memory_zeroed(program->map.blocks.count, sizeof *flood->block_rounds),
         .set_rounds = memory_zeroed(program->links.set_count, sizeof *flood->set_rounds),
-        .claimed = memory_zeroed(program->map.blocks.count, sizeof *flood->claimed),
+        .claims = memory_zeroed(program->map.blocks.count, sizeof *flood->claims),
     };
+    memset(flood->claims, TIERS, program->map.blocks.count);
 }
 
 static void flood_free(struct flood *flood)
@@ -51,13 +59,13 @@ static void flood_free(struct flood *flood)
     array_free(&flood->visited);
     free(flood->block_rounds);
     free(flood->set_rounds);
-    free(flood->claimed);
+    free(flood->claims);
 }
 
 static void offer(struct flood *flood, uint32_t block, enum tier tier)
 {
     if (flood->terrain->reached[block] || flood->block_rounds[block] == flood->round ||
-        (flood->avoids_claimed && flood->claimed[block]))
+        (flood->avoids_claimed && flood->claims[block] != TIERS))
         return;
     if (flood->terrain->program->map.blocks.items[block].flags & BLOCK_ERROR)
         tier = TIER_ERROR;
@@ -101,11 +109,11 @@ static void visit(struct flood *flood, uint32_t index, enum tier tier)
                                                     : block->successors.count;
 
     flood->block_rounds[index] = flood->round;
-    array_push(&flood->visited, index);
+    array_push(&flood->visited, {index, tier});
     if (!(block->flags & BLOCK_EMPTY) && !(map_function_of(map, index)->flags & FUNCTION_SYSTEM)) {
         flood->count++;
         flood->errors += tier == TIER_ERROR;
-        flood->score += tier_weights[tier] * (flood->claimed[index] ? shared_weight : 1);
+        flood->score += tier_weights[tier] * (flood->claims[index] <= tier ? shared_weight : 1);
     }
     for (uint32_t way = 0; way < block->successors.count; way++)
         offer(flood, map_successor(map, block, way), way < ordinary ? tier : TIER_ERROR);
@@ -134,8 +142,8 @@ static void spread(struct flood *flood)
 
 static void claim(struct flood *flood)
 {
-    array_each(block, &flood->visited)
-        flood->claimed[*block] = true;
+    array_each(seen, &flood->visited)
+        flood->claims[seen->block] = (uint8_t)MIN(flood->claims[seen->block], seen->tier);
 }
 
 static void measure(struct flood *flood, struct blocker *blocker)
@@ -292,7 +300,7 @@ void uncalled_find(const struct terrain *terrain, uncalled_array *functions)
         const struct map_function *function = &map->functions.items[i];
         uint32_t entry = function->blocks.first;
 
-        if (terrain->reached[entry] || flood.claimed[entry] ||
+        if (terrain->reached[entry] || flood.claims[entry] != TIERS ||
             function->flags & (FUNCTION_SYSTEM | FUNCTION_ARTIFICIAL | FUNCTION_STARTUP) ||
             (!(function->flags & FUNCTION_PUBLIC) && is_used_by_another(terrain->program, i)))
             continue;

@@ -26,7 +26,7 @@ struct walker {
     struct trail *trail;
     const struct program *program;
     const struct map *map;
-    const struct crash_site *crash;
+    const struct crash *crash;
     uint32_t depth;
 };
 
@@ -156,28 +156,71 @@ static bool follow_pointer(struct walker *walker, uint32_t caller, uint32_t set)
     return !entered;
 }
 
-/* How many of the block's lines ran before the crash, or NONE if it lies elsewhere. */
-static uint32_t lines_to_crash(const struct walker *walker, const struct map_block *block)
+/* How many of the block's lines come up to a frame, or NONE if that lies elsewhere. */
+static uint32_t lines_to_frame(const struct map *map, const struct map_block *block,
+                               const struct crash_frame *frame)
 {
-    const struct crash_site *crash = walker->crash;
-    const struct map *map = walker->map;
     uint32_t count = NONE;
 
-    if (!crash || crash->function != block->function)
-        return NONE;
-    if (crash->in_call)
+    if (frame->in_call)
         range_each(i, block->refs)
-            if (map_ref_is_call(map->refs.items[i].kind) && map->refs.items[i].line == crash->line)
+            if (map_ref_is_call(map->refs.items[i].kind) && map->refs.items[i].line == frame->line)
                 count = map->refs.items[i].lines_so_far;
     if (count != NONE)
         return count;
     for (uint32_t i = 0; i < block->lines.count; i++) {
         const struct map_line *line = &map->lines.items[block->lines.first + i];
 
-        if (line->in_macro ? count == i : line->place.line == crash->line)
+        if (line->in_macro ? count == i : line->place.line == frame->line)
             count = i + 1;
     }
     return count;
+}
+
+/* The one block that has run and leads to this one. NONE if there are none or several. */
+static uint32_t only_source(const struct walker *walker, uint32_t index, bool *several)
+{
+    const struct links *links = &walker->program->links;
+    uint32_t function = walker->map->blocks.items[index].function, source = NONE, count = 0;
+
+    lists_each(before, &links->predecessors, index)
+        if (state_of(walker, *before)->step && !count++)
+            source = *before;
+    if (index == walker->map->functions.items[function].blocks.first)
+        lists_each(set, &links->sets, function)
+            lists_each(ref, &links->users, *set)
+                if (walker->map->refs.items[*ref].kind == REF_CALL &&
+                    state_of(walker, links->ref_blocks[*ref])->step && !count++)
+                    source = links->ref_blocks[*ref];
+    *several = count > 1;
+    return *several ? NONE : source;
+}
+
+static bool may_have_run_twice(const struct walker *walker, uint32_t index)
+{
+    bool several = false;
+
+    for (int i = 0; i < LOOK_AHEAD && index != NONE; i++) {
+        uint32_t counter = walker->map->blocks.items[index].counter;
+
+        if (counter != NONE)
+            return walker->crash->counts[counter] > 1;
+        index = only_source(walker, index, &several);
+    }
+    return several;
+}
+
+/* How many of the block's lines ran before the crash, or NONE if the run may have got through. */
+static uint32_t lines_to_crash(const struct walker *walker, uint32_t index)
+{
+    const struct map_block *block = &walker->map->blocks.items[index];
+    uint32_t count = NONE;
+
+    if (walker->crash)
+        array_each(frame, &walker->crash->frames)
+            if (count == NONE && frame->function == block->function)
+                count = lines_to_frame(walker->map, block, frame);
+    return count == NONE || may_have_run_twice(walker, index) ? NONE : count;
 }
 
 /* Follows the block's calls. Returns how many of its lines ran, or NONE if the run got through. */
@@ -185,7 +228,7 @@ static uint32_t walk_block(struct walker *walker, uint32_t index)
 {
     const struct map_block *block = &walker->map->blocks.items[index];
     bool left = was_left(walker, block);
-    uint32_t crash = left ? NONE : lines_to_crash(walker, block);
+    uint32_t crash = left ? NONE : lines_to_crash(walker, index);
 
     range_each(i, block->refs) {
         const struct map_ref *ref = &walker->map->refs.items[i];
@@ -254,7 +297,7 @@ static void reset(struct trail *trail, const struct map *map)
 }
 
 void trail_follow(struct trail *trail, const struct program *program, struct indexes counted,
-                  const struct crash_site *crash)
+                  const struct crash *crash)
 {
     const struct map *map = &program->map;
     struct walker walker = {trail, program, map, crash, 0};
@@ -263,7 +306,8 @@ void trail_follow(struct trail *trail, const struct program *program, struct ind
     for (uint32_t i = 0; i < counted.count; i++)
         prove(&walker, counted.items[i]);
     if (crash)
-        prove(&walker, map->functions.items[crash->function].blocks.first);
+        array_each(frame, &crash->frames)
+            prove(&walker, map->functions.items[frame->function].blocks.first);
     for (uint32_t i = 0; i < trail->steps.count; i++)
         walk_function(&walker, map->blocks.items[trail->steps.items[i].block].function);
 }

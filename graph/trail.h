@@ -14,10 +14,15 @@ struct step {
     uint32_t lines; /* how many of its lines ran, from the first */
 };
 
-/* Where a run crashed: a line of a function, and whether it was in a call that the line makes. */
-struct crash_site {
+/* A line of a function on the stack, and whether the run was in a call that the line makes. */
+struct crash_frame {
     uint32_t function, line;
     bool in_call;
+};
+
+struct crash {
+    ARRAY(struct crash_frame) frames;
+    const uint8_t *counts; /* of the run, by counter */
 };
 
 /* A zeroed one is empty, and one can be filled again and again. */
@@ -30,7 +35,7 @@ struct trail {
 
 /* `counted` are the blocks whose counters were hit. `crash` may be NULL. */
 void trail_follow(struct trail *trail, const struct program *program, struct indexes counted,
-                  const struct crash_site *crash);
+                  const struct crash *crash);
 void trail_free(struct trail *trail);
 
 #endif

@@ -16,6 +16,7 @@ struct meter {
     struct examiner *examiner;
     struct hidden_finder hidden;
     struct fault fault;
+    struct crash crash;
     struct trail trail;
     struct buffer input;
     index_array features, counted;
@@ -90,7 +91,7 @@ static void offer_witness(struct covered_block *block, uint32_t witness, uint32_
 
 /* Takes in `features`. Counts come from `slots`, or are 1 if that is NULL. */
 static void absorb(struct meter *meter, uint32_t witness, const uint8_t *slots,
-                   const struct crash_site *crash)
+                   const struct crash *crash)
 {
     struct coverage *coverage = meter->coverage;
     const struct program *program = coverage->program;
@@ -115,23 +116,24 @@ static void absorb(struct meter *meter, uint32_t witness, const uint8_t *slots,
     }
 }
 
-static bool find_crash_site(struct meter *meter, const struct run *run, struct crash_site *site)
+/* Leaves the crash without frames if the run did not end in one. */
+static void find_crash(struct meter *meter, const struct run *run)
 {
+    const frame_array *stack = &meter->fault.stack;
+
+    meter->crash.frames.count = 0;
+    meter->crash.counts = executor_results(meter->executor)->slots;
     if (run->outcome != OUTCOME_CRASH && run->outcome != OUTCOME_EXIT)
-        return false;
+        return;
     fault_examine(&meter->fault, meter->examiner, meter->executor, run);
-    array_each(frame, &meter->fault.stack) {
-        *site = (struct crash_site){frame->own, frame->line, frame != meter->fault.stack.items};
+    array_each(frame, stack)
         if (frame->own != NONE)
-            return true;
-    }
-    return false;
+            array_push(&meter->crash.frames, {frame->own, frame->line, frame != stack->items});
 }
 
 static int measure_input(struct meter *meter, uint32_t index, struct error *error)
 {
     struct covered_input *input = &meter->coverage->inputs.items[index];
-    struct crash_site crash;
     struct run run;
 
     if (coverage_run_input(input, meter->executor, &meter->input, &run, error) < 0)
@@ -140,8 +142,8 @@ static int measure_input(struct meter *meter, uint32_t index, struct error *erro
         return 0;
     input->outcome = run.outcome;
     executor_features(meter->executor, &meter->features);
-    absorb(meter, index, executor_results(meter->executor)->slots,
-           find_crash_site(meter, &run, &crash) ? &crash : NULL);
+    find_crash(meter, &run);
+    absorb(meter, index, meter->crash.counts, &meter->crash);
     hidden_absorb(&meter->hidden, executor_results(meter->executor), index, meter->coverage);
     return 0;
 }
@@ -178,6 +180,7 @@ int coverage_measure(struct coverage *coverage, struct target *target, struct er
     examiner_free(meter.examiner);
     hidden_finder_free(&meter.hidden);
     fault_free(&meter.fault);
+    array_free(&meter.crash.frames);
     trail_free(&meter.trail);
     buffer_free(&meter.input);
     array_free(&meter.features);

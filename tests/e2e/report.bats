@@ -89,6 +89,12 @@ blocker() {
   same "$(hits faulty_call before_fault fault after_fault after_faulty_call)" '1 1 1 0 0'
 }
 
+@test "what an earlier call ran still counts when a later one crashes" {
+  seed a a
+  measure relapses
+  [[ $(hits after_store between_stores after_stores) == [12]' 1 0' ]]
+}
+
 @test "lines after a call that never returned are unreached" {
   seed a j
   measure jumps

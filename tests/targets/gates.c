@@ -133,6 +133,22 @@ HARNESS(crashes)
     return 0;
 }
 
+static void store(volatile int *pointer)
+{
+    *pointer = 1;
+    sink = 2; /* @after_store */
+}
+
+HARNESS(relapses)
+{
+    (void)data;
+    store(&sink);
+    sink = 3; /* @between_stores */
+    store((volatile int *)(size - 1));
+    sink = 4; /* @after_stores */
+    return 0;
+}
+
 static jmp_buf landing;
 
 static void leave_if(int wanted)
@@ -180,4 +196,4 @@ odd: /* @odd */
 }
 
 CHOOSE_AMONG(CHOICE(ranks), CHOICE(failures), CHOICE(values), CHOICE(causes), CHOICE(wraps),
-             CHOICE(crashes), CHOICE(jumps), CHOICE(pointers))
+             CHOICE(crashes), CHOICE(relapses), CHOICE(jumps), CHOICE(pointers))
