@@ -38,3 +38,15 @@ all_keep_their_output() {
 @test "torture programs keep their output at -O3 with ASan" {
   all_keep_their_output -O3 -g -fsanitize=address
 }
+
+@test "torture programs keep their output with every hook armed" {
+  for source in "$ROOT"/tests/torture/{cmp_*,page_end_strings,own_libc_names,threads_signals}.c; do
+    name=$(basename "${source%.*}")
+    build_one "$source" -O2 "$TARGETS/keep_output.c"
+    rm -rf out outputs
+    run -0 gimlet fuzz -o out --runs 6 --timeout 20000 -- ./program
+    same "$(sort -u outputs)" "$(grep "^$name " "$ROOT/tests/torture/expected.txt")"
+    # One of these runs was the logger's.
+    same "$(wc -l <outputs)" "$(jq .execs out/stats.json)"
+  done
+}
