@@ -42,11 +42,13 @@ check-slurm: all
 tracing = $(call objects,tool,$(patsubst %,tests/tracing/%.c,$(1)))
 TRACING_TOOLS := $(addprefix $(BUILD)/tests/,against-steps fake-pt-tracer)
 
-$(BUILD)/tests/test_capture: $(call tracing,fake_perf)
+# The fake comes before the library, and so takes the place of perf_kernel.c.
+$(BUILD)/tests/test_capture: $(BUILD)/obj/tool/tests/unit/test_capture.o $(call tracing,fake_perf) $(LIBRARY)
+$(BUILD)/tests/test_capture: LIBS += -lcmocka
 $(BUILD)/tests/against-steps: $(call tracing,against_steps decoders truth pt_writer stepper) $(LIBRARY)
 $(BUILD)/tests/fake-pt-tracer: $(call tracing,fake_processor fake_perf pt_writer stepper) $(TRACER_PARTS)
 $(BUILD)/tests/fake-pt-tracer: WRAPS := -Wl,--wrap=ptrace,--wrap=waitpid
-$(TRACING_TOOLS):
+$(TRACING_TOOLS) $(BUILD)/tests/test_capture:
 	$(call step,LINK)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $(WRAPS) $^ $(LIBS) -o $@
 

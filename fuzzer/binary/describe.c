@@ -174,11 +174,12 @@ static void add_lines_and_refs(struct describer *describer, const struct listed_
     const struct listing *listing = describer->listing;
     uint32_t first_line = describer->map->lines.count;
     uint32_t row = source_lines_find(&describer->rows, block->address);
+    uint64_t end = block->ending.flow == FLOW_CONDITION ? block->ending.address : block_end(block);
 
     for (; describer->next_ref < listing->refs.count; describer->next_ref++) {
         const struct listed_ref *ref = &listing->refs.items[describer->next_ref];
 
-        if (ref->address >= block_end(block))
+        if (ref->address >= end)
             break;
         add_lines(describer, &row, ref->address + 1, first_line);
         if (ref->kind == REF_ADDRESS)
@@ -273,7 +274,12 @@ static void add_edge_block(struct describer *describer, const struct listed_bloc
                            enum way way)
 {
     struct map_block block = begin_block(describer, from->edge_slots[way]);
+    const struct listing *listing = describer->listing;
 
+    /* A jump to another function is a call that is made only on this way. */
+    if (way == WAY_TAKEN && describer->next_ref < listing->refs.count &&
+        listing->refs.items[describer->next_ref].address == from->ending.address)
+        add_call_ref(describer, &listing->refs.items[describer->next_ref++], block.lines.first);
     add_successor(describer, from->function, from->next[way]);
     block.flags = BLOCK_EMPTY;
     block.exit =

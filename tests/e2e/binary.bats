@@ -91,6 +91,20 @@ put_byte() {
   same "$(findings)" SEGV-check
 }
 
+@test "the report's frontier shows disassembly and the constant, or lines where there are any" {
+  library -s
+  plain checker.c -g -L. -lcheck -Wl,-rpath,"$PWD"
+  seed long 'twelve bytes'
+  run -0 gimlet fuzz -i seeds -o out --runs 0 --trace traps -- ./program @@
+  run -0 gimlet report out
+  says 'libcheck.so+0x'
+  says 'cmp eax, 0x05'
+  says 'wants 0x51f00 to 0x51f05'
+  run -0 --separate-stderr gimlet report out --json
+  jq -e '.frontier[0] | .function == "check" and .behind >= 6' <<<"$output"
+  jq -e 'any(.frontier[]; .file // "" | endswith("input.h"))' <<<"$output"
+}
+
 @test "--module chooses what is covered" {
   library
   plain checker.c -L. -lcheck -Wl,-rpath,"$PWD"

@@ -76,12 +76,15 @@ static void add_mapping(struct image *image, struct mapping mapping, enum presen
     }
 }
 
-static bool is_mapped(const struct image_module *module, const mapping_array *now)
+static void check_mapping(struct image_module *module, const mapping_array *now)
 {
     const struct mapping *there =
         mappings_find(now, module->base + module->listing.layout.code.address);
 
-    return there && strcmp(there->path, module->path) == 0;
+    module->is_mapped = there && strcmp(there->path, module->path) == 0;
+    /* A library that has been closed may have given its place to another. */
+    if (there && !module->is_mapped)
+        module->presence = ABSENT;
 }
 
 void image_locate(struct image *image, pid_t pid, enum presence presence)
@@ -92,11 +95,9 @@ void image_locate(struct image *image, pid_t pid, enum presence presence)
     array_each(mapping, &now)
         if (!is_known(image, mapping))
             add_mapping(image, *mapping, presence);
-    /* A library that has been closed may have given its place to another. */
     array_each(module, &image->modules)
-        if (module->presence == IN_RUN && !is_mapped(module, &now) &&
-            mappings_find(&now, module->base + module->listing.layout.code.address))
-            module->presence = ABSENT;
+        if (module->presence == IN_RUN)
+            check_mapping(module, &now);
     if (presence == IN_TEMPLATE)
         image->template_mappings = image->code.count;
     mappings_free(&now);

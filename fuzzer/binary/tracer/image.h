@@ -19,6 +19,7 @@ struct image_module {
     struct listing listing;
     uint32_t first_slot, first_hook;
     enum presence presence;
+    bool is_mapped; /* as last seen; one that has been closed still explains the run so far */
     uint64_t base;
 };
 

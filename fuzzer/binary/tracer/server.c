@@ -16,11 +16,11 @@
 #include "runtime/input_file.h"
 #include "runtime/watchdog.h"
 
-/* How often one jump may trap for nothing. */
+/* How often one jump may trap for nothing. An exact run gets as much as the warm tier has for the
+   whole campaign, so that it sees whatever that has seen. */
 enum {
-    WARM_PATIENCE = 256,      /* in a campaign */
-    EXACT_PATIENCE = 128,     /* in a run for a campaign */
-    REPORT_PATIENCE = 1 << 14 /* in a run that was asked to be exact */
+    CAMPAIGN_PATIENCE = 256,
+    REPORT_PATIENCE = 1 << 14,
 };
 
 struct tier {
@@ -230,8 +230,8 @@ static int add_trap_tiers(struct server *server, struct error *error)
     const struct trap_options report = {
         .patience = REPORT_PATIENCE, .covers = true, .logs = image->logs};
     const struct trap_options logging = {.seen = seen, .logs = true};
-    const struct trap_options warm = {.seen = seen, .patience = WARM_PATIENCE, .covers = true};
-    const struct trap_options exact = {.patience = EXACT_PATIENCE, .covers = true};
+    const struct trap_options warm = {.seen = seen, .patience = CAMPAIGN_PATIENCE, .covers = true};
+    const struct trap_options exact = {.patience = CAMPAIGN_PATIENCE, .covers = true};
 
     server->wirings = memory_zeroed(image->modules.count, sizeof *server->wirings);
     for (uint32_t i = 0; i < image->modules.count; i++)

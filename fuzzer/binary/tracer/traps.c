@@ -274,13 +274,9 @@ void traps_begin_run(struct traps *traps, struct tracee *template)
 
 void traps_follow_loader(struct traps *traps, struct tracee *tracee)
 {
-    array_each(module, &traps->options.image->modules) {
-        const struct mapping *there = mappings_find(
-            &traps->options.image->code, module->base + module->listing.layout.code.address);
-
-        if (module->presence == IN_RUN && there && strcmp(there->path, module->path) == 0)
+    array_each(module, &traps->options.image->modules)
+        if (module->presence == IN_RUN && module->is_mapped)
             install(traps, module, tracee);
-    }
 }
 
 void traps_note_offspring(struct traps *traps)

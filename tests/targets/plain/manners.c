@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -96,11 +97,19 @@ static void in_child(void)
     exit(0);
 }
 
+/* The place of a library that has been closed is taken by data, which must stay as it is. */
 static void in_library(void)
 {
+    void *library = dlopen("./libcheck.so", RTLD_NOW);
+    char *page = (char *)((size_t)dlsym(library, "check") & ~(size_t)4095);
+
+    dlclose(library);
+    page = mmap(page, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
     void (*check)(const char *) = dlsym(dlopen("./libcheck.so", RTLD_NOW), "check");
 
-    check(input);
+    if (!memchr(page, 0xcc, 4096))
+        check(input);
     exit(0);
 }
 
