@@ -37,6 +37,7 @@ static int load_file(struct change *change, const char *repository, struct error
 
     change->pinned = path_absolute(change->name);
     lines_normalise(&text);
+    diff_decolour(&text);
     if (status == 0 && (saved_patch_is_one(buffer_bytes(&text))
                             ? load_patch_map(change, buffer_bytes(&text), error)
                             : load_diff(change, &text, repository, error)) < 0)

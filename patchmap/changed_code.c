@@ -10,11 +10,6 @@ static bool is_c(const struct source *source)
     return source->in_program || path_is_source(source->path);
 }
 
-static bool is_code(const struct statement *statement)
-{
-    return statement->kind <= STATEMENT_HEADING;
-}
-
 /* The lines of a macro's body have code wherever it is expanded, but its first is a directive. */
 static bool may_have_blocks(const struct outline *outline, uint32_t token)
 {
@@ -32,7 +27,7 @@ static void describe_line(struct changed_code *code, struct source *source,
     struct range tokens = outline_tokens_on(outline, line->line), blocks = {0};
 
     range_each(i, tokens) {
-        line->has_code |= is_code(outline_statement(outline, i));
+        line->has_code |= statement_is_code(outline_statement(outline, i));
         if (!blocks.count && may_have_blocks(outline, i))
             blocks = code_at(source, i);
     }
@@ -50,7 +45,7 @@ static void describe_deletion(struct changed_code *code, const struct sources *s
          i < old->tokens.count &&
          old->tokens.items[i].line - hunk->removed.first < hunk->removed.count;
          i++)
-        line->has_code |= is_code(outline_statement(old, i));
+        line->has_code |= statement_is_code(outline_statement(old, i));
     if (line->has_code)
         code_around(sources, source,
                     outline_tokens_on(source_outline(source), hunk->added.first).first, &around);

@@ -15,12 +15,8 @@ static bool is_in_inactive_arm(struct source *source, uint32_t token)
     const struct outline *outline = source_outline(source);
     uint32_t arm = outline->tokens.items[token].arm;
 
-    if (arm == NONE || code_of_tokens(source, outline->arms.items[arm].tokens).count)
-        return false;
-    range_each(i, outline->arms.items[arm].tokens)
-        if (outline_statement(outline, i)->kind <= STATEMENT_HEADING)
-            return true;
-    return false;
+    return arm != NONE && outline->arms.items[arm].has_code &&
+           !code_of_tokens(source, outline->arms.items[arm].tokens).count;
 }
 
 struct range code_at(struct source *source, uint32_t token)

@@ -162,7 +162,7 @@ static bool find_on_disk(const struct diff_file *patch, const char *root, const 
     const char *names[] = {likeliest_name(patch), patch->new_name, patch->old_name,
                            without_folder(patch->new_name)};
 
-    for (size_t i = 0; i < (patch->is_git ? 1 : COUNT_OF(names)); i++)
+    for (size_t i = 0; i < COUNT_OF(names); i++)
         if (names[i] && (try_name(patch, root, root, names[i], file) ||
                          try_name(patch, root, folder, names[i], file)))
             return true;

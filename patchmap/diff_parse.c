@@ -199,6 +199,9 @@ static int read_file_patch(struct parser *parser, struct error *error)
     if (!file->new_name && take(&old, "--- ") && take(&new, "+++ ")) {
         set_name(&file->old_name, old, file->is_git && parser->has_prefixes);
         set_name(&file->new_name, new, file->is_git && parser->has_prefixes);
+        /* Two names with no rename are two trees, from git diff --no-index. */
+        file->is_git &=
+            !file->old_name || !file->new_name || strcmp(file->old_name, file->new_name) == 0;
     }
     while (line_starts(parser, 0, "@@ ")) {
         if (read_hunk(parser, error) < 0)
@@ -224,13 +227,34 @@ static int read_next(struct parser *parser, struct error *error)
                          "Compare the merge with one parent: git diff MERGE^ MERGE.",
                          parser->next);
     if (take(&line, "@@ -") && parser->diff->files.count)
-        return error_set(error, "line %u: this hunk belongs to no file, or the one before it is damaged\nMake the diff again.",
+        return error_set(error,
+                         "line %u: this hunk belongs to no file, or the one before it is "
+                         "damaged\nMake the diff again.",
                          parser->next);
     if (take(&line, "diff --git "))
         read_git_header(parser, line);
     else if (parser->in_git_header)
         read_rename(parser, line);
     return 0;
+}
+
+void diff_decolour(struct buffer *text)
+{
+    const char *start = buffer_text(text);
+    size_t kept = 0;
+
+    if (!text_starts_with(start, "\033[") && !strstr(start, "\n\033["))
+        return;
+    for (size_t i = 0; i < text->size; i++) {
+        size_t end =
+            text_starts_with(start + i, "\033[") ? 2 + strspn(start + i + 2, "0123456789;") : 0;
+
+        if (end && start[i + end] == 'm')
+            i += end;
+        else
+            text->data[kept++] = text->data[i];
+    }
+    buffer_assign(text, (struct bytes){text->data, kept});
 }
 
 int diff_parse(struct diff *diff, struct bytes text, struct error *error)
@@ -244,7 +268,7 @@ int diff_parse(struct diff *diff, struct bytes text, struct error *error)
     array_free(&parser.lines);
     if (status == 0 && !diff->files.count && text_trim(text).size)
         return error_set(error, "this is not a unified diff\n"
-                                "Make one with git diff --no-color or with diff -u.");
+                                "Make one with git diff or with diff -u.");
     return status;
 }
 

@@ -8,7 +8,7 @@
 #include "patchmap/hunks.h"
 
 enum {
-    DIFF_LINE_LIMIT = 1 << 24, /* the highest line number */
+    DIFF_LINE_LIMIT = 1 << 22, /* the highest line number */
 };
 
 struct diff_hunk {
@@ -28,6 +28,8 @@ struct diff {
     ARRAY(struct diff_file) files;
 };
 
+/* Takes out the escape sequences of --color, if there are any at the start of a line. */
+void diff_decolour(struct buffer *text);
 /* `text` is normalised, and must outlive the diff. */
 int diff_parse(struct diff *diff, struct bytes text, struct error *error);
 void diff_free(struct diff *diff);

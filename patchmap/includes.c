@@ -113,27 +113,43 @@ static void read_source(struct finder *finder, struct source *source)
     array_free(&lines);
 }
 
-void includes_find(struct sources *sources, inclusion_array *inclusions)
+/* Follows the files in `inclusions` too, and ends the finder. */
+static void read_sources(struct finder *finder, bool reads_all)
 {
-    struct finder finder = {.sources = sources, .inclusions = inclusions};
+    const struct sources *sources = finder->sources;
     struct table done = {0};
 
     /* A file of tables has no code to show that it is linked, so changed files count too. */
     for (uint32_t i = 0, count = sources->all.count; i < count; i++) {
         struct source *source = sources->all.items[i];
 
-        if ((source->in_program || source->changed) && !path_below(source->name, "/usr/include") &&
-            table_add(&done, i))
-            read_source(&finder, source);
+        if ((reads_all || source->in_program || source->changed) &&
+            !path_below(source->name, "/usr/include") && table_add(&done, i))
+            read_source(finder, source);
     }
-    for (uint32_t i = 0; i < inclusions->count; i++)
-        if (table_add(&done, inclusions->items[i].to))
-            read_source(&finder, sources->all.items[inclusions->items[i].to]);
-    array_each(file, &finder.files)
+    for (uint32_t i = 0; i < finder->inclusions->count; i++)
+        if (table_add(&done, finder->inclusions->items[i].to))
+            read_source(finder, sources->all.items[finder->inclusions->items[i].to]);
+    array_each(file, &finder->files)
         free(file->path);
-    array_free(&finder.files);
-    table_free(&finder.by_base_name);
+    array_free(&finder->files);
+    table_free(&finder->by_base_name);
     table_free(&done);
+}
+
+void includes_find(struct sources *sources, inclusion_array *inclusions)
+{
+    read_sources(&(struct finder){.sources = sources, .inclusions = inclusions}, false);
+}
+
+void includes_find_all(struct sources *sources, inclusion_array *inclusions)
+{
+    struct finder finder = {.sources = sources, .inclusions = inclusions};
+
+    list_tree(&finder);
+    array_each(file, &finder.files)
+        sources_at(sources, file->path);
+    read_sources(&finder, true);
 }
 
 static void spread(const inclusion_array *inclusions, bool *flags, bool upward)

@@ -17,6 +17,9 @@ typedef ARRAY(struct inclusion) inclusion_array;
  */
 void includes_find(struct sources *sources, inclusion_array *inclusions);
 
+/* Adds every C and C++ file of the tree to the sources, and follows the #includes of all. */
+void includes_find_all(struct sources *sources, inclusion_array *inclusions);
+
 /* Returns a flag for each source, for the caller to free: is it ever compiled with this one? */
 bool *includes_companions(const struct sources *sources, const inclusion_array *inclusions,
                           const struct source *source);

@@ -134,6 +134,15 @@ static bool has_source(const struct contents *contents, struct source *source)
     return is_named ? found : found * 2 > total;
 }
 
+static int refuse(const struct source *source, const char *object, struct error *error)
+{
+    return error_set(
+        error,
+        "%s %s and is linked into %s, but is not instrumented\n"
+        "Compile that file with gimlet-cc or gimlet-c++, after removing its old object.",
+        source->name, source->changed ? "changed" : "includes a changed header", object);
+}
+
 int linkage_check(const struct program *program, const struct sources *sources,
                   const index_array *suspects, struct error *error)
 {
@@ -152,11 +161,7 @@ int linkage_check(const struct program *program, const struct sources *sources,
         read_object(path, &program->map, &instrumented, &contents, &objects);
         array_each(index, suspects)
             if (status == 0 && has_source(&contents, sources->all.items[*index]))
-                status = error_set(error,
-                                   "%s changed and is linked into %s, but is not instrumented\n"
-                                   "Compile that file with gimlet-cc or gimlet-c++, after removing "
-                                   "its old object.",
-                                   sources->all.items[*index]->name, path);
+                status = refuse(sources->all.items[*index], path, error);
         table_free(&contents.files);
         table_free(&contents.functions);
     }

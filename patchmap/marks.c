@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "patchmap/includes.h"
 #include "patchmap/linkage.h"
 #include "patchmap/rewrites.h"
 #include "patchmap/twins.h"
@@ -71,12 +72,53 @@ static void warn_of_mismatches(const struct sources *sources)
     }
 }
 
+static void add_includers(struct sources *sources, const index_array *headers, index_array *found)
+{
+    inclusion_array inclusions = {0};
+
+    includes_find_all(sources, &inclusions);
+    array_each(header, headers) {
+        bool *users = includes_companions(sources, &inclusions, sources->all.items[*header]);
+
+        array_each(source, &sources->all)
+            if (users[(*source)->index] && !(*source)->has_functions &&
+                !path_is_header((*source)->path))
+                array_push(found, (*source)->index);
+        free(users);
+    }
+    array_free(&inclusions);
+}
+
+/* A header's users are suspect only if it marked nothing, since all of the tree must be read. */
+static int check_instrumented(struct marks *marks, const struct program *program,
+                              const index_array *rewritten, struct error *error)
+{
+    index_array suspects = {0}, headers = {0};
+
+    array_each(index, rewritten) {
+        const struct source *source = marks->sources.all.items[*index];
+
+        if (!source->has_functions)
+            array_push(&suspects, *index);
+        if (!marks->list.count && path_is_header(source->path))
+            array_push(&headers, *index);
+    }
+    if (headers.count)
+        add_includers(&marks->sources, &headers, &suspects);
+
+    int status = linkage_check(program, &marks->sources, &suspects, error);
+
+    array_free(&suspects);
+    array_free(&headers);
+    return status;
+}
+
 static int mark_files(struct marks *marks, const struct change *change,
                       const struct program *program, struct error *error)
 {
     struct marking marking = {program, &marks->sources,
                               memory_zeroed(program->map.blocks.count, sizeof *marking.blocks)};
-    index_array rewritten = {0}, suspects = {0};
+    index_array rewritten = {0};
 
     sources_open(&marks->sources, change, &program->map);
     warn_of_mismatches(&marks->sources);
@@ -88,13 +130,9 @@ static int mark_files(struct marks *marks, const struct change *change,
         if (marking.blocks[block].reason)
             array_push(&marks->list,
                        {block, marking.blocks[block].source->name, marking.blocks[block].line});
-    array_each(index, &rewritten)
-        if (!marks->sources.all.items[*index]->has_functions)
-            array_push(&suspects, *index);
 
-    int status = linkage_check(program, &marks->sources, &suspects, error);
+    int status = check_instrumented(marks, program, &rewritten, error);
 
-    array_free(&suspects);
     array_free(&rewritten);
     free(marking.blocks);
     return status;

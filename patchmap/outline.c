@@ -296,7 +296,7 @@ static bool follow_conditional(struct reader *reader, uint32_t first, const stru
     if (!opens && !alternates)
         return false;
     array_push(&reader->conditionals, {reader->at, outline->arms.count});
-    array_push(&outline->arms, {{first, outline->tokens.count - first}, NONE});
+    array_push(&outline->arms, {{first, outline->tokens.count - first}, .next = NONE});
     return true;
 }
 
@@ -322,11 +322,13 @@ static uint32_t read_directive(struct reader *reader, uint32_t first)
     return last;
 }
 
-static void chain_uses(struct outline *outline)
+static void index_tokens(struct outline *outline)
 {
     for (uint32_t i = outline->tokens.count; i--;) {
         struct c_token *token = &outline->tokens.items[i];
 
+        if (token->arm != NONE && statement_is_code(outline_statement(outline, i)))
+            outline->arms.items[token->arm].has_code = true;
         token->next_use = NONE;
         if (token->kind == TOKEN_WORD) {
             token->next_use = table_get(&outline->first_uses, token->hash);
@@ -348,7 +350,7 @@ void outline_read(struct outline *outline, struct bytes text)
             read_code(&reader, i);
     }
     close_statement(&reader);
-    chain_uses(outline);
+    index_tokens(outline);
     array_free(&reader.scopes);
     array_free(&reader.conditionals);
 }

@@ -56,6 +56,7 @@ struct definition {
 struct arm_range {
     struct range tokens;
     uint32_t next; /* the following arm of the same #if, or NONE */
+    bool has_code;
 };
 
 /* A zeroed one is empty. */
@@ -76,6 +77,11 @@ static inline const struct statement *outline_statement(const struct outline *ou
                                                         uint32_t token)
 {
     return &outline->statements.items[outline->tokens.items[token].statement];
+}
+
+static inline bool statement_is_code(const struct statement *statement)
+{
+    return statement->kind <= STATEMENT_HEADING;
 }
 
 /* The lines that some tokens span. There must be at least one. */

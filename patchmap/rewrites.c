@@ -13,6 +13,7 @@ struct versions {
     struct outline old;
     const struct outline *new;
     hunk_array revised;
+    bool is_rewritten;
 };
 
 /* How often the change's files have each function and definition, by its hash. */
@@ -102,7 +103,7 @@ static bool mark_token(struct marking *marking, struct source *source, uint32_t 
     else if (statement->kind < STATEMENT_LABEL)
         code = code_at(source, token);
     marking_add_code(marking, source, code, REASON_CODE);
-    return code.count || statement->kind <= STATEMENT_HEADING || statement->kind == STATEMENT_LABEL;
+    return code.count || statement_is_code(statement) || statement->kind == STATEMENT_LABEL;
 }
 
 static bool has_code(const struct outline *outline, struct range tokens)
@@ -169,7 +170,7 @@ static bool mark_hunks(struct rewrites *rewrites, const struct versions *file)
 }
 
 /* A new name is used only by new lines. But a macro can override a default, and #ifdef sees it. */
-static void mark_definitions(struct rewrites *rewrites, const struct versions *file)
+static void mark_definitions(struct rewrites *rewrites, struct versions *file)
 {
     const struct census *census = &rewrites->census;
 
@@ -179,6 +180,7 @@ static void mark_definitions(struct rewrites *rewrites, const struct versions *f
         if (!is_added(census, definition_key(file->new, definition)) ||
             (!is_macro && table_get(&census->old_names, name_key(file->new, definition)) == NONE))
             continue;
+        file->is_rewritten = true;
         uses_of_definition(rewrites->uses, file->source, file->new, definition);
     }
     array_each(definition, &file->old.definitions) {
@@ -214,8 +216,7 @@ void rewrites_mark(struct marking *marking, index_array *rewritten)
         if ((*source)->changed && ((*source)->in_program || path_is_source((*source)->path)))
             read_versions(&rewrites, *source);
     array_each(file, &rewrites.files)
-        if (mark_hunks(&rewrites, file))
-            array_push(rewritten, file->source->index);
+        file->is_rewritten = mark_hunks(&rewrites, file);
     array_each(file, &rewrites.files) {
         mark_definitions(&rewrites, file);
         mark_expansions(&rewrites, file);
@@ -223,6 +224,8 @@ void rewrites_mark(struct marking *marking, index_array *rewritten)
             uses_of_file(rewrites.uses, file->source);
     }
     array_each(file, &rewrites.files) {
+        if (file->is_rewritten)
+            array_push(rewritten, file->source->index);
         outline_free(&file->old);
         array_free(&file->revised);
     }

@@ -4,7 +4,7 @@
 
 #include "patchmap/marking.h"
 
-/* Appends the index of each source in which the code of a function changed, built or not. */
+/* Appends the index of each source in which a function or a definition changed, built or not. */
 void rewrites_mark(struct marking *marking, index_array *rewritten);
 
 #endif

@@ -61,6 +61,12 @@ static int on_found(void *context, const struct finding *finding, bool is_new, s
     return 0;
 }
 
+/* Figures about "changed blocks" would be taken for the head's. */
+static void show_nothing(void *context, const struct stats *stats)
+{
+    (void)context, (void)stats;
+}
+
 static bool has_enough(void *trial)
 {
     return sorting_match(trial);
@@ -102,8 +108,8 @@ static int fuzz_base(struct trial *trial, const struct store *store, struct save
     options.replays_first = true;
     options.stop_on_finding = false;
     options.techniques_off |= TECHNIQUE_MINIMIZING;
-    options.listener =
-        (struct campaign_listener){.found = on_found, .context = trial, .has_enough = has_enough};
+    options.listener = (struct campaign_listener){
+        .progress = show_nothing, .found = on_found, .context = trial, .has_enough = has_enough};
     options.seed_folders = (string_array){0};
     array_push(&options.seed_folders, trial->store.corpus);
     array_each(folder, &ci->campaign.seed_folders)

@@ -1,6 +1,7 @@
 #include "verdict/trial.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "common/file.h"
 #include "common/text.h"
@@ -68,24 +69,59 @@ static bool is_only_prose(const struct change *change)
     return true;
 }
 
+static uint64_t time_written(const char *path)
+{
+    struct stat status;
+
+    if (stat(path, &status) < 0)
+        return 0;
+    return (uint64_t)status.st_mtim.tv_sec * SECOND + (uint64_t)status.st_mtim.tv_nsec;
+}
+
+/* A Makefile that lacks a dependency leaves the head as it was, and so just like the base. */
+static int check_rebuilt(const struct trial *trial, struct error *error)
+{
+    uint64_t built = 0;
+
+    array_each(module, &trial->head.target->program.modules)
+        built = MAX(built, time_written(module->path));
+    array_each(source, &trial->marks.sources.all)
+        if ((*source)->changed && path_is_source((*source)->path) &&
+            time_written((*source)->path) > built)
+            return error_set(error,
+                             "the build command left %s older than %s, and without the change\n"
+                             "Start the command with make clean or the like.",
+                             trial->verdict->program, (*source)->name);
+    return 0;
+}
+
+static int compare_builds(struct trial *trial, struct error *error)
+{
+    bool has_new_text = trial->marks.list.count;
+
+    trial->change->old_program = &trial->base.target->program;
+    if (trial_mark(trial, error) < 0)
+        return -1;
+    return has_new_text && !trial->marks.list.count ? check_rebuilt(trial, error) : 0;
+}
+
 static int build_both(struct trial *trial, struct error *error)
 {
     const struct ci_options *options = trial->options;
 
     /* Marked before the base is built, so that uninstrumented code is refused without that wait. */
+    trial->change->notices = options->campaign.target.notices;
     if (side_open_head(&trial->head, options, trial->change->root, error) < 0 ||
         trial_mark(trial, error) < 0)
         return -1;
+    trial->change->notices = (struct notices){0};
     if (options->skips_base || is_only_prose(trial->change))
         return 0;
     if (side_open_base(&trial->base, options, &trial->head, trial->verdict->base, error) < 0)
         return -1;
     trial->verdict->has_base_build = true;
     /* A carried harness is new, though both builds have it. */
-    if (options->carried.count)
-        return 0;
-    trial->change->old_program = &trial->base.target->program;
-    return trial_mark(trial, error);
+    return options->carried.count ? 0 : compare_builds(trial, error);
 }
 
 static int on_found(void *context, const struct finding *finding, bool is_new, struct error *error)

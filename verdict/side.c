@@ -46,6 +46,7 @@ static int set_command(struct side *side, const struct ci_options *options, cons
     array_push(&side->argv, NULL);
     side->options = options->campaign.target;
     side->options.argv = side->argv.items;
+    side->options.trace = TRACE_PLUGIN;
     side->options.directory = side->root;
     return 0;
 }

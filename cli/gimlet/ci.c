@@ -73,6 +73,8 @@ static void check(const struct syntax *syntax, const struct ci_options *options,
         flags_refuse(syntax, "--build is missing: give the command that builds the program");
     if (!options->campaign.folder || !*options->campaign.folder)
         flags_refuse(syntax, "-o is missing: name a folder for the results");
+    if (options->campaign.target.trace == TRACE_PT || options->campaign.target.trace == TRACE_TRAPS)
+        flags_refuse(syntax, "a verdict needs the lines of the plugin's map, so leave --trace out");
     if (flags->patch)
         flags_refuse(syntax, "--patch has no use here: the change is all that follows --base");
 }

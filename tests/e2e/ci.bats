@@ -198,6 +198,12 @@ FEATURE="s|/\* feature \*/|if (data[0] == 'F') *nowhere = 2;|"
   [ ! -e "$OUT/ci.json" ]
   BUILD='"$PLAIN_CC" -c parse.c -o ../parse.o && $CC -fsanitize=fuzzer harness.c ../parse.o -o fuzz' run -2 ci
   says "parse.c changed and is linked into"
+  change 's|total += 9|total += 2|'
+  git checkout --quiet HEAD~1 && CC=gimlet-cc sh -c "$BUILD" && git checkout --quiet main
+  BUILD="[ -e fuzz ] || $BUILD" run -2 ci
+  says "left ./fuzz older than parse.c"
+  BUILD='echo "int main(void) {}" | "$PLAIN_CC" -xc - parse.c -o fuzz' run -2 ci
+  says "is not instrumented"
 }
 
 @test "a base without the harness is an error, with two ways out" {

@@ -140,12 +140,14 @@ places() {
   mkdir ../diffs
   git diff HEAD~1 >../diffs/git
   git diff --no-prefix HEAD~1 >../diffs/no-prefix
+  git diff --color HEAD~1 >../diffs/coloured
   git diff -U0 HEAD~1 >../diffs/no-context
   git format-patch --stdout HEAD~4 >../diffs/mails
   sed 's/$/\r/' ../diffs/git >../diffs/crlf
   iconv -t UTF-16 ../diffs/git >../diffs/utf-16
   sed 's/^ $//; s/^@@ -22,7 +22,7/@@ -12,7 +12,7/' ../diffs/git >../diffs/mangled
   (cd .. && ! diff -ru -x .git before repo >diffs/trees)
+  (cd .. && ! git diff --no-index before/lib repo/lib >diffs/no-index)
   ! diff -u ../before/lib/util.c lib/util.c >../diffs/files || false
   sed 's/^--- a/Index: x\n===\n--- x.orig/; s/^+++ b/+++ x/; /^diff/d; /^index/d' ../diffs/git >../diffs/quilt
   for diff in ../diffs/*; do
@@ -194,6 +196,11 @@ places() {
   says "lib/util.c changed and is linked into"
   run -2 gimlet fuzz --patch HEAD --runs 1 -o ../out -- ../program
   says "Compile that file with gimlet-cc"
+  sed -i 's/3, 4,/3, 5,/' lib/util.c && commit table
+  run -2 gimlet patch HEAD -- ../program
+  sed -i 's/DEPTH_LIMIT = 9/DEPTH_LIMIT = 8/' lib/limits.h && commit header
+  run -2 gimlet patch HEAD -- ../program
+  says "lib/util.c includes a changed header and is linked into"
 }
 
 @test "a program that was built before the change is pointed out" {
@@ -232,4 +239,12 @@ places() {
   sed -i '1s/1/2/' ../map
   run -1 build -fplugin-arg-gimlet-patch=../map
   says "has format 2"
+}
+
+@test "C++ functions are named with their scope, and each instance of a template is marked" {
+  sed -i 's/corners = 4/corners = 1/; s/value \* 2/value * 3/; /margin < 0/,+1d' shapes.cc
+  commit change
+  gimlet-c++ -fsanitize=fuzzer shapes.cc -o ../program
+  same "$(functions HEAD)" "shapes::box::area shapes::box::box shapes::twice<int> shapes::twice<long unsigned int>"
+  same "$(places HEAD)" "shapes.cc:12 shapes.cc:18 shapes.cc:36"
 }

@@ -4,13 +4,14 @@
 #include "common/text.h"
 #include "patchmap/diff_apply.h"
 
-static const char sample[] = "Subject: --- not a diff\n---\n x.c | 2\n"
-                             "diff --git \"a/\\303\\274 \\\"x\\\".c\" \"b/\\303\\274 \\\"x\\\".c\"\n"
-                             "--- \"a/\\303\\274 \\\"x\\\".c\"\n+++ \"b/\\303\\274 \\\"x\\\".c\"\n"
-                             "@@ -2,3 +2,3 @@ f\n one\n--- two\n+++ three\n\n"
-                             "\\ No newline at end of file\n"
-                             "--- old/a b.c 2020-01-01 10:00:00 +0000\n+++ new/a b.c\t2020\n"
-                             "@@ -4,0 +5 @@\n+five\n-- \n2.39\n";
+static const char sample[] =
+    "Subject: --- not a diff\n---\n x.c | 2\n"
+    "diff --git \"a/\\303\\274 \\\"x\\\".c\" \"b/\\303\\274 \\\"x\\\".c\"\n"
+    "--- \"a/\\303\\274 \\\"x\\\".c\"\n+++ \"b/\\303\\274 \\\"x\\\".c\"\n"
+    "@@ -2,3 +2,3 @@ f\n one\n--- two\n+++ three\n\n"
+    "\\ No newline at end of file\n"
+    "--- old/a b.c 2020-01-01 10:00:00 +0000\n+++ new/a b.c\t2020\n"
+    "@@ -4,0 +5 @@\n+five\n-- \n2.39\n";
 
 TEST(names_and_lines_are_read_from_a_mail)
 {

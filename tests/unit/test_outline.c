@@ -36,7 +36,8 @@ TEST(definitions_are_found_in_c)
 {
     has_names("#define A(x) { x\nint f(void); extern int e; int a = f(), *b[2], (*c)(int);\n",
               "m:A g:a g:b g:c ");
-    has_names("typedef struct s { int x : 3, y; } t; enum { P = 1, Q };\n", "f:s.x f:s.y g:t e:P e:Q ");
+    has_names("typedef struct s { int x : 3, y; } t; enum { P = 1, Q };\n",
+              "f:s.x f:s.y g:t e:P e:Q ");
     has_names("static const struct p t[] = { { 1 }, { 2 } };\n", "s:t ");
     has_names("struct s *f(int n) { int i = 0, j; char b[4] = \"}\"; n * 2; return g(i); }\n",
               "f() l:f.j l:f.b ");
@@ -55,11 +56,13 @@ TEST(definitions_are_found_in_cxx)
 
 TEST(the_arms_of_a_conditional_may_open_the_same_brace)
 {
-    has_names("void f() {\n#if A\nif (a) {\n#else\nif (b) {\n#endif\n}}\nvoid g() {}\n", "f() g() ");
+    has_names("void f() {\n#if A\nif (a) {\n#else\nif (b) {\n#endif\n}}\nvoid g() {}\n",
+              "f() g() ");
     has_names("#if 0\nit's prose\n#endif\nvoid f() {}\n", "f() ");
 }
 
-static void append_soup(struct buffer *text, struct rng *rng, const char *const *gaps, uint32_t count)
+static void append_soup(struct buffer *text, struct rng *rng, const char *const *gaps,
+                        uint32_t count)
 {
     static const char *const pieces[] = {"{", "}", "(", ")", "[", "]",  ";",      ",",    "=",
                                          ":", "<", ">", "*", "x", "if", "struct", "enum", "else"};

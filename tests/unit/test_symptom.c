@@ -76,7 +76,8 @@ TEST(fail_on_narrows_standings_and_faults_apart)
     assert_false(fail_on_counts(FAIL_ON_NONE, STANDING_NEW, OUTCOME_CRASH));
     assert_false(fail_on_counts(FAIL_ON_CRASH, STANDING_NEW, OUTCOME_TIMEOUT));
     assert_true(fail_on_counts(FAIL_ON_CRASH, STANDING_NEW, OUTCOME_EXIT));
-    assert_false(fail_on_counts(FAIL_ON_HANG | 1 << STANDING_EXISTING, STANDING_NEW, OUTCOME_TIMEOUT));
+    assert_false(
+        fail_on_counts(FAIL_ON_HANG | 1 << STANDING_EXISTING, STANDING_NEW, OUTCOME_TIMEOUT));
 }
 
 int main(void)
