@@ -11,6 +11,8 @@
 #include "common/formula.h"
 
 #define PROBE_SECTION "gimlet_probes"
+/* How gimlet tells gimlet-cc, through a build that it starts, to make one of the two. */
+#define PLUGIN_ARGUMENT_VARIABLE "GIMLET_PLUGIN_ARGUMENT"
 
 enum {
     PROBE_VERSION = 1,

@@ -94,14 +94,14 @@ static int assemble(struct crew *crew, struct error *error)
     array_each(folder, &options->folders)
         if (seeds_add(&crew->inputs, *folder, error) < 0)
             return -1;
-    if (!crew->inputs.files.count)
+    if (!crew->inputs.files.count && !options->may_learn_nothing)
         return error_set(
             error, "there is no input in %s\nName a corpus, such as DIR/corpus of a campaign.",
             options->folders.items[0]);
     table_free(&crew->inputs.visited);
 
-    uint32_t size =
-        MIN(options->jobs ? (uint32_t)options->jobs : usual_size(), crew->inputs.files.count);
+    uint32_t size = MIN(options->jobs ? (uint32_t)options->jobs : usual_size(),
+                        MAX(crew->inputs.files.count, 1U));
 
     crew->states = memory_zeroed(crew->inputs.files.count, 1);
     crew->members = memory_zeroed(size, sizeof *crew->members);
@@ -156,7 +156,7 @@ static uint32_t take_input(struct crew *crew)
 
     pthread_mutex_lock(&crew->lock);
     if (options->progress)
-        options->progress(options->context, crew->pass->name, crew->next, total);
+        options->progress(crew->pass->name, crew->next, total);
     if (crew->next < total && !crew->has_failed && keep_waiting(crew))
         input = crew->next++;
     pthread_mutex_unlock(&crew->lock);

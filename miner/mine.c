@@ -57,17 +57,19 @@ static int validate(struct crew *crew, struct study *study, struct mine_figures 
 }
 
 static int check_outcome(const struct mine_options *options, const struct crew *crew,
-                         const struct study *study, const struct mine_figures *figures,
+                         const struct study *study, struct mine_figures *figures,
                          struct error *error)
 {
     const char *name = options->target.argv[0];
 
-    if (!study->blocks.count && !crew_program(crew)->probes.observed.blocks.count)
+    figures->lacks_probes =
+        !study->blocks.count && !crew_program(crew)->probes.observed.blocks.count;
+    if (figures->lacks_probes)
         return error_set(error,
                          "%s has no probes to learn from\n"
                          "Compile its sources again with -fplugin-arg-gimlet-learn.",
                          name);
-    if (!figures->inputs)
+    if (!figures->inputs && !options->may_learn_nothing)
         return error_set(error, "every input failed, so there is nothing to learn from\n"
                                 "Try one with gimlet replay.");
     if (figures->inputs < options->policy.support)
@@ -127,6 +129,25 @@ static int check_writable(const char *path, struct error *error)
     return folder_exists(path) ? error_set(error, "cannot write %s: it is a folder", path) : status;
 }
 
+static void announce(const struct mine_figures *figures, const struct notices *notices)
+{
+    struct buffer text = {0};
+
+    buffer_printf(&text, "%u invariants from %u inputs", figures->kept, figures->inputs);
+    if (figures->skipped_inputs)
+        buffer_printf(&text, " (%u skipped)", figures->skipped_inputs);
+    buffer_printf(&text,
+                  "\n%u blocks ran, %u of them for too few inputs. Pruned from %u candidates:",
+                  figures->blocks, figures->thin_blocks, figures->candidates);
+    buffer_printf(&text, "\n%7u between values that are not comparable", figures->unrelated);
+    buffer_printf(&text, "\n%7u proved by range analysis", figures->proved);
+    buffer_printf(&text, "\n%7u duplicates of a dominating check", figures->duplicates);
+    buffer_printf(&text, "\n%7u too costly to check", figures->costly);
+    buffer_printf(&text, "\n%7u violated by the corpus in validation", figures->violated);
+    notice(notices, "mined %s", buffer_text(&text));
+    buffer_free(&text);
+}
+
 int mine_to_file(const struct mine_options *options, const char *path, struct mine_figures *figures,
                  struct error *error)
 {
@@ -138,21 +159,9 @@ int mine_to_file(const struct mine_options *options, const char *path, struct mi
         invariants_write(&found, &text);
         status = file_replace(path, NULL, buffer_bytes(&text), error);
     }
+    if (status == 0)
+        announce(figures, &options->target.notices);
     buffer_free(&text);
     invariants_free(&found);
     return status;
-}
-
-void mine_describe(const struct mine_figures *figures, struct buffer *out)
-{
-    buffer_printf(out, "%u invariants from %u inputs", figures->kept, figures->inputs);
-    if (figures->skipped_inputs)
-        buffer_printf(out, " (%u skipped)", figures->skipped_inputs);
-    buffer_printf(out, "\n%u blocks ran, %u of them for too few inputs. Pruned from %u candidates:",
-                  figures->blocks, figures->thin_blocks, figures->candidates);
-    buffer_printf(out, "\n%7u between values that are not comparable", figures->unrelated);
-    buffer_printf(out, "\n%7u proved by range analysis", figures->proved);
-    buffer_printf(out, "\n%7u duplicates of a dominating check", figures->duplicates);
-    buffer_printf(out, "\n%7u too costly to check", figures->costly);
-    buffer_printf(out, "\n%7u violated by the corpus in validation", figures->violated);
 }

@@ -11,6 +11,7 @@ static const struct subcommand {
     int (*run)(char **argv);
     const char *summary;
 } subcommands[] = {
+    {"fuzz", command_invariants_fuzz, "do it all: fuzz, mine, rebuild, and again"},
     {"mine", command_invariants_mine, "learn invariants from a corpus, with a learning build"},
     {"show", command_invariants_show, "list the invariants in a file"},
     {"check", command_invariants_check, "list those that inputs violate, with a checking build"},

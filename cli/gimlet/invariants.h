@@ -13,10 +13,10 @@ struct policy_flags {
 
 void policy_flags_init(struct policy_flags *flags);
 
-/* As the `progress` of struct mine_options: a bar on a terminal, otherwise a line now and then. */
-void show_mining(void *context, const char *stage, uint32_t done, uint32_t total);
-void say_mined(const struct mine_figures *figures);
+/* A bar on a terminal, otherwise a line now and then. */
+mine_progress show_mining;
 
+int command_invariants_fuzz(char **argv);
 int command_invariants_mine(char **argv);
 int command_invariants_show(char **argv);
 int command_invariants_check(char **argv);

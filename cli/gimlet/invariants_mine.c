@@ -21,7 +21,7 @@ void policy_flags_init(struct policy_flags *flags)
     const struct flag table[COUNT_OF(flags->table)] = {
         {"--min-support", "N", "distinct inputs that must run a block to learn from it (default 5)",
          .number = &policy->support, .least = 1, .most = UINT32_MAX},
-        {"--overhead", "PERCENT", "estimated run time for checks, or 0 for no limit (default 15)",
+        {"--overhead", "PERCENT", "estimated run time for checks, or 0 for no limit (default 25)",
          .number = &policy->overhead, .most = 10000},
         {"--isolate-classless", NULL, "do not relate a value that meets no other to all the rest",
          .is_set = &policy->isolates_classless},
@@ -31,14 +31,13 @@ void policy_flags_init(struct policy_flags *flags)
     memcpy(flags->table, table, sizeof table);
 }
 
-void show_mining(void *context, const char *stage, uint32_t done, uint32_t total)
+void show_mining(const char *stage, uint32_t done, uint32_t total)
 {
     /* There is one screen. */
     static uint64_t last_shown;
     uint64_t now = clock_now(), period = status_is_live() ? BAR_PERIOD : LINE_PERIOD;
     struct buffer bar = {0};
 
-    (void)context;
     if (!last_shown)
         last_shown = now;
     if (now - last_shown < period)
@@ -56,15 +55,6 @@ void show_mining(void *context, const char *stage, uint32_t done, uint32_t total
     buffer_free(&bar);
 }
 
-void say_mined(const struct mine_figures *figures)
-{
-    struct buffer text = {0};
-
-    mine_describe(figures, &text);
-    say("mined %s", buffer_text(&text));
-    buffer_free(&text);
-}
-
 static int mine_around(struct mine_options *options, const char *patch, const char *repository,
                        const char *path)
 {
@@ -74,15 +64,14 @@ static int mine_around(struct mine_options *options, const char *patch, const ch
 
     if (patch && !(change = change_load(patch, repository, &error)))
         return say_error(&error);
+    if (change)
+        change->notices = say_notices;
     options->change = change;
 
     int status = mine_to_file(options, path, &figures, &error);
 
     change_free(change);
-    if (status < 0)
-        return say_error(&error);
-    say_mined(&figures);
-    return EXIT_CLEAN;
+    return status < 0 ? say_error(&error) : EXIT_CLEAN;
 }
 
 int command_invariants_mine(char **argv)

@@ -5,6 +5,8 @@ load common
 
 LEARN=-fplugin-arg-gimlet-learn
 CHECK=-fplugin-arg-gimlet-invariants=mined.txt
+# shellcheck disable=SC2016 # Gimlet's shell expands it.
+BUILD_FIVE='$CC -O1 -fsanitize=fuzzer five.c -o program'
 
 # Writes seeds/1 to seeds/40 for record.c.
 records() {
@@ -144,7 +146,7 @@ pruned() {
 }
 
 @test "five values that must be unusual at once are found with invariants, and not without" {
-  for i in {1..8}; do seed "$i" '%010d' $((i * 1234567)); done
+  digit_seeds
   mine five.c
   checking five.c
   run -1 gimlet fuzz -i seeds -o out --seed 1 --runs 1000000 --stop-on-crash -- ./program
@@ -245,6 +247,88 @@ pruned() {
   [ ! -e mined.txt ]
   run -2 gimlet invariants check seeds -- ./program
   says 'checks no invariant'
+}
+
+# Makes record.c a repository whose last commit changes options(), and which only the harness calls.
+changed_record() {
+  records
+  cp "$TARGETS/invariants/record.c" .
+  commit base
+  sed -i 's/sink = mode;/sink = mode + 1;/' record.c
+  commit change
+}
+
+# The functions that have invariants in a file.
+learnt() {
+  awk '$1 == "function" { print $2 }' "${1:-mined.txt}" | paste -sd ' '
+}
+
+@test "a change limits learning to its functions and their neighbours" {
+  changed_record
+  mine record.c --patch HEAD
+  same "$(learnt)" 'LLVMFuzzerTestOneInput options'
+}
+
+@test "a patch map limits probes and checks to the changed functions and their neighbours" {
+  changed_record
+  mine record.c
+  gimlet patch HEAD -o change.map -- ./learning
+  checking record.c -fplugin-arg-gimlet-patch=change.map
+  echo '9 8 2 16 3 2 5 6 36 5 -2 3 3' >odd
+  run -1 gimlet invariants check odd -- ./program
+  says 'mode is 1 or 4 or 16'
+  lacks 'len <= cap'
+  harness_flags=(-fsanitize=fuzzer "$LEARN" -fplugin-arg-gimlet-patch=change.map)
+  gimlet-cc "${harness_flags[@]}" record.c -o learning
+  gimlet invariants mine -i seeds -o mined.txt -- ./learning
+  same "$(learnt)" 'LLVMFuzzerTestOneInput options'
+}
+
+digit_seeds() {
+  local i
+  for i in {1..8}; do seed "$i" '%010d' $((i * 1234567)); done
+}
+
+@test "one command fuzzes, mines, rebuilds and finds the bug" {
+  digit_seeds
+  cp "$TARGETS/invariants/five.c" .
+  run -1 gimlet invariants fuzz --build "$BUILD_FIVE" -i seeds -o out --seed 1 --runs 3000000 \
+    --plateau 1h --stop-on-crash -- ./program
+  [[ $output == *'building with probes'*'mined '*'building with checks'*'found '* ]]
+  grep -q 'width == 0' out/findings/*/report.txt
+}
+
+@test "the cycle learns again when progress stops, and resumes with what it has learnt" {
+  digit_seeds
+  cp "$TARGETS/invariants/pruning.c" .
+  # The fourth build fails, which ends a cycle that has no limit.
+  build="echo >>builds && [ \$(wc -l <builds) != 4 ] && ${BUILD_FIVE/five/pruning}"
+  run -2 gimlet invariants fuzz --build "$build" -i seeds -o out --plateau 0.02 -- ./program
+  [[ $output == *'mined '*'building with checks'*'building with probes'*'mined '*'failed with status 1'* ]]
+  run -0 gimlet invariants fuzz --build "$build" -o out --runs 100 --plateau 1h -- ./program
+  says 'building with checks'
+  lacks 'building with probes'
+}
+
+@test "a build command that does not rebuild is refused" {
+  digit_seeds
+  cp "$TARGETS/invariants/five.c" .
+  run -2 gimlet invariants fuzz --build "[ -f program ] || $BUILD_FIVE" -i seeds -o out --runs 300 \
+    -- ./program
+  says 'is still a learning build'
+  says 'make -B'
+}
+
+@test "gimlet ci finds with invariants a new bug that it misses without" {
+  digit_seeds
+  sed 's|(5 - width|(6 - width|' "$TARGETS/invariants/five.c" >five.c
+  commit base
+  cp "$TARGETS/invariants/five.c" .
+  commit change
+  options=(--base HEAD~1 --build "$BUILD_FIVE" -i seeds --seed 1 --runs 900000 --base-time 0.1)
+  run -1 gimlet ci "${options[@]}" -o out --invariants --stop-on-crash -- ./program
+  jq -e '.new | length == 1' out/ci.json
+  run -0 gimlet ci "${options[@]}" -o blind -- ./program
 }
 
 # torture FLAG...: turns every other invariant into its opposite, so that both ways are taken.
