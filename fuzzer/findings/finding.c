@@ -187,6 +187,19 @@ static bool is_main_line(const char *folder, uint32_t line)
     return same;
 }
 
+static bool is_main_input(const char *folder, struct bytes input)
+{
+    char *path = path_join(folder, "input");
+    struct buffer saved = {0};
+    bool same = file_read(path, input.size, &saved, &(struct error){0}) == 0 &&
+                saved.size == input.size &&
+                memcmp(buffer_text(&saved), input.data, input.size) == 0;
+
+    buffer_free(&saved);
+    free(path);
+    return same;
+}
+
 int finding_save_variant(const struct store *store, const struct finding *finding,
                          struct error *error)
 {
@@ -198,10 +211,14 @@ int finding_save_variant(const struct store *store, const struct finding *findin
     uint32_t line = fault->stack.items[fault->site].line;
     char *home = folder_of(store, fault),
          *path = string_format("%s/input-line-%" PRIu32, home, line);
-    int status = file_exists(path) || is_main_line(home, line)
-                     ? 0
-                     : file_replace(path, store->staging, finding->input, error);
+    bool is_known = is_main_line(home, line);
+    int status = 0;
 
+    /* After an edit the main input has another line, and its old one is free for another fault. */
+    if (!is_known && is_main_input(home, finding->input))
+        status = write_files(store, finding, home, home, error);
+    else if (!is_known && !file_exists(path))
+        status = file_replace(path, store->staging, finding->input, error);
     free(path);
     free(home);
     return status;
