@@ -20,19 +20,55 @@ static bool may_have_blocks(const struct outline *outline, uint32_t token)
     return statement->kind < STATEMENT_FRAME;
 }
 
-static void describe_line(struct changed_code *code, struct source *source,
-                          struct changed_line *line)
+static bool is_in_built_function(struct source *source, uint32_t token)
+{
+    const struct outline *outline = source_outline(source);
+    uint32_t body = outline_statement(outline, token)->body;
+
+    return body != NONE && !code_is_inactive(source, token) &&
+           code_of_tokens(source, outline->bodies.items[body].tokens).count;
+}
+
+/* Some statements are compiled, yet leave no trace: (void)x, for (;;), and most jumps. */
+static void describe_traceless(struct changed_code *code, const struct sources *sources,
+                               struct source *source, uint32_t token, struct changed_line *line)
+{
+    const uint32_t longest = 5; /* tokens */
+    const struct outline *outline = source_outline(source);
+    const struct c_token *first = &outline->tokens.items[token];
+    index_array before = {0};
+
+    if (outline_statement(outline, token)->tokens.count > longest ||
+        !token_among(first, "break continue goto return for while ( ") ||
+        !is_in_built_function(source, token))
+        return;
+    line->has_code = false;
+    if (!token_among(first, "for while ( "))
+        code_before(sources, source, token, &before);
+    array_each(index, &before)
+        if (sources->map->blocks.items[source->blocks.items[*index].block].exit != EXIT_NEVER)
+            array_push(&code->parts, source->blocks.items[*index]);
+    array_free(&before);
+}
+
+static void describe_line(struct changed_code *code, const struct sources *sources,
+                          struct source *source, struct changed_line *line)
 {
     const struct outline *outline = source_outline(source);
     struct range tokens = outline_tokens_on(outline, line->line), blocks = {0};
+    uint32_t first_code = NONE;
 
     range_each(i, tokens) {
-        line->has_code |= statement_is_code(outline_statement(outline, i));
+        if (statement_is_code(outline_statement(outline, i)))
+            first_code = MIN(first_code, i);
         if (!blocks.count && may_have_blocks(outline, i))
             blocks = code_at(source, i);
     }
+    line->has_code = first_code != NONE;
     range_each(i, blocks)
         array_push(&code->parts, source->blocks.items[i]);
+    if (line->has_code && !blocks.count)
+        describe_traceless(code, sources, source, first_code, line);
 }
 
 static void describe_deletion(struct changed_code *code, const struct sources *sources,
@@ -86,7 +122,7 @@ static void add_file(struct changed_code *code, struct sources *sources, struct 
                                         .parts.first = code->parts.count};
 
             if (is_c(source))
-                describe_line(code, source, &line);
+                describe_line(code, sources, source, &line);
             add_line(code, line);
         }
         if (hunk->added.count || !is_c(source) || !is_in_function(source, hunk->added.first))

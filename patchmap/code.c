@@ -5,12 +5,12 @@ enum {
     SEARCH_LIMIT = 64,
 };
 
-static struct range code_of_tokens(struct source *source, struct range tokens)
+struct range code_of_tokens(struct source *source, struct range tokens)
 {
     return source_blocks_on(source, outline_lines(source_outline(source), tokens));
 }
 
-static bool is_in_inactive_arm(struct source *source, uint32_t token)
+bool code_is_inactive(struct source *source, uint32_t token)
 {
     const struct outline *outline = source_outline(source);
     uint32_t arm = outline->tokens.items[token].arm;
@@ -26,7 +26,7 @@ struct range code_at(struct source *source, uint32_t token)
     uint32_t line = outline->tokens.items[token].line;
     struct range own = source_blocks_on(source, (struct range){line, 1});
 
-    if (own.count || statement->kind > STATEMENT_DECLARATION || is_in_inactive_arm(source, token))
+    if (own.count || statement->kind > STATEMENT_DECLARATION || code_is_inactive(source, token))
         return own;
 
     struct range all = code_of_tokens(source, statement->tokens);
@@ -149,7 +149,7 @@ void code_around(const struct sources *sources, struct source *source, uint32_t 
     const struct c_token *after = &outline->tokens.items[token], *before = after - 1;
     struct gap gap = {sources->map, source, outline, before->line, after->line, found};
 
-    if (before->arm == after->arm && is_in_inactive_arm(source, token))
+    if (before->arm == after->arm && code_is_inactive(source, token))
         return;
     for (int tight = 1; tight >= 0; tight--) {
         bool has_before = add_side(&gap, before->statement, true, tight);
@@ -157,4 +157,21 @@ void code_around(const struct sources *sources, struct source *source, uint32_t 
         if (add_side(&gap, after->statement, false, tight) || has_before)
             return;
     }
+}
+
+void code_before(const struct sources *sources, struct source *source, uint32_t token,
+                 index_array *found)
+{
+    const struct outline *outline = source_outline(source);
+
+    if (!token)
+        return;
+
+    const struct c_token *before = &outline->tokens.items[token - 1];
+    struct gap gap = {sources->map, source, outline, before->line, before[1].line, found};
+
+    if (outline_statement(outline, token - 1)->kind == STATEMENT_LABEL)
+        add_nearest(&gap, outline_statement(outline, token - 1), true);
+    else
+        add_side(&gap, before->statement, true, true);
 }

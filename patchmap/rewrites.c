@@ -89,7 +89,7 @@ static bool is_in_same_function(const struct outline *outline, const bool *is_sa
     return body != NONE && is_same[body];
 }
 
-/* Returns whether the token is code, even if it is not built. */
+/* Returns false if the compiler left no trace of the token, as of a brace or often a break. */
 static bool mark_token(struct marking *marking, struct source *source, uint32_t token)
 {
     const struct outline *outline = source_outline(source);
@@ -103,7 +103,7 @@ static bool mark_token(struct marking *marking, struct source *source, uint32_t 
     else if (statement->kind < STATEMENT_LABEL)
         code = code_at(source, token);
     marking_add_code(marking, source, code, REASON_CODE);
-    return code.count || statement_is_code(statement) || statement->kind == STATEMENT_LABEL;
+    return code.count || code_is_inactive(source, token) || statement->kind == STATEMENT_LABEL;
 }
 
 static bool has_code(const struct outline *outline, struct range tokens)

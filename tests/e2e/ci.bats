@@ -101,6 +101,10 @@ FEATURE="s|/\* feature \*/|if (data[0] == 'F') *nowhere = 2;|"
   change 's|total--; /\* second|*nowhere = 3; /* second|'
   run -1 ci
   says "new: SEGV in store at parse.c:19"
+  git reset --quiet --hard HEAD~1
+  change "17s|^|total++; if (data[0] == 'z') *nowhere = 4; if (data[0] == 'x')\n|"
+  run -1 ci
+  says "new: SEGV in store at parse.c:17"
 }
 
 @test "--stop-on-crash does not stop at an old bug" {
@@ -256,4 +260,12 @@ example() {
   JOB_NAME=project/main run -1 example Jenkinsfile cache= 'exit '
   says "Failed: 1 new finding"
   [ -f ../.cache/gimlet/project/corpus/saved ]
+}
+
+@test "a break that the optimiser leaves no trace of is marked, and runs with the code before it" {
+  change "s|/\* feature \*/|switch (data[0]) {\ncase 'A':\ntotal++;\ndefault:\ntotal--;\n}|"
+  change '39s|$|\nbreak;|; 41s|$|\n(void)size;|'
+  BUILD+=' -O2'
+  run -0 ci --no-base
+  same "$(statuses)" "40 reached, 43 no-code"
 }
