@@ -39,6 +39,13 @@ bool code_spells(const struct code *code, const struct lexeme *lexeme, const cha
            memcmp(code->text.data + lexeme->offset, text, lexeme->size) == 0;
 }
 
+bool code_same(const struct code *code, uint32_t a, uint32_t b)
+{
+    struct bytes first = code_text(code, a), second = code_text(code, b);
+
+    return first.size == second.size && memcmp(first.data, second.data, first.size) == 0;
+}
+
 static struct lexeme take(struct reader *reader)
 {
     struct lexeme taken = reader->next;

@@ -43,6 +43,7 @@ int code_read(struct code *code, struct bytes text, struct error *error);
 void code_free(struct code *code);
 
 bool code_spells(const struct code *code, const struct lexeme *lexeme, const char *text);
+bool code_same(const struct code *code, uint32_t a, uint32_t b);
 
 static inline uint8_t code_kind(const struct code *code, uint32_t at)
 {

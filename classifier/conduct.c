@@ -40,7 +40,7 @@ static uint32_t note_words(const struct reading *reading, struct span statement,
     return calls;
 }
 
-/* Returns whether the value is a constant or a status. */
+/* Returns whether it only sets a status. */
 static bool note_store(const struct reading *reading, struct span statement, uint32_t sign,
                        struct conduct *conduct)
 {
@@ -52,7 +52,9 @@ static bool note_store(const struct reading *reading, struct span statement, uin
         conduct->error_stores |= 1U << value.kind;
     else if (target & CLASS(STATUS))
         conduct->status_stores |= 1U << value.kind;
-    return value.kind <= VALUE_STATUS;
+    /* Storing through a pointer is how a function tells where it stopped. */
+    return value.kind <= VALUE_STATUS ||
+           (code_kind(reading->code, statement.first) == '*' && !value_is_call(value));
 }
 
 static enum way_out way_of(const struct reading *reading, struct span statement)
@@ -91,13 +93,17 @@ static void note_statement(const struct reading *reading, struct span statement,
     conduct->way = way_of(reading, statement);
     if (conduct->way == WAY_RETURN || conduct->way == WAY_GOTO)
         conduct->value = value_of(reading, (struct span){statement.first + 1, statement.end});
+    if (conduct->way == WAY_THROW)
+        conduct->calls |= CLASS(ERROR);
+    if (conduct->way == WAY_GOTO && conduct->value.name != NONE)
+        conduct->constants |= reading->classes[conduct->value.name] & CLASS(ERROR);
     conduct->work += !is_chore && conduct->way == WAY_NONE;
 }
 
 struct conduct conduct_of(const struct reading *reading, struct span statements)
 {
     const struct code *code = reading->code;
-    struct conduct conduct = {.value.name = NONE};
+    struct conduct conduct = {.value = NO_VALUE};
     uint32_t at = statements.first;
 
     for (uint32_t left = STATEMENTS_READ; left && at < statements.end && !conduct.way; left--) {

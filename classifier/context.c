@@ -15,13 +15,6 @@ static uint64_t hash_of(const struct code *code, uint32_t at)
     return hash_bytes(code_text(code, at).data, code_text(code, at).size);
 }
 
-static bool same_word(const struct code *code, uint32_t a, uint32_t b)
-{
-    struct bytes first = code_text(code, a), second = code_text(code, b);
-
-    return first.size == second.size && memcmp(first.data, second.data, first.size) == 0;
-}
-
 static bool contains(struct bytes text, const char *part)
 {
     size_t size = strlen(part);
@@ -76,7 +69,7 @@ static struct value assigned_at(const struct reading *reading, uint32_t name)
 static uint8_t initial_kind(const struct reading *reading, struct span body, uint32_t name)
 {
     for (uint32_t at = body.first; at < body.end; at++)
-        if (code_kind(reading->code, at + 1) == '=' && same_word(reading->code, at, name))
+        if (code_kind(reading->code, at + 1) == '=' && code_same(reading->code, at, name))
             return assigned_at(reading, at).kind;
     return VALUE_NONE;
 }
@@ -131,6 +124,9 @@ static void study_routine(struct context *context, uint32_t index)
         if (!label || label->lexeme < routine->body.first || label->is_fallen_into)
             habits->last = value;
     }
+    if (strcmp(habits->type, "other") == 0 &&
+        habits->returns & (1U << VALUE_FAILURE | 1U << VALUE_SUCCESS))
+        habits->type = "status";
     if (habits->last.kind == VALUE_STATUS || habits->last.kind == VALUE_VARIABLE)
         habits->initial = initial_kind(reading, routine->body, habits->last.name);
 }
@@ -198,6 +194,16 @@ static void count_kin(struct context *context, uint32_t branch, bool whole_file)
     context->kins.items[index].reporting += conduct_reports(&context->conducts[branch]);
 }
 
+static void spell_out_null(struct context *context, uint32_t branch)
+{
+    uint32_t routine = context->survey->branches.items[branch].routine;
+    struct value *value = &context->conducts[branch].value;
+
+    if (value->kind == VALUE_ZERO && routine != NONE &&
+        strcmp(context->habits[routine].type, "pointer") == 0)
+        value->kind = VALUE_NULL;
+}
+
 void context_init(struct context *context, const struct survey *survey,
                   const struct lexicon *lexicon)
 {
@@ -212,6 +218,7 @@ void context_init(struct context *context, const struct survey *survey,
         study_routine(context, i);
     for (uint32_t i = 0; i < survey->branches.count; i++) {
         context->conducts[i] = conduct_of(&context->reading, survey->branches.items[i].body);
+        spell_out_null(context, i);
         count_kin(context, i, false);
         count_kin(context, i, true);
     }
@@ -259,9 +266,9 @@ struct value context_origin(const struct context *context, uint32_t branch, uint
     if (at_branch->routine != NONE)
         first = MAX(first, context->survey->routines.items[at_branch->routine].body.first);
     for (uint32_t at = start; at-- > first;)
-        if (code_kind(code, at + 1) == '=' && same_word(code, at, name))
+        if (code_kind(code, at + 1) == '=' && code_same(code, at, name))
             return assigned_at(&context->reading, at);
-    return (struct value){VALUE_NONE, NONE, 0};
+    return NO_VALUE;
 }
 
 bool context_is_parameter(const struct context *context, uint32_t branch, uint32_t name)
@@ -271,7 +278,7 @@ bool context_is_parameter(const struct context *context, uint32_t branch, uint32
         routine == NONE ? (struct span){0} : context->survey->routines.items[routine].parameters;
 
     for (uint32_t at = parameters.first; at < MIN(parameters.end, parameters.first + REACH); at++)
-        if (same_word(context->reading.code, at, name))
+        if (code_same(context->reading.code, at, name))
             return true;
     return false;
 }

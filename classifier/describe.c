@@ -100,8 +100,9 @@ static void describe_conduct(const struct describer *describer)
 static const char *role_of(const struct describer *describer, struct value subject)
 {
     if (value_is_call(subject)) {
+        add_classes(describer, "subject", subject.target);
         add_classes(describer, "source", subject.name);
-        return "call";
+        return subject.target == NONE ? "call" : "result";
     }
     if (subject.name == NONE)
         return "expression";
@@ -118,6 +119,16 @@ static const char *role_of(const struct describer *describer, struct value subje
     return subject.kind == VALUE_STATUS ? "status" : "variable";
 }
 
+static bool is_returned(const struct describer *describer, struct value subject)
+{
+    struct value returned = describer->conduct->value;
+
+    return describer->conduct->way == WAY_RETURN &&
+           (returned.hash == subject.hash ||
+            (subject.target != NONE && returned.name != NONE &&
+             code_same(describer->context->reading.code, subject.target, returned.name)));
+}
+
 static void describe_test(const struct describer *describer, const struct test *test)
 {
     static const char *const relations[] = {"is", "not", "eq", "ne", "lt", "ge", "gt", "le"};
@@ -131,8 +142,7 @@ static void describe_test(const struct describer *describer, const struct test *
     add_detailed(describer->out, "tests", role, relations[relation]);
     if (bound != VALUE_NONE)
         add_detailed(describer->out, "bound", relations[test->relation], value_names[bound]);
-    if (describer->conduct->way == WAY_RETURN &&
-        describer->conduct->value.hash == test->subject.hash)
+    if (is_returned(describer, test->subject))
         add_fact(describer->out, "returns-tested", relations[relation]);
 }
 
@@ -181,20 +191,37 @@ static void describe_routine(const struct describer *describer)
         add_fact(out, "initial", value_names[habits->initial]);
 }
 
-static void describe_place(const struct describer *describer)
+static const char *surroundings(const struct describer *describer)
 {
     const struct branch *branch = describer->branch;
 
+    if (branch->in_loop || branch->outer != NONE)
+        return branch->in_loop ? "loop" : "branch";
+    return !describer->index || branch[-1].routine != branch->routine ? "start" : "body";
+}
+
+static void describe_place(const struct describer *describer)
+{
+    const struct branch *branch = describer->branch;
+    const struct reading *reading = &describer->context->reading;
+    uint32_t after = branch->body.end;
+    struct conduct next = {0};
+
+    if (code_kind(reading->code, after) == LEX_RETURN)
+        next =
+            conduct_of(reading, (struct span){after, survey_statement_end(reading->code, after)});
+
     add_fact(describer->out, "kind", branch_kind_name(branch->kind));
-    add_fact(describer->out, "in",
-             branch->in_loop         ? "loop"
-             : branch->outer != NONE ? "branch"
-                                     : "body");
+    add_fact(describer->out, "in", surroundings(describer));
+    if (next.way == WAY_RETURN)
+        add_way(describer->out, "next", &next);
     if (branch->previous != NONE)
         add_way(describer->out, "previous", &describer->context->conducts[branch->previous]);
     if (branch->routine != NONE)
         describe_routine(describer);
     if (describer->conduct->way != WAY_NONE) {
+        add_fact(describer->out, "kin-count",
+                 amount(context_kin(describer->context, describer->index, false).count));
         describe_kin(describer, "kin", false);
         describe_kin(describer, "file-kin", true);
     }

@@ -106,7 +106,7 @@ uint32_t lexicon_text(const struct lexicon *lexicon, struct bytes text)
         uint32_t joined = 0;
 
         if (i + 1 < words.count) {
-            stpcpy(stpcpy(pair, words.items[i]), words.items[i + 1]);
+            stpcpy(stpcpy(stpcpy(pair, words.items[i]), "_"), words.items[i + 1]);
             joined = listed_classes(lexicon, pair);
         }
         classes |= joined ? joined : lexicon_word(lexicon, words.items[i]);

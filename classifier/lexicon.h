@@ -55,7 +55,7 @@ void lexicon_free(struct lexicon *lexicon);
 
 /* An unknown word, such as "runerror", may take its class from how it starts or ends. */
 uint32_t lexicon_word(const struct lexicon *lexicon, const char *word);
-/* Of all its words. Two that the lexicon has as one, such as "no error", count as that one. */
+/* Of all its words. Two that the lexicon has as one, such as "no_error", count as that one. */
 uint32_t lexicon_text(const struct lexicon *lexicon, struct bytes text);
 
 #endif

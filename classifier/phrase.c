@@ -82,6 +82,8 @@ static struct span bare(const struct code *code, struct span span)
             span.first = code_after(code, span.first);
         else if (ends_in(code, span.first, "likely") && code_kind(code, span.first + 1) == '(')
             span.first++;
+        else if (ends_in(code, span.first, "_cast") && span_find(code, span, '(') != NONE)
+            span.first = span_find(code, span, '(');
         else
             break;
     }
@@ -170,18 +172,25 @@ struct value value_of(const struct reading *reading, struct span expression)
 {
     const struct code *code = reading->code;
     struct span span = bare(code, expression);
-    struct value value = {VALUE_NONE, NONE, 0};
+    struct value value = NO_VALUE;
 
     /* An assignment has the value of its right side. */
-    for (uint32_t sign; (sign = span_find(code, span, '=')) != NONE;)
+    for (uint32_t sign; (sign = span_find(code, span, '=')) != NONE;) {
+        value.target = sign - 1;
         span = bare(code, (struct span){sign + 1, span.end});
+    }
     if (span.first >= span.end)
         return value;
     for (uint32_t at = span.first; at < MIN(span.end, span.first + HASHED_LEXEMES); at++)
         value.hash = hash_combine(value.hash,
                                   hash_bytes(code_text(code, at).data, code_text(code, at).size));
-    value.name = last_name(code, span);
-    if (value.name == NONE)
+
+    bool is_new = span.first + 1 < span.end && code_is(code, span.first, "new");
+
+    value.name = is_new ? span.first : last_name(code, span);
+    if (is_new)
+        value.kind = VALUE_CALL;
+    else if (value.name == NONE)
         value.kind = kind_of_operation(reading, span);
     else if (code_kind(code, span.end - 1) != ')')
         value.kind = kind_of_name(reading, value.name,
@@ -215,7 +224,7 @@ static struct test test_of(const struct reading *reading, struct span clause, bo
 {
     const struct code *code = reading->code;
     struct span span = bare(code, clause);
-    struct test test = {.bound.name = NONE};
+    struct test test = {.bound = NO_VALUE};
 
     for (; span.first < span.end && code_kind(code, span.first) == '!'; negated = !negated)
         span = bare(code, (struct span){span.first + 1, span.end});

@@ -42,9 +42,12 @@ extern const char *const value_names[VALUE_KINDS];
 
 struct value {
     uint8_t kind;
-    uint32_t name; /* the last word of a variable, a constant or a callee; else NONE */
-    uint64_t hash; /* of its lexemes, without casts and outer parentheses */
+    uint32_t name;   /* the last word of a variable, a constant or a callee; else NONE */
+    uint32_t target; /* the last word of what it is assigned to; else NONE */
+    uint64_t hash;   /* of its lexemes, without casts and outer parentheses */
 };
+
+#define NO_VALUE ((struct value){VALUE_NONE, NONE, NONE, 0})
 
 struct value value_of(const struct reading *reading, struct span expression);
 

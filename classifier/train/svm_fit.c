@@ -8,7 +8,7 @@
 static const struct svm_parameter settings = {
     .svm_type = C_SVC,
     .kernel_type = LINEAR,
-    .C = 0.1,
+    .C = 0.15,
     .eps = 0.01,
     .cache_size = 400,
     .shrinking = 1,

@@ -35,7 +35,7 @@ static void add_file(struct interned *candidates, struct table *seen, const char
 static void add_pattern(struct interned *candidates, const char *pattern)
 {
     for (size_t size; *pattern; pattern += size ? size : 1) {
-        size = strspn(pattern, "abcdefghijklmnopqrstuvwxyz");
+        size = strspn(pattern, "abcdefghijklmnopqrstuvwxyz_");
         if (size)
             intern_bytes(candidates, pattern, size);
     }

@@ -21,6 +21,7 @@ struct scan {
 struct scanned_branch {
     const char *path;
     struct position position;
+    uint32_t end_line;
     const struct branch *branch;
     const struct verdict *verdict;
     struct bytes function;
@@ -34,11 +35,12 @@ static void print_json(const struct scan *scan, const struct scanned_branch *fou
 {
     char *function = memory_copy(found->function.data, found->function.size);
     json_t *row = json_pack(
-        "{sosIsIsssfsbsosbss}", "file", json_text(found->path), "line",
-        (json_int_t)found->position.line, "column", (json_int_t)found->position.column, "kind",
-        branch_kind_name(found->branch->kind), "score", (double)found->verdict->score, "error",
-        found->verdict->is_error, "function", *function ? json_text(function) : json_null(),
-        "innermost", found->branch->is_innermost, "decided_by", origins[found->verdict->origin]);
+        "{sosIsIsIsssfsbsosbss}", "file", json_text(found->path), "line",
+        (json_int_t)found->position.line, "column", (json_int_t)found->position.column, "end_line",
+        (json_int_t)found->end_line, "kind", branch_kind_name(found->branch->kind), "score",
+        (double)found->verdict->score, "error", found->verdict->is_error, "function",
+        *function ? json_text(function) : json_null(), "innermost", found->branch->is_innermost,
+        "decided_by", origins[found->verdict->origin]);
 
     if (found->description)
         json_object_set_new(row, "description", json_text(found->description));
@@ -83,8 +85,9 @@ static void print_branches(struct scan *scan, const char *path, const struct sur
     struct context context = {0};
 
     array_each(branch, &survey->branches)
-        array_push(&rows, {path, branch_position(survey, branch), branch, &verdicts[rows.count],
-                           branch_function(survey, branch), NULL});
+        array_push(&rows, {path, branch_position(survey, branch),
+                           survey->code.lexemes.items[branch->body.end - 1].position.line, branch,
+                           &verdicts[rows.count], branch_function(survey, branch), NULL});
     array_sort(&rows, by_position);
     if (scan->explain)
         context_init(&context, survey, &scan->classifier.model.lexicon);
