@@ -113,8 +113,9 @@ build() (
   echo "$objects/$name"
 )
 
-# branches SUBJECT FOLDER: how many branches the inputs take in the subject's one gcov build.
-branches() {
+# with_counts SUBJECT FOLDER COMMAND...: runs the inputs in the subject's one gcov build, and then
+# the command in a folder that holds the counts.
+with_counts() {
   local program=$CACHE/$1/gcov-program
   [ -x "$program" ] || ln -sf "$(build "$1" gcov)" "$program"
   local objects counts
@@ -124,9 +125,24 @@ branches() {
   # In batches, so that an input that crashes costs few others their counts.
   find "$2" -maxdepth 1 -type f -print0 | GCOV_PREFIX=$counts GCOV_PREFIX_STRIP=99 \
     xargs -0 -r -n 250 sh -c 'timeout 60 "$@" || true' sh "$program" >/dev/null 2>&1
-  (cd "$counts" && gcov --branch-probabilities --no-output ./*.gcno 2>/dev/null) |
-    awk -F'[:% ]+' '/^Taken/ { taken += $5 * $7 / 100 } END { printf "%.0f\n", taken }'
+  (cd "$counts" && "${@:3}")
   rm -r "$counts"
+}
+
+count_taken() {
+  gcov --branch-probabilities --no-output ./*.gcno 2>/dev/null |
+    awk -F'[:% ]+' '/^Taken/ { taken += $5 * $7 / 100 } END { printf "%.0f\n", taken }'
+}
+
+# branches SUBJECT FOLDER: how many branches the inputs take.
+branches() {
+  with_counts "$1" "$2" count_taken
+}
+
+# site_pattern CASE: matches a report that has a function of the case among its top frames.
+site_pattern() {
+  recipe "$1"
+  echo "^ *#[0-4] (0x[0-9a-f]+ in )?(${SITE// /|})[ .]"
 }
 
 # once TABLE KEY COMMAND...: appends KEY and the command's output to $RESULTS/TABLE.tsv, unless the

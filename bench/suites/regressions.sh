@@ -31,12 +31,6 @@ buried_diff() (
   echo "$diff"
 )
 
-# A function of the case is among the top frames of a report.
-site_pattern() {
-  recipe "$1"
-  echo "^ *#[0-4] (0x[0-9a-f]+ in )?(${SITE// /|})[ .]"
-}
-
 # trial CASE CONTENDER N CAP: prints seconds, 1 if the bug was found, and hits on the patch a second.
 trial() {
   local work options=(--repo "$CACHE/$1/src") cpu matched hits=0
