@@ -124,6 +124,8 @@ static void study_routine(struct context *context, uint32_t index)
         if (!label || label->lexeme < routine->body.first || label->is_fallen_into)
             habits->last = value;
     }
+    if (strcmp(habits->type, "other") == 0 && habits->returns & 1U << VALUE_NULL)
+        habits->type = "pointer";
     if (strcmp(habits->type, "other") == 0 &&
         habits->returns & (1U << VALUE_FAILURE | 1U << VALUE_SUCCESS))
         habits->type = "status";

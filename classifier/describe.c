@@ -129,6 +129,13 @@ static bool is_returned(const struct describer *describer, struct value subject)
              code_same(describer->context->reading.code, subject.target, returned.name)));
 }
 
+static bool returns_pointer(const struct describer *describer)
+{
+    uint32_t routine = describer->branch->routine;
+
+    return routine != NONE && strcmp(describer->context->habits[routine].type, "pointer") == 0;
+}
+
 static void describe_test(const struct describer *describer, const struct test *test)
 {
     static const char *const relations[] = {"is", "not", "eq", "ne", "lt", "ge", "gt", "le"};
@@ -139,11 +146,17 @@ static void describe_test(const struct describer *describer, const struct test *
     /* "x == NULL" and "!x" are the same test. */
     if (is_nothing && (relation == TEST_EQUAL || relation == TEST_UNEQUAL))
         relation = relation == TEST_EQUAL ? TEST_NOT : TEST_IS;
-    add_detailed(describer->out, "tests", role, relations[relation]);
+
+    /* A status that is not zero has failed, whereas a pointer that is not null is there. */
+    bool is_pointer = bound == VALUE_NULL ||
+                      (is_returned(describer, test->subject) && returns_pointer(describer));
+    const char *name = relation == TEST_IS && is_pointer ? "set" : relations[relation];
+
+    add_detailed(describer->out, "tests", role, name);
     if (bound != VALUE_NONE)
         add_detailed(describer->out, "bound", relations[test->relation], value_names[bound]);
     if (is_returned(describer, test->subject))
-        add_fact(describer->out, "returns-tested", relations[relation]);
+        add_fact(describer->out, "returns-tested", name);
 }
 
 static void describe_condition(const struct describer *describer)

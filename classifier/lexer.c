@@ -181,7 +181,7 @@ static uint8_t take_word(struct lexer *lexer)
     if ((peek(lexer, 0) == '"' || peek(lexer, 0) == '\'') && is_encoding_prefix(word, size))
         return take_quoted(lexer);
     for (size_t i = 0; i < COUNT_OF(keywords) && size < sizeof keywords->text; i++)
-        if (*keywords[i].text == *word && !keywords[i].text[size] &&
+        if ((uint8_t)*keywords[i].text == *word && !keywords[i].text[size] &&
             memcmp(keywords[i].text, word, size) == 0)
             return keywords[i].kind;
     return LEX_WORD;

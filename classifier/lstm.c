@@ -35,10 +35,11 @@ static inline __attribute__((always_inline)) void add_up(const struct lstm *lstm
 #pragma GCC unroll 8
         for (size_t j = 0; j < BLOCK; j++)
             sums[j] = ((const lanes *)(lstm->biases + first))[j];
-        for (size_t i = 0; i < LSTM_INPUTS; i++)
+        for (size_t i = 0; i < LSTM_INPUTS; i++) {
 #pragma GCC unroll 8
             for (size_t j = 0; j < BLOCK; j++)
                 sums[j] += state->inputs[i] * ((const lanes *)(lstm->weights[i] + first))[j];
+        }
 #pragma GCC unroll 8
         for (size_t j = 0; j < BLOCK; j++)
             ((lanes *)(state->gates + first))[j] = sums[j];

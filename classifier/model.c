@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "classifier/describe.h"
 #include "classifier/lstm.h"
@@ -160,6 +161,10 @@ int model_parse(struct model *model, struct bytes file, const char *name, struct
 
 char *model_path(const char *name, const char *home)
 {
+    struct stat status;
+
+    if (name && stat(name, &status) == 0 && S_ISREG(status.st_mode))
+        return string_copy(name);
     if (!name)
         name = model_kind_names[DEFAULT_MODEL_KIND];
     for (size_t kind = 0; kind < MODEL_KINDS; kind++)

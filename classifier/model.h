@@ -28,8 +28,8 @@ struct model {
 size_t model_parameter_count(const struct model *model);
 
 /*
- * The file that a user means by `name`: a shipped model below `home` for "svm", "lstm" or NULL, and
- * otherwise that path. The caller frees the result.
+ * The file that a user means by `name`. NULL means a shipped model, below `home`, and so do "svm"
+ * and "lstm" unless there is such a file. The caller frees the result.
  */
 char *model_path(const char *name, const char *home);
 int model_load(struct model *model, const char *path, struct error *error);

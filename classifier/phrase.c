@@ -11,9 +11,9 @@ enum {
 };
 
 const char *const value_names[VALUE_KINDS] = {
-    "none",   "null",     "zero",         "one",        "number", "negative",   "false",
-    "true",   "text",     "failure",      "success",    "end",    "limit",      "constant",
-    "status", "variable", "failing-call", "empty-call", "call",   "expression",
+    "none",     "null",   "zero",     "one",          "number",     "negative", "false",
+    "true",     "text",   "failure",  "absence",      "success",    "end",      "limit",
+    "constant", "status", "variable", "failing-call", "empty-call", "call",     "expression",
 };
 
 void reading_init(struct reading *reading, const struct code *code, const struct lexicon *lexicon)
@@ -114,8 +114,10 @@ static enum value_kind kind_of_name(const struct reading *reading, uint32_t at, 
         return classes & (CLASS(STATUS) | CLASS(ERROR)) ? VALUE_STATUS : VALUE_VARIABLE;
     if (classes & CLASS(SUCCESS) && !(classes & CLASS(NEGATION)))
         return VALUE_SUCCESS;
-    if (classes & (CLASS(ERROR) | CLASS(ERRNO) | CLASS(FATAL) | CLASS(NEGATION) | CLASS(ALLOCATE)))
+    if (classes & (CLASS(ERROR) | CLASS(ERRNO) | CLASS(FATAL) | CLASS(ALLOCATE)))
         return VALUE_FAILURE;
+    if (classes & CLASS(NEGATION))
+        return VALUE_ABSENCE;
     if (classes & CLASS(END))
         return VALUE_END;
     return classes & CLASS(LIMIT) ? VALUE_LIMIT : VALUE_CONSTANT;

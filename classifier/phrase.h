@@ -25,6 +25,7 @@ enum value_kind {
     VALUE_TRUE,
     VALUE_TEXT,    /* a string or a character */
     VALUE_FAILURE, /* a constant named like an error, or an expression with one */
+    VALUE_ABSENCE, /* one named like NO_THING, which need not be an error */
     VALUE_SUCCESS,
     VALUE_END,
     VALUE_LIMIT,

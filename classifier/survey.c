@@ -152,7 +152,7 @@ static bool names_routine(const struct code *code, uint32_t at)
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (code_is(code, at, others[i]))
             return false;
-    return code_kind(code, at) != LEX_THROW && code_kind(code, at) != LEX_END;
+    return code_kind(code, at) < LEX_IF && code_kind(code, at) != LEX_END;
 }
 
 static void add_routine(struct survey *survey, const struct declaration *declaration,
@@ -186,6 +186,8 @@ static void note_declarator(const struct code *code, uint32_t at, struct declara
         declaration->is_complete = declaration->parameters != NONE;
     else if (kind == '=' && !code_is(code, at - 1, "operator"))
         declaration->is_data = true;
+    else if (kind == '>') /* template <typename T = int> */
+        declaration->is_data = false;
     else if (code_is(code, at, "namespace") || code_is(code, at, "class"))
         *declaration = (struct declaration){at, NONE, false, false};
     else if (kind == LEX_STRING) /* extern "C" */
@@ -196,23 +198,28 @@ static void note_declarator(const struct code *code, uint32_t at, struct declara
 static void find_routines(struct survey *survey)
 {
     const struct code *code = &survey->code;
-    struct declaration now = {1, NONE, false, false}, old_style = now;
+    struct declaration now = {1, NONE, false, false}, earlier = now;
 
     for (uint32_t at = 1, after; at + 1 < code->lexemes.count; at = after) {
         uint8_t kind = code_kind(code, at), before = code_kind(code, at - 1);
-        const struct declaration *head = before == ';' ? &old_style : &now;
+        /* An old-style heading ends in a semicolon, and each arm of an #if may have a body. */
+        bool has_no_head = before == ';' || (before == LEX_ARM && now.parameters == NONE);
+        struct declaration head = has_no_head ? earlier : now;
 
         after = kind == LEX_ARM ? at + 1 : code_after(code, at);
         note_declarator(code, at, &now);
-        if (kind == '{' && now.is_complete && before == LEX_WORD && code_kind(code, after) == ',')
+        if (kind == '{' && now.is_complete && before == LEX_WORD &&
+            (code_kind(code, after) == ',' || code_kind(code, after) == '{'))
             continue;
-        if (kind == '{' && head->parameters != NONE && !head->is_data)
-            add_routine(survey, head, at);
-        else if (kind == '{' && !now.is_data)
+        if (kind == '{' && head.parameters != NONE && !head.is_data) {
+            add_routine(survey, &head, at);
+            earlier = head;
+        } else if (kind == '{' && !now.is_data) {
             after = at + 1;
+        }
         if (kind == ';' && now.parameters != NONE &&
             code_kind(code, code_after(code, now.parameters)) == LEX_WORD)
-            old_style = now;
+            earlier = now;
         if (kind == ';' || kind == '{' || kind == '}' || kind == LEX_END)
             now = (struct declaration){after, NONE, false, false};
     }

@@ -86,11 +86,12 @@ INLINE void add_weight_slopes(const struct tape *tape, uint32_t steps, struct ls
         for (size_t i = 0; i < LSTM_INPUTS; i++) {
             lanes sums[BLOCK] = {0};
 
-            for (uint32_t t = 0; t < steps; t++)
+            for (uint32_t t = 0; t < steps; t++) {
 #pragma GCC unroll 8
                 for (size_t j = 0; j < BLOCK; j++)
                     sums[j] += tape->states[t + 1].inputs[i] *
                                ((const lanes *)(tape->sum_slopes[t] + first))[j];
+            }
 #pragma GCC unroll 8
             for (size_t j = 0; j < BLOCK; j++)
                 ((lanes *)(gradient->weights[i] + first))[j] += sums[j];

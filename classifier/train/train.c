@@ -16,18 +16,17 @@ enum part {
 struct course {
     const struct training *training;
     struct collection collection;
-    struct rng rng;
     exercise_array all, parts[PARTS];
     index_array files; /* by exercise */
 };
 
-static index_array shuffled(uint32_t count, struct rng *rng)
+static index_array shuffled(uint32_t count, uint64_t seed)
 {
     index_array order = {0};
 
     for (uint32_t i = 0; i < count; i++)
         array_push(&order, i);
-    shuffle(order.items, order.count, rng);
+    shuffle(order.items, order.count, &(struct rng){seed});
     return order;
 }
 
@@ -43,7 +42,7 @@ static void choose_exercises(struct course *course)
     const struct collection *collection = &course->collection;
     uint32_t share = (training->rule_limit + training->folders.count - 1) / training->folders.count;
     uint32_t *taken = memory_zeroed(training->folders.count, sizeof *taken);
-    index_array order = shuffled(collection->examples.count, &course->rng);
+    index_array order = shuffled(collection->examples.count, training->seed);
 
     array_each(index, &order) {
         const struct example *example = &collection->examples.items[*index];
@@ -85,7 +84,7 @@ static int split_by_project(struct course *course, struct training_report *repor
     bool by_file = training->folders.count == 1 && !training->held_out.count;
     uint32_t count = by_file ? course->collection.projects.count : training->folders.count;
     bool *is_held = memory_zeroed(count, sizeof *is_held);
-    index_array order = shuffled(count, &course->rng);
+    index_array order = shuffled(count, training->seed);
     int status = hold_out_named(training, is_held, error);
 
     for (uint32_t i = 0; !training->held_out.count && i < (count + 2) / 4; i++)
@@ -166,7 +165,7 @@ static int gather(struct course *course, struct lexicon *lexicon, struct error *
 int train(const struct training *training, struct model *model, struct training_report *report,
           struct error *error)
 {
-    struct course course = {.training = training, .rng = {training->seed}};
+    struct course course = {.training = training};
 
     *model = (struct model){.kind = training->kind};
     *report = (struct training_report){0};

@@ -107,10 +107,11 @@ void word2vec_fit(const struct lesson *lesson, float (*embeddings)[LSTM_EMBEDDIN
     for (uint32_t term = 0; term < term_count; term++)
         for (size_t i = 0; i < LSTM_EMBEDDING; i++)
             embeddings[term][i] = rng_around_zero(&learner->rng, 0.5F / LSTM_EMBEDDING);
-    for (uint32_t done = 0; done < PASSES * count; done++) {
-        learner->rate = FIRST_RATE * (1 - (float)done / (float)(PASSES * count));
-        learn_sequence(learner, &lesson->samples.items[done % count].terms);
-    }
+    for (uint32_t pass = 0, done = 0; pass < PASSES; pass++)
+        array_each(sample, &lesson->samples) {
+            learner->rate = FIRST_RATE * (1 - (float)done++ / (float)(PASSES * count));
+            learn_sequence(learner, &sample->terms);
+        }
     for (uint32_t term = 0; term < term_count; term++)
         add_scaled(embeddings[term], embeddings[term],
                    1 / sqrtf(dot(embeddings[term], embeddings[term])) - 1);
