@@ -97,8 +97,28 @@ static int find_sites(struct campaign *campaign, struct error *error)
     return 0;
 }
 
+/* A mistaken verdict on the way of valid inputs hides all that follows, so the user must know. */
+static void warn_if_truncated(struct campaign *campaign)
+{
+    const struct program *program = &campaign->target->program;
+    uint32_t slot = word_load(&executor_results(campaign->fast)->error_slot);
+
+    if (campaign->error_paths.has_warned || !is_error_site(program, slot))
+        return;
+
+    struct place place = error_site_place(program, slot);
+
+    campaign->error_paths.has_warned = true;
+    notice(&campaign->options.target.notices,
+           "a seed enters error handling at %s:%u, and is truncated there\n"
+           "If the seed is valid, overrule that verdict or use --errors auto.",
+           map_text(&program->map, place.file), place.line);
+}
+
 void error_paths_note_seed(struct campaign *campaign, const index_array *features)
 {
+    if (campaign->options.errors == ERRORS_TRUNCATE)
+        warn_if_truncated(campaign);
     if (campaign->error_paths.prober)
         error_sites_note_seed(&campaign->error_paths.sites, features);
 }

@@ -21,6 +21,7 @@ struct error_paths {
     index_array ends;                     /* by entry that has been probed: its site, or NONE */
     index_array doubtful;                 /* entries to probe again */
     index_array features;
+    bool has_warned; /* of a truncated seed */
 };
 
 /* For struct arming, with the campaign as context: what the aim and the truncation want. */

@@ -8,11 +8,11 @@
 #include "common/text.h"
 #include "fuzzer/search/error_sites.h"
 
-static void print_site(const struct program *program, uint32_t block)
+static void print_site(const struct program *program, uint32_t slot)
 {
     const struct map *map = &program->map;
-    uint32_t check = lists_get(&program->links.predecessors, block).items[0];
-    struct place place = map->blocks.items[check].exit_place;
+    uint32_t block = program_block_of(program, slot);
+    struct place place = error_site_place(program, slot);
     char *line =
         string_format("%s:%u: note: way into error handling in %s", map_text(map, place.file),
                       place.line, map_text(map, map_function_of(map, block)->name));
@@ -42,7 +42,7 @@ int errors_sites(char **argv)
         status = status < 0 ? status : program_add_module(&program, *path, &error);
     for (uint32_t slot = 0; slot < program.counter_blocks.count && status >= 0; slot++)
         if (is_error_site(&program, slot))
-            print_site(&program, program_block_of(&program, slot));
+            print_site(&program, slot);
     program_free(&program);
     array_free(&paths);
     return status < 0 ? say_error(&error) : EXIT_CLEAN;

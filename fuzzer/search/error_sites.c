@@ -27,6 +27,14 @@ bool is_error_site(const struct program *program, uint32_t slot)
     return false;
 }
 
+struct place error_site_place(const struct program *program, uint32_t slot)
+{
+    struct indexes checks =
+        lists_get(&program->links.predecessors, program_block_of(program, slot));
+
+    return program->map.blocks.items[checks.items[0]].exit_place;
+}
+
 static struct site_votes *votes_for(struct error_sites *sites, uint32_t slot)
 {
     uint32_t index = table_get(&sites->by_slot, slot);

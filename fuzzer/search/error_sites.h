@@ -33,6 +33,8 @@ struct error_run {
 
 /* Whether a slot counts a way from ordinary code into an error branch. */
 bool is_error_site(const struct program *program, uint32_t slot);
+/* Of the condition that leads to a site. */
+struct place error_site_place(const struct program *program, uint32_t slot);
 
 void error_sites_note_seed(struct error_sites *sites, const index_array *features);
 void error_sites_note_run(struct error_sites *sites, const struct error_run *run);

@@ -10,9 +10,9 @@ setup_file() {
   gimlet-cc -O1 -fsanitize=fuzzer "$TARGETS/errors/warnings.c" -o warnings
 }
 
-# sites [PROGRAM]: the lines of its error sites.
+# The lines of the error sites in ./program.
 sites() {
-  gimlet errors sites "${1:-program}" | cut -d : -f 2 | sort -n | paste -sd ' '
+  gimlet errors sites program | cut -d : -f 2 | sort -n | paste -sd ' '
 }
 
 # announced FILE: the lines that say that they are sites.
@@ -130,6 +130,7 @@ starting_with() {
   seed 2 Ebb
   seed 3 valid
   fuzz truncate "$BATS_FILE_TMPDIR/records" -i seeds --runs 0
+  says "a seed enters error handling at $BATS_FILE_TMPDIR/records.c:"
   same "$(cat truncate/corpus/* | fold -w 1 | sort | paste -sd '')" "$(fold -w 1 <<<Eaavalid | sort | paste -sd '')"
 }
 
