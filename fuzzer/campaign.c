@@ -40,6 +40,18 @@ static bool has_runs_left(const struct campaign *campaign)
     return campaign->stats.execs - campaign->stats.earlier_execs < campaign->options.run_limit;
 }
 
+static bool has_levelled_off(struct campaign *campaign)
+{
+    uint32_t advances = campaign->stats.edges_covered + campaign->stats.invariants.states;
+
+    if (!campaign->options.plateau)
+        return false;
+    if (advances != campaign->advances || !campaign->last_advance)
+        campaign->last_advance = clock_now();
+    campaign->advances = advances;
+    return clock_now() - campaign->last_advance >= campaign->options.plateau;
+}
+
 int campaign_execute(struct campaign *campaign, const struct order *order, struct run *run,
                      struct error *error)
 {
@@ -60,7 +72,7 @@ static int fuzz(struct campaign *campaign, struct error *error)
         return -1;
     if (campaign->options.time_limit && !campaign->deadline)
         campaign->deadline = clock_now() + campaign->options.time_limit;
-    while (!campaign_is_over(campaign) && has_runs_left(campaign)) {
+    while (!campaign_is_over(campaign) && has_runs_left(campaign) && !has_levelled_off(campaign)) {
         if (steer(campaign, error) < 0 || error_paths_update(campaign, error) < 0 ||
             turn_take(campaign, schedule_next(&campaign->schedule, &campaign->rng), error) < 0 ||
             backlog_check_due(campaign, error) < 0 || intake_new_files(campaign, error) < 0 ||

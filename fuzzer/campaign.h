@@ -57,6 +57,7 @@ struct campaign_options {
     enum error_mode errors;
     const char *patch_log; /* where to log the patch's hits, or NULL */
     uint64_t time_limit;   /* 0 for none */
+    uint64_t plateau;      /* stop after this long without a new edge or state; 0 for never */
     bool replays_first;    /* the time starts only when the saved inputs and seeds have run */
     /* NO_RUN_LIMIT for none. With a limit, turns are measured in runs, so that a seed repeats them.
      */

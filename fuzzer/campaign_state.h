@@ -66,6 +66,8 @@ struct campaign {
     uint64_t started;
     uint64_t deadline; /* 0 while there is none */
     uint32_t max_size;
+    uint64_t last_advance; /* when `advances` last grew */
+    uint32_t advances;     /* edges and states */
     struct error deferred; /* from a save in the middle of a wait; empty if none */
     struct cpu_claim cpu;
     struct rng rng;

@@ -10,6 +10,7 @@
 
 #include "common/clock.h"
 #include "common/file.h"
+#include "common/probe_record.h"
 #include "common/text.h"
 
 enum {
@@ -45,6 +46,12 @@ static void make_environment(const struct builder *builder, const char *root,
     array_push(variables,
                string_format("PATH=%s:%s", search ? search : "/usr/bin:/bin", builder->tools));
     array_push(variables, string_format("PWD=%s", root));
+    if (builder->plugin_argument) {
+        array_push(variables,
+                   string_format(PLUGIN_ARGUMENT_VARIABLE "=%s", builder->plugin_argument));
+        /* A cache sees neither that variable nor the content of a file that it names. */
+        array_push(variables, string_copy("CCACHE_DISABLE=1"));
+    }
     array_push(variables, NULL);
     free(folder);
 }

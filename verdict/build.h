@@ -10,6 +10,7 @@ struct builder {
     const char *command;
     const char *tools;                        /* the folder of gimlet-cc and gimlet-c++ */
     const volatile sig_atomic_t *interrupted; /* or NULL */
+    const char *plugin_argument;              /* such as "learn", or NULL */
 };
 
 /* The command's output replaces the file `log`. If it fails, the error quotes the end of that. */

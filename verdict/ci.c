@@ -111,7 +111,9 @@ static int build_both(struct trial *trial, struct error *error)
 
     /* Marked before the base is built, so that uninstrumented code is refused without that wait. */
     trial->change->notices = options->campaign.target.notices;
-    if (side_open_head(&trial->head, options, trial->change->root, error) < 0 ||
+    if ((options->uses_invariants
+             ? learning_open_head(trial, error)
+             : side_open_head(&trial->head, options, trial->change->root, error)) < 0 ||
         trial_mark(trial, error) < 0)
         return -1;
     trial->change->notices = (struct notices){0};
@@ -195,6 +197,7 @@ static int fuzz_head(struct trial *trial, struct error *error)
     struct campaign_options options = head_campaign(trial);
     bool goes_on = true;
 
+    spend(&options, trial->verdict->runs, trial->verdict->seconds);
     notice(&options.target.notices, "fuzzing the head, aimed at %u changed block%s",
            trial->marks.list.count, trial->marks.list.count == 1 ? "" : "s");
     while (goes_on) {

@@ -12,6 +12,7 @@ struct ci_options {
     struct builder builder;
     string_array carried; /* paths that the base takes from the work tree */
     bool skips_base;
+    bool uses_invariants;
     /* For the head. The program is relative to the root; the change and the folder to run in are
        left to ci_run(). */
     struct campaign_options campaign;

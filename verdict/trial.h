@@ -23,6 +23,10 @@ struct trial {
 /* Makes the marks anew: a replay may have loaded a library that starting the program did not. */
 int trial_mark(struct trial *trial, struct error *error);
 
+/* learning.c */
+/* As side_open_head(), but with checks around the change. The verdict counts the effort spent. */
+int learning_open_head(struct trial *trial, struct error *error);
+
 /* sorting.c */
 /* Takes in a finding of the head's campaign, and tries its input on the base. */
 int sorting_admit(struct trial *trial, const struct finding *finding, struct error *error);

@@ -96,6 +96,8 @@ int command_ci(char **argv)
          .duration = &options.base_time},
         {"--carry", "PATH", "build the base with this tree's file or folder; may be repeated",
          .texts = &options.carried},
+        {"--invariants", NULL, "learn likely invariants around the change, and fuzz on them too",
+         .is_set = &options.uses_invariants},
         {"--no-base", NULL, "do not build the base, and call every finding new",
          .is_set = &options.skips_base},
         {0},

@@ -26,7 +26,7 @@ struct syntax {
     const char *name;  /* such as "fuzz" */
     const char *usage; /* what follows the name */
     const char *summary;
-    const struct flag *tables[3];
+    const struct flag *tables[4];
     uint32_t least_operands, most_operands;
     bool takes_program; /* after "--" */
     bool program_is_optional;

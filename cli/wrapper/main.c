@@ -10,6 +10,7 @@
 #include "cli/say.h"
 #include "cli/wrapper/arguments.h"
 #include "common/file.h"
+#include "common/probe_record.h"
 #include "common/text.h"
 
 /* Each declares what it calls, under a name of its own, so that it needs no header in C or C++. */
@@ -91,6 +92,7 @@ static void add_for_linking(string_array *line, const struct request *request)
 
 int main(int argc, char **argv)
 {
+    const char *plugin_argument = getenv(PLUGIN_ARGUMENT_VARIABLE);
     struct request request;
     string_array line = {0};
 
@@ -100,6 +102,8 @@ int main(int argc, char **argv)
     add_for_compiling(&line, &request);
     array_each(argument, &request.arguments)
         add(&line, *argument);
+    if (plugin_argument)
+        array_push(&line, string_format("-fplugin-arg-gimlet-%s", plugin_argument));
     if (request.has_input && !request.stops_early)
         add_for_linking(&line, &request);
     array_push(&line, NULL);
