@@ -1,16 +1,12 @@
 #include "gcc-plugin/error_sources.h"
 
-#include <cpplib.h>
-
+#include "gcc-plugin/home.h"
 #include "gcc-plugin/options.h"
 #include "gcc-plugin/places.h"
 
 extern "C" {
 #include "classifier/verdict.h"
 }
-
-/* The plugin is also loaded into lto1, which has no preprocessor. */
-extern cpp_reader *parse_in __attribute__((weak));
 
 namespace
 {
@@ -21,18 +17,6 @@ void (*on_other_pragma)(cpp_reader *, location_t);
 void add_note(void *, const char *text)
 {
     inform(UNKNOWN_LOCATION, "gimlet: %s", text);
-}
-
-/* The plugin is HOME/lib/gimlet/gcc-N/gimlet.so. */
-std::string home_of(const char *plugin)
-{
-    char *path = path_absolute(plugin);
-    std::string home = path;
-
-    free(path);
-    for (int level = 0; level < 4; level++)
-        home.erase(std::min(home.rfind('/'), home.size()));
-    return home + "/";
 }
 
 int load_model(const char *plugin, struct error *problem)

@@ -28,6 +28,7 @@
 #include <cfganal.h>
 #include <cfghooks.h>
 #include <context.h>
+#include <cpplib.h>
 #include <file-prefix-map.h>
 #include <gimple-iterator.h>
 #include <gimple-walk.h>
@@ -43,6 +44,11 @@ extern "C" {
 #include "common/map.h"
 }
 // clang-format on
+
+/* The plugin is also loaded into lto1, which has no preprocessor. */
+extern cpp_reader *parse_in __attribute__((weak));
+/* From libcpp's mkdeps.h, which GCC does not install. */
+void deps_add_dep(class mkdeps *, const char *) __attribute__((weak));
 
 /* The last statement of a block that is not for the debugger, or null. */
 inline gimple *final_statement(basic_block block)

@@ -4,6 +4,7 @@
 #include <plugin-version.h>
 
 #include "gcc-plugin/counters.h"
+#include "gcc-plugin/dependencies.h"
 #include "gcc-plugin/describe.h"
 #include "gcc-plugin/error_marks.h"
 #include "gcc-plugin/error_sources.h"
@@ -79,7 +80,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin_
 {
     static struct plugin_info information = {GIMLET_VERSION, options_help};
 
-    if (!version_matches(*version, gcc_version) || !options_parse(*plugin_info))
+    if (!version_matches(*plugin_info, *version, gcc_version) || !options_parse(*plugin_info))
         return 1;
 
     /* Right after "ssa" every source line still has its statements: optimisation merges most error
@@ -91,5 +92,6 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin_
     register_callback(plugin_info->base_name, PLUGIN_START_UNIT, start_invariants, nullptr);
     register_callback(plugin_info->base_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &pass);
     error_sources_register(*plugin_info);
+    dependencies_register(*plugin_info);
     return 0;
 }

@@ -4,6 +4,12 @@
  */
 #include "gcc-plugin/version.h"
 
+#include "gcc-plugin/home.h"
+
+extern "C" {
+#include "common/rebuild.h"
+}
+
 namespace
 {
 
@@ -17,29 +23,45 @@ std::string configured(const plugin_gcc_version &version, const std::string &opt
     return {start, strcspn(start, " ")};
 }
 
-bool same(const char *field, const std::string &running, const std::string &built_for)
+struct field {
+    const char *name;
+    std::string running, built_for;
+};
+
+/* Not error(): in another GCC, only libc can be trusted. */
+void report(const plugin_name_args &plugin, const field &field)
 {
-    if (running == built_for)
-        return true;
-    /* Not error(): in another GCC, only libc can be trusted. */
+    const char *driver = getenv("COLLECT_GCC");
+    char *advice = rebuild_advice(home_of(plugin.full_name).c_str(), driver ? driver : "gcc");
+
     fprintf(stderr,
-            "gimlet: this GCC's %s is '%s', but the plugin was built for '%s'\n"
-            "        Rebuild Gimlet with this compiler: make clean install\n",
-            field, running.c_str(), built_for.c_str());
-    return false;
+            "gimlet: this GCC's %s is '%s', but the plugin was built for '%s'\n        %s\n",
+            field.name, field.running.c_str(), field.built_for.c_str(), advice);
+    free(advice);
 }
 
 } // namespace
 
-bool version_matches(const plugin_gcc_version &running, const plugin_gcc_version &built_for)
+bool version_matches(const plugin_name_args &plugin, const plugin_gcc_version &running,
+                     const plugin_gcc_version &built_for)
 {
-    auto same_option = [&](const char *option) {
-        return same(option, configured(running, option), configured(built_for, option));
+    auto option = [&](const char *name) {
+        return field{name, configured(running, name), configured(built_for, name)};
+    };
+    const field fields[] = {
+        {"version", running.basever, built_for.basever},
+        {"date stamp", running.datestamp, built_for.datestamp},
+        {"development phase", running.devphase, built_for.devphase},
+        {"revision", running.revision, built_for.revision},
+        option("--target"),
+        option("--enable-checking"),
     };
 
-    return same("version", running.basever, built_for.basever) &&
-           same("date stamp", running.datestamp, built_for.datestamp) &&
-           same("development phase", running.devphase, built_for.devphase) &&
-           same("revision", running.revision, built_for.revision) && same_option("--target") &&
-           same_option("--enable-checking");
+    for (const field &field : fields) {
+        if (field.running != field.built_for) {
+            report(plugin, field);
+            return false;
+        }
+    }
+    return true;
 }

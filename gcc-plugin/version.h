@@ -4,7 +4,8 @@
 
 #include "gcc-plugin/gcc.h"
 
-/* Returns false after reporting the field that differs. */
-bool version_matches(const plugin_gcc_version &running, const plugin_gcc_version &built_for);
+/* Returns false after reporting the field that differs, and how to rebuild the plugin. */
+bool version_matches(const plugin_name_args &plugin, const plugin_gcc_version &running,
+                     const plugin_gcc_version &built_for);
 
 #endif
