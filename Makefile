@@ -5,6 +5,11 @@ BUILD ?= build
 ifeq ($(origin CC),default)
 CC := gcc
 endif
+# The C++ driver of the same GCC, as g++-11 for gcc-11.
+ifeq ($(origin CXX),default)
+CC_NAME := $(notdir $(lastword $(CC)))
+CXX := $(if $(findstring gcc,$(CC_NAME)),$(CC:%$(CC_NAME)=%$(subst gcc,g++,$(CC_NAME))),g++)
+endif
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2 -g
 OBJCOPY ?= objcopy
@@ -15,7 +20,7 @@ PLUGIN_HEADERS := $(shell $(CC) -print-file-name=plugin)/include
 PACKAGES := libgit2 libdw libelf jansson
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow
-DEFINES := -I. -D_GNU_SOURCE -DGIMLET_VERSION='"$(VERSION)"' -DGCC_MAJOR='"$(GCC_MAJOR)"'
+DEFINES := -I. -D_GNU_SOURCE -DGIMLET_VERSION='"$(VERSION)"'
 C_OPTIONS := -std=gnu11 -fopenmp-simd $(DEFINES) $(WARNINGS) \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))
 CXX_OPTIONS := -std=gnu++17 -fno-rtti $(DEFINES) $(WARNINGS) -isystem $(PLUGIN_HEADERS)
@@ -53,7 +58,8 @@ Q := $(if $(V),,@)
 
 # Everything depends on this file, which changes whenever the compiler or the flags do.
 SETTINGS := $(BUILD)/obj/settings
-SETTINGS_NOW := $(CC) $(CXX) $(shell $(CC) -dumpfullversion) $(VERSION) $(CPPFLAGS) $(CFLAGS) $(CXXFLAGS) $(LDFLAGS)
+GCC_IDENTITY := $(shell cat $(PLUGIN_HEADERS)/plugin-version.h $(PLUGIN_HEADERS)/configargs.h 2>/dev/null | cksum)
+SETTINGS_NOW := $(CC) $(CXX) $(GCC_IDENTITY) $(VERSION) $(CPPFLAGS) $(CFLAGS) $(CXXFLAGS) $(LDFLAGS)
 ifneq ($(SETTINGS_NOW),$(file < $(SETTINGS)))
 .PHONY: $(SETTINGS)
 endif

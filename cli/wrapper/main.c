@@ -9,6 +9,7 @@
 #include "cli/home.h"
 #include "cli/say.h"
 #include "cli/wrapper/arguments.h"
+#include "cli/wrapper/plugin.h"
 #include "common/file.h"
 #include "common/probe_record.h"
 #include "common/text.h"
@@ -36,14 +37,11 @@ static void add(string_array *line, const char *argument)
     array_push(line, string_copy(argument));
 }
 
-static void add_for_compiling(string_array *line, const struct request *request)
+static void add_for_compiling(string_array *line, const struct request *request, const char *plugin)
 {
-    char *plugin = home_path("lib/gimlet/gcc-" GCC_MAJOR "/gimlet.so");
-
     /* First, since the user's -fplugin-arg-gimlet-* must follow it. */
     if (!request->loads_plugin)
         array_push(line, string_format("-fplugin=%s", plugin));
-    free(plugin);
     /* Line tables change no code, and give a finding's stack its lines. */
     if (!request->sets_debug)
         add(line, "-g1");
@@ -94,12 +92,19 @@ int main(int argc, char **argv)
 {
     const char *plugin_argument = getenv(PLUGIN_ARGUMENT_VARIABLE);
     struct request request;
+    struct error error;
     string_array line = {0};
 
     say_init();
+
+    char *plugin = plugin_for(COMPILER, &error);
+
+    if (!plugin)
+        return say_error(&error);
     request_read(&request, argv + (argc > 0));
     add(&line, COMPILER);
-    add_for_compiling(&line, &request);
+    add_for_compiling(&line, &request, plugin);
+    free(plugin);
     array_each(argument, &request.arguments)
         add(&line, *argument);
     if (plugin_argument)
@@ -108,9 +113,7 @@ int main(int argc, char **argv)
         add_for_linking(&line, &request);
     array_push(&line, NULL);
     execvp(COMPILER, line.items);
-    say("cannot run %s, the compiler that Gimlet was built for: %s\nInstall it, or build Gimlet "
-        "again.",
-        COMPILER, strerror(errno));
+    say("cannot run %s: %s", COMPILER, strerror(errno));
     string_array_free(&line);
     string_array_free(&request.arguments);
     return EXIT_TROUBLE;
