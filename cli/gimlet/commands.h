@@ -4,6 +4,7 @@
 #define GIMLET_CLI_GIMLET_COMMANDS_H
 
 int command_ci(char **argv);
+int command_doctor(char **argv);
 int command_fuzz(char **argv);
 int command_cluster(char **argv);
 int command_patch(char **argv);

@@ -24,6 +24,7 @@ static const struct command {
     {"errors", command_errors, "find error handling in source, and train its classifier"},
     {"invariants", command_invariants, "learn likely invariants, and fuzz for their violations"},
     {"libfuzzer", command_libfuzzer, "run a harness with libFuzzer's command line"},
+    {"doctor", command_doctor, "check that this install works, and say what is available"},
 };
 
 static void show_usage(FILE *out)
