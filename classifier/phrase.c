@@ -114,7 +114,7 @@ static enum value_kind kind_of_name(const struct reading *reading, uint32_t at, 
         return classes & (CLASS(STATUS) | CLASS(ERROR)) ? VALUE_STATUS : VALUE_VARIABLE;
     if (classes & CLASS(SUCCESS) && !(classes & CLASS(NEGATION)))
         return VALUE_SUCCESS;
-    if (classes & (CLASS(ERROR) | CLASS(ERRNO) | CLASS(FATAL) | CLASS(ALLOCATE)))
+    if (classes & (CLASS(ERROR) | CLASS(ERRNO) | CLASS(FATAL)))
         return VALUE_FAILURE;
     if (classes & CLASS(NEGATION))
         return VALUE_ABSENCE;

@@ -216,6 +216,7 @@ TEST(context_tells_what_a_value_means)
               " returns-tested=lt bound=lt.zero last=success ");
     describes("thing f() { ret = g(); if (ret) return ret; return NULL; }",
               " type=pointer tests=result.set returns-tested=set ");
+    describes("void f() { if (!n) n = FIRST_ALLOC; }", " reports=no stores=constant ");
     describes("int f() { if (a) goto on_error; return 0; on_error: return -1; }",
               " exit=goto label=error target=return.negative target=apart ");
     describes("void f() { if (a) quit(); }\nstatic void quit() { abort(); }", " exit=fatal ");
