@@ -163,6 +163,7 @@ static int start_executors(struct campaign *campaign, struct error *error)
         &target->program, campaign->fast, campaign_uses(campaign, TECHNIQUE_INVARIANTS));
     if (executor_start(campaign->fast, error) < 0)
         return -1;
+    states_warn_if_idle(campaign->states, &target->options);
     if (campaign_uses(campaign, TECHNIQUE_COMPARISONS) &&
         !(campaign->logger = executor_create(target, true, arm_for_logging, error)))
         return -1;

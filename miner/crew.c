@@ -7,19 +7,15 @@
 
 #include "common/file.h"
 #include "common/hash.h"
-#include "fuzzer/seeds.h"
+#include "miner/walk.h"
 
 enum {
     /* Each worker holds the program's map, so more must be asked for. */
     USUAL_WORKER_LIMIT = 8
 };
 
-enum input_state {
-    INPUT_NEW,
-    INPUT_USED,
-    INPUT_DUPLICATE,
-    INPUT_SKIPPED,
-};
+/* In place of a pass's number, for an input that failed. */
+#define SKIPPED (NONE - 1)
 
 struct member {
     struct worker worker;
@@ -33,14 +29,15 @@ struct member {
 
 struct crew {
     const struct mine_options *options;
-    struct seeds inputs;
-    uint8_t *states; /* by input */
+    uint32_t file_count;
     struct member *members;
     uint32_t size;
     const struct pass *pass;
+    uint32_t pass_number; /* from 1 */
     pthread_mutex_t lock; /* of what follows, and of the options' functions */
-    struct table contents;
-    uint32_t next;
+    struct walk walk;
+    struct table inputs; /* by content: the last pass that took it */
+    uint32_t taken, skipped, unreadable;
     bool has_failed;
 };
 
@@ -87,23 +84,30 @@ static uint32_t usual_size(void)
                : (uint32_t)MIN(CPU_COUNT(&cores), USUAL_WORKER_LIMIT);
 }
 
+static int count_files(struct crew *crew, struct error *error)
+{
+    char *path;
+    int status;
+
+    for (; (status = walk_next(&crew->walk, &path, error)) > 0; free(path))
+        crew->file_count++;
+    return status;
+}
+
 static int assemble(struct crew *crew, struct error *error)
 {
     const struct mine_options *options = crew->options;
 
-    array_each(folder, &options->folders)
-        if (seeds_add(&crew->inputs, *folder, error) < 0)
-            return -1;
-    if (!crew->inputs.files.count && !options->may_learn_nothing)
+    if (count_files(crew, error) < 0)
+        return -1;
+    if (!crew->file_count && !options->may_learn_nothing)
         return error_set(
             error, "there is no input in %s\nName a corpus, such as DIR/corpus of a campaign.",
             options->folders.items[0]);
-    table_free(&crew->inputs.visited);
 
-    uint32_t size = MIN(options->jobs ? (uint32_t)options->jobs : usual_size(),
-                        MAX(crew->inputs.files.count, 1U));
+    uint32_t size =
+        MIN(options->jobs ? (uint32_t)options->jobs : usual_size(), MAX(crew->file_count, 1U));
 
-    crew->states = memory_zeroed(crew->inputs.files.count, 1);
     crew->members = memory_zeroed(size, sizeof *crew->members);
     while (crew->size < size)
         if (hire(crew, error) < 0)
@@ -115,7 +119,8 @@ struct crew *crew_create(const struct mine_options *options, struct error *error
 {
     struct crew *crew = memory_zeroed(1, sizeof *crew);
 
-    *crew = (struct crew){options, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *crew =
+        (struct crew){options, .lock = PTHREAD_MUTEX_INITIALIZER, .walk.roots = &options->folders};
     if (assemble(crew, error) == 0)
         return crew;
     crew_free(crew);
@@ -131,10 +136,9 @@ void crew_free(struct crew *crew)
         target_close(crew->members[i].worker.target);
         buffer_free(&crew->members[i].input);
     }
-    seeds_free(&crew->inputs);
-    table_free(&crew->contents);
+    walk_rewind(&crew->walk);
+    table_free(&crew->inputs);
     free(crew->members);
-    free(crew->states);
     free(crew);
 }
 
@@ -148,38 +152,48 @@ const struct program *crew_program(const struct crew *crew)
     return &crew->members[0].worker.target->program;
 }
 
-/* NONE when there is no more to do. */
-static uint32_t take_input(struct crew *crew)
+/* As walk_next(). */
+static int take_file(struct crew *crew, char **path, struct error *error)
 {
-    const struct mine_options *options = crew->options;
-    uint32_t total = crew->inputs.files.count, input = NONE;
-
-    pthread_mutex_lock(&crew->lock);
-    if (options->progress)
-        options->progress(crew->pass->name, crew->next, total);
-    if (crew->next < total && !crew->has_failed && keep_waiting(crew))
-        input = crew->next++;
-    pthread_mutex_unlock(&crew->lock);
-    return input;
-}
-
-static bool is_distinct(struct crew *crew, const struct buffer *content)
-{
-    uint64_t hash = hash_bytes(buffer_text(content), content->size);
-
     pthread_mutex_lock(&crew->lock);
 
-    bool is_new = table_add(&crew->contents, hash);
+    int found = crew->has_failed || !keep_waiting(crew) ? 0 : walk_next(&crew->walk, path, error);
 
+    if (found > 0 && crew->options->progress)
+        crew->options->progress(crew->pass->name, crew->taken++, crew->file_count);
     pthread_mutex_unlock(&crew->lock);
-    return is_new;
+    return found;
 }
 
-static void skip(struct crew *crew, uint32_t input, const char *reason)
+/* Not a copy of one that this pass has run, nor one that the last pass did not get through. */
+static bool claim_input(struct crew *crew, uint64_t hash)
 {
-    crew->states[input] = INPUT_SKIPPED;
-    notice(&(struct notices){pass_on_notice, crew}, "skipping %s: %s",
-           crew->inputs.files.items[input].path, reason);
+    pthread_mutex_lock(&crew->lock);
+
+    uint32_t last = table_get(&crew->inputs, hash);
+    bool is_due = (last == NONE ? 0 : last) == crew->pass_number - 1;
+
+    if (is_due)
+        table_put(&crew->inputs, hash, crew->pass_number);
+    pthread_mutex_unlock(&crew->lock);
+    return is_due;
+}
+
+static void skip_unreadable(struct crew *crew, const struct error *reason)
+{
+    pthread_mutex_lock(&crew->lock);
+    crew->unreadable++;
+    notice(&crew->options->target.notices, "skipping an input: %s", reason->message);
+    pthread_mutex_unlock(&crew->lock);
+}
+
+static void skip(struct crew *crew, uint64_t hash, const char *path, const char *reason)
+{
+    pthread_mutex_lock(&crew->lock);
+    crew->skipped++;
+    table_put(&crew->inputs, hash, SKIPPED);
+    notice(&crew->options->target.notices, "skipping %s: %s", path, reason);
+    pthread_mutex_unlock(&crew->lock);
 }
 
 static const char *failure_of(const struct run *run)
@@ -229,26 +243,27 @@ static int execute(struct member *member, struct run *run)
     }
 }
 
-static int run_input(struct member *member, uint32_t input)
+static int run_file(struct member *member, const char *path)
 {
     struct crew *crew = member->crew;
     struct run run;
 
-    if (file_read(crew->inputs.files.items[input].path, INPUT_LIMIT, &member->input,
-                  &member->error) < 0) {
-        skip(crew, input, member->error.message);
+    if (file_read(path, INPUT_LIMIT, &member->input, &member->error) < 0) {
+        if (crew->pass_number == 1)
+            skip_unreadable(crew, &member->error);
         return 0;
     }
-    if (crew->states[input] == INPUT_NEW)
-        crew->states[input] = is_distinct(crew, &member->input) ? INPUT_USED : INPUT_DUPLICATE;
-    if (crew->states[input] != INPUT_USED)
+
+    uint64_t hash = hash_bytes(buffer_text(&member->input), member->input.size);
+
+    if (!claim_input(crew, hash))
         return 0;
     if (execute(member, &run) < 0)
         return -1;
     if (!run.is_void && !run_failed(&run)) {
         crew->pass->read(crew->pass->context, &member->worker);
     } else if (keep_waiting(crew)) {
-        skip(crew, input, failure_of(&run));
+        skip(crew, hash, path, failure_of(&run));
         /* What it logged was not read, so the runtime must log it again. */
         executor_orders(member->worker.executor)->probes.salt++;
     }
@@ -261,23 +276,15 @@ static void *work(void *context)
     struct crew *crew = member->crew;
 
     member->status = prepare(member);
-    for (uint32_t input; member->status == 0 && (input = take_input(crew)) != NONE;)
-        if (crew->states[input] <= INPUT_USED)
-            member->status = run_input(member, input);
+    for (char *path;
+         member->status == 0 && (member->status = take_file(crew, &path, &member->error)) > 0;
+         free(path))
+        member->status = run_file(member, path);
     executor_stop(member->worker.executor);
     pthread_mutex_lock(&crew->lock);
     crew->has_failed |= member->status < 0;
     pthread_mutex_unlock(&crew->lock);
     return NULL;
-}
-
-static void count_inputs(const struct crew *crew, struct mine_figures *figures)
-{
-    figures->inputs = figures->skipped_inputs = 0;
-    for (uint32_t i = 0; i < crew->inputs.files.count; i++) {
-        figures->inputs += crew->states[i] == INPUT_USED;
-        figures->skipped_inputs += crew->states[i] == INPUT_SKIPPED;
-    }
 }
 
 int crew_run(struct crew *crew, const struct pass *pass, struct mine_figures *figures,
@@ -287,7 +294,9 @@ int crew_run(struct crew *crew, const struct pass *pass, struct mine_figures *fi
     uint32_t started = 1;
 
     crew->pass = pass;
-    crew->next = 0;
+    crew->pass_number++;
+    crew->taken = 0;
+    walk_rewind(&crew->walk);
     /* If the system has no more threads, those that there are do the work. */
     while (started < crew->size &&
            pthread_create(&members[started].thread, NULL, work, &members[started]) == 0)
@@ -295,7 +304,8 @@ int crew_run(struct crew *crew, const struct pass *pass, struct mine_figures *fi
     work(&members[0]);
     for (uint32_t i = 1; i < started; i++)
         pthread_join(members[i].thread, NULL);
-    count_inputs(crew, figures);
+    figures->inputs = crew->inputs.count - crew->skipped;
+    figures->skipped_inputs = crew->skipped + crew->unreadable;
     for (uint32_t i = 0; i < started; i++)
         if (members[i].status < 0)
             return error_set(error, "%s", members[i].error.message);

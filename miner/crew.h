@@ -26,7 +26,7 @@ struct pass {
     void *context;
 };
 
-/* Lists the inputs and starts the program. The options must outlive the crew. */
+/* Counts the inputs and starts the program. The options must outlive the crew. */
 struct crew *crew_create(const struct mine_options *options, struct error *error);
 void crew_free(struct crew *crew);
 

@@ -12,6 +12,8 @@ enum {
      * go through all their sets, while forty are thinned out at once.
      */
     QUOTA = 8192,
+    RUNS_PER_RARE_FLIP = 32,
+    MUCH_RARER = 4,
     /* A state that does not repeat costs no input, but a whole slot. */
     COST_OF_UNSTABLE = 8,
     /* Larger sets are mostly one oddity that several invariants see. */
@@ -42,7 +44,8 @@ struct states {
     index_array parent_blocks;      /* those with something in `inherited` */
     ARRAY(struct known_state) known;
     struct state_figures figures;
-    uint64_t runs, review_period;
+    uint64_t runs;
+    uint64_t last_review, review_period; /* in runs */
 };
 
 #define reports_each(block, states)                                                                \
@@ -69,6 +72,15 @@ struct states *states_create(const struct program *program, struct executor *exe
     states->orders->least_depth = 1;
     executor_orders(executor)->setup.probes.probing = is_on ? PROBING_STATES : PROBING_OFF;
     return states;
+}
+
+void states_warn_if_idle(const struct states *states, const struct target_options *options)
+{
+    if (states->checks->functions.count && !states->checks->all.count)
+        notice(&options->notices,
+               "%s was built with an invariant file, but none of it applies\n"
+               "Mine again, with a learning build of the same sources and flags.",
+               options->argv[0]);
 }
 
 void states_free(struct states *states)
@@ -108,7 +120,7 @@ static void silence_busy_blocks(struct states *states)
     for (uint32_t block = 0; block < states->accounts.count; block++) {
         struct account *account = &states->accounts.items[block];
 
-        if (account->firings > MOST_FIRINGS * states->runs) {
+        if (account->firings > MOST_FIRINGS * (states->runs - states->last_review)) {
             range_each(invariant, invariants_of(states, block))
                 retire(states, block, invariant);
             executor_orders(states->executor)->setup.probes.silenced[block] = true;
@@ -124,10 +136,10 @@ void states_note_order(struct states *states, uint32_t runs)
     reports_each(block, states)
         states->accounts.items[block].firings += report_of(states, block)->hits;
     states->runs += runs;
-    if (states->runs < states->review_period)
+    if (states->runs < states->last_review + states->review_period)
         return;
     silence_busy_blocks(states);
-    states->runs = 0;
+    states->last_review = states->runs;
     states->review_period = MIN(2 * states->review_period, (uint64_t)LONGEST_REVIEW);
 }
 
@@ -170,6 +182,20 @@ static uint32_t noisiest(const struct states *states, uint32_t block)
     return chosen;
 }
 
+/* Invariants that are all seldom broken, and about equally, are the stepping stones themselves. */
+static bool is_noisy(const struct states *states, uint32_t block, uint32_t invariant)
+{
+    const uint32_t *flips = executor_results(states->executor)->flips;
+    uint64_t in_play = states->accounts.items[block].in_play;
+    int much_rarer = 0;
+
+    for (uint64_t rest = in_play; rest; rest &= rest - 1)
+        much_rarer += flips[invariants_of(states, block).first + (uint32_t)__builtin_ctzll(rest)] <
+                      flips[invariant] / MUCH_RARER;
+    return flips[invariant] > states->runs / RUNS_PER_RARE_FLIP ||
+           4 * much_rarer >= __builtin_popcountll(in_play);
+}
+
 static void charge(struct states *states, struct state_origin origin, float inputs)
 {
     struct account *account = &states->accounts.items[origin.block];
@@ -181,8 +207,13 @@ static void charge(struct states *states, struct state_origin origin, float inpu
 
     if (account->cost * count * count * count < QUOTA)
         return;
+
+    uint32_t invariant = noisiest(states, origin.block);
+
+    if (!is_noisy(states, origin.block, invariant))
+        return;
     account->cost = 0;
-    retire(states, origin.block, noisiest(states, origin.block));
+    retire(states, origin.block, invariant);
 }
 
 /* Each time that what is left of the budget halves, a set needs one more member. */

@@ -22,6 +22,8 @@ struct state_figures {
 
 /* Call before the executor starts. With an ordinary build, the channel has nothing to do. */
 struct states *states_create(const struct program *program, struct executor *executor, bool is_on);
+/* Call once the executor has started. */
+void states_warn_if_idle(const struct states *states, const struct target_options *options);
 void states_free(struct states *states);
 
 /* After each order, with the number of its runs. May stop the executor, to switch hooks off. */

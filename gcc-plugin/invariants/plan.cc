@@ -61,8 +61,12 @@ invariant_plan plan_invariants(const subject &subject)
 
 void insert_invariants(const subject &subject, const invariant_plan &plan)
 {
+    /* Even a unit with no checks has a record, so that the fuzzer can tell if nothing has any. */
+    static bool has_record;
+
     if (!plan.facts.empty())
         insert_probes(subject, plan.watched, plan.facts);
-    if (!plan.checks.empty())
+    if (options.invariants && (!plan.checks.empty() || !has_record))
         insert_checks(subject, plan.watched, plan.checks);
+    has_record = true;
 }

@@ -239,6 +239,14 @@ pruned() {
   says 'mined.txt: No such file'
 }
 
+@test "fuzzing says so if no invariant of the file applies" {
+  records
+  mine record.c
+  checking "$TARGETS/invariants/noisy.c"
+  run -0 gimlet fuzz -o out --runs 10 -- ./program
+  says 'none of it applies'
+}
+
 @test "the wrong kind of build is refused" {
   records
   harness invariants/record.c
