@@ -142,8 +142,7 @@ void formula_write(const struct formula *formula, const struct scope *scope, str
     }
 }
 
-/* Each take_...() moves past what it reads, and returns false if the next words are something else.
- */
+/* Each take_...() moves past what it reads, and returns false if something else comes next. */
 struct parser {
     char *const *words;
     const struct scope *scope;

@@ -1,5 +1,4 @@
-/* Formulas as text, such as "len <= cap" and "size == 4 * count + 8". Words stand between spaces.
- */
+/* Formulas as words between spaces, such as "len <= cap" and "size == 4 * count + 8". */
 #ifndef GIMLET_COMMON_FORMULA_TEXT_H
 #define GIMLET_COMMON_FORMULA_TEXT_H
 

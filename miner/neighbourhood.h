@@ -1,5 +1,4 @@
-/* The functions around a change: those that it touches, their callers, and what they call by name.
- */
+/* The functions around a change: those that it touches, and their direct callers and callees. */
 #ifndef GIMLET_MINER_NEIGHBOURHOOD_H
 #define GIMLET_MINER_NEIGHBOURHOOD_H
 

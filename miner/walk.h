@@ -1,5 +1,4 @@
-/* The files that fuzzer/seeds.h would list, one at a time, so that no list grows with the corpus.
- */
+/* The files that fuzzer/seeds.h would list, one at a time, so that no list need be kept. */
 #ifndef GIMLET_MINER_WALK_H
 #define GIMLET_MINER_WALK_H
 

@@ -10,6 +10,7 @@ read -ra cases <<<"${CASES:-$(cd "$BENCH/regressions" && basename -s .sh ./*.sh 
 read -ra arms <<<"${ARMS:-ordinary default isolated unlimited}"
 parts=" ${PARTS:-overhead mining growth race} "
 saturation=${SATURATION_SECONDS:-120}
+mined_library=${MINED_LIBRARY:-libxml2}
 seconds=${SECONDS_EACH:-60}
 declare -A policies=([default]='' [isolated]=--isolate-classless [unlimited]=--overhead=0)
 
@@ -76,11 +77,11 @@ violators() {
     awk '/inputs violate/ { print $2, $4 }'
 }
 
-# enlarged COUNT: prints a folder of so many distinct inputs: libxml2's corpus over and over, with
-# a numbered comment at the end of each.
+# enlarged COUNT: prints a folder of so many distinct inputs: the corpus over and over, with a
+# numbered XML comment at the end of each.
 enlarged() {
-  local folder=$CACHE/libxml2/enlarged-$1 inputs made=0 copy file
-  inputs=$(saturated libxml2)
+  local folder=$CACHE/$mined_library/enlarged-$1 inputs made=0 copy file
+  inputs=$(saturated "$mined_library")
   [ -d "$folder" ] || {
     rm -rf "$folder.new" && mkdir "$folder.new"
     for ((copy = 0; made < $1; copy++)); do
@@ -99,7 +100,7 @@ enlarged() {
 # mining COUNT: CPU seconds of the miner and the program together, and the miner's megabytes.
 mining() {
   local inputs learner
-  inputs=$(enlarged "$1") learner=$(learning libxml2)
+  inputs=$(enlarged "$1") learner=$(learning "$mined_library")
   "$METER" 3600 "$PROGRAMS/meter" gimlet invariants mine -j 1 -i "$inputs" -o "$PROGRAMS/mined" \
     -- "$learner" >&2
   awk '{ print $1, $4 }' "$PROGRAMS/meter"
@@ -158,10 +159,10 @@ if [[ $parts == *' overhead '* ]]; then
   done
 fi
 if [[ $parts == *' mining '* ]]; then
-  printf '\n| Inputs of libxml2 | CPU seconds | Megabytes |\n|---|---|---|\n'
+  printf '\n| Inputs of %s | CPU seconds | Megabytes |\n|---|---|---|\n' "$mined_library"
   for count in ${INPUT_COUNTS:-5000 50000}; do
-    once invariant-mining "$count" mining "$count"
-    echo "| $count | $(column invariant-mining "$count" 2) | $(column invariant-mining "$count" 3) |"
+    once invariant-mining "$mined_library $count" mining "$count"
+    echo "| $count | $(column invariant-mining "$mined_library $count" 3) | $(column invariant-mining "$mined_library $count" 4) |"
   done
 fi
 if [[ $parts == *' growth '* ]]; then

@@ -13,8 +13,7 @@ struct executor *witness_create(struct target *target, struct error *error);
 int witness_run(struct executor *witness, const struct target *target, struct bytes input,
                 struct run *run, index_array *violated, struct error *error);
 
-/* Appends a line such as "parse.c:88: len <= cap (412 inputs)", without its end. It is printable.
- */
+/* Appends printable text such as "parse.c:88: len <= cap (412 inputs)", with no line end. */
 void invariant_append_line(const struct invariants *set, const struct invariant *invariant,
                            struct buffer *out);
 

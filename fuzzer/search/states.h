@@ -28,8 +28,7 @@ void states_free(struct states *states);
 
 /* After each order, with the number of its runs. May stop the executor, to switch hooks off. */
 void states_note_order(struct states *states, uint32_t runs);
-/* Both are for the input of the executor's last order: it is to be mutated, or to join the corpus.
- */
+/* For the input of the executor's last order, before it is mutated or joins the corpus. */
 void states_note_parent(struct states *states);
 void states_note_kept(struct states *states, const struct corpus *corpus,
                       const struct trace *trace);

@@ -85,8 +85,7 @@ std::vector<group> group_checks(const watched_block &block, const planned_checks
     return groups;
 }
 
-/* An unsigned value of fewer than 64 bits is a signed word too, which saves a 128-bit comparison.
- */
+/* A narrow unsigned value is a signed word too, which saves a 128-bit comparison. */
 formula simplified(formula claim, const watched_block &block)
 {
     for (unsigned i = 0; claim.kind == FORMULA_ORDER && i < 2; i++)

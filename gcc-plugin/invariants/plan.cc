@@ -8,8 +8,7 @@
 namespace
 {
 
-/* With a patch map: the changed functions, and those of the unit that call them or that they call.
- */
+/* With a patch map: the changed functions, and their callers and callees in this unit. */
 bool is_in_scope(tree function)
 {
     cgraph_node *node = cgraph_node::get(function);

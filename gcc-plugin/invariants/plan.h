@@ -1,5 +1,4 @@
-/* The steps that a learning or a checking build adds to the pass. In other builds they do nothing.
- */
+/* The steps that a learning or a checking build adds to the pass. Other builds skip them. */
 #ifndef GIMLET_PLUGIN_INVARIANTS_PLAN_H
 #define GIMLET_PLUGIN_INVARIANTS_PLAN_H
 

@@ -44,7 +44,7 @@ pruned() {
   records
   mine record.c
   run -0 gimlet invariants show mined.txt
-  says 'record.c:13: len <= cap (40 inputs)'
+  says 'record.c:12: len <= cap (40 inputs)'
   says ': size == 4 * count + 8 ('
   says ': size % 4 == 0 ('
   says ': total == head + body ('
@@ -187,7 +187,7 @@ pruned() {
   same "$(grep -c warning <<<"$output")" 1
   echo '9 8 2 17 3 2 5 6 36 4 -2 3 3' >odd
   run -1 gimlet invariants check odd -- ./program
-  says 'elsewhere/record.c:19: size == 4 * count + 8'
+  says 'elsewhere/record.c:18: size == 4 * count + 8'
   lacks 'len <= cap'
 }
 

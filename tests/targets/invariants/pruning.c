@@ -1,5 +1,4 @@
-/* Reads three numbers of two digits each, in rising order. Each function invites one kind of
- * pruning. */
+/* Reads three rising numbers of two digits. Each function invites one kind of pruning. */
 #include <stddef.h>
 #include <stdint.h>
 

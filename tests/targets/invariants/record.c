@@ -1,5 +1,4 @@
-/* Reads a record of numbers in text. The tests' corpus keeps one relation of each kind among them.
- */
+/* Reads numbers in text. The tests' corpus keeps one relation of each kind among them. */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -15,8 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     sink = steady;
     sink = process;
     sink = address;
-    /* The one turn that differs comes after those that are all observed, and is not in the sample.
-     */
+    /* The one turn that differs comes late, and is not in the sample. */
     for (long turn = 0; turn < 6000; turn += 1 + sink / 2) {
         long spike = turn == 5000;
 
