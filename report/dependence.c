@@ -9,24 +9,31 @@ enum {
     ENOUGH_WITH_PROBES = 3,
 };
 
-enum write {
-    WRITE_EXISTS = 1 << 0,
-    WRITE_RAN = 1 << 1,
-};
+/* Besides a block, what stands for the writers of a variable. */
+#define WRITER_RAN (NONE - 1)
+#define WRITER_UNCALLED (NONE - 2)
 
-uint8_t *writes_find(const struct program *program, const bool *reached)
+uint32_t *writers_find(const struct program *program, const bool *reached)
 {
     const struct map *map = &program->map;
-    uint8_t *writes = memory_zeroed(map->strings.strings.count, sizeof *writes);
+    uint32_t *writers = memory_zeroed(map->strings.strings.count, sizeof *writers);
 
+    memset(writers, 0xff, map->strings.strings.count * sizeof *writers);
     for (uint32_t i = 0; i < map->refs.count; i++) {
         const struct map_ref *ref = &map->refs.items[i];
+        uint32_t block = program->links.ref_blocks[i], *writer = &writers[ref->name];
 
-        if (ref->kind == REF_GLOBAL_WRITE || ref->kind == REF_FIELD_WRITE)
-            writes[ref->name] |=
-                reached[program->links.ref_blocks[i]] ? WRITE_EXISTS | WRITE_RAN : WRITE_EXISTS;
+        if ((ref->kind != REF_GLOBAL_WRITE && ref->kind != REF_FIELD_WRITE) ||
+            *writer == WRITER_RAN)
+            continue;
+        if (reached[block])
+            *writer = WRITER_RAN;
+        else
+            *writer =
+                MIN(*writer,
+                    reached[map_function_of(map, block)->blocks.first] ? block : WRITER_UNCALLED);
     }
-    return writes;
+    return writers;
 }
 
 /* What the code just before a condition suggests that it tests. */
@@ -95,10 +102,27 @@ static struct clues clues_of(const struct program *program, uint32_t index)
 
 static bool is_never_set(const struct frontier *frontier, const struct map_ref *read)
 {
-    uint8_t writes = frontier->writes[read->name];
+    uint32_t writer = frontier->writers[read->name];
 
     /* A field that nothing names may be filled by memcpy() or read(). */
-    return !(writes & WRITE_RAN) && (writes || read->kind == REF_GLOBAL_READ);
+    return writer != WRITER_RAN && (writer != NONE || read->kind == REF_GLOBAL_READ);
+}
+
+/* A variable that is never set hangs on whatever blocks the code that would set it. */
+static enum dependence dependence_of_constant(const struct frontier *frontier,
+                                              const struct map_ref *read)
+{
+    uint32_t writer = read ? frontier->writers[read->name] : NONE;
+    struct blocker blocker;
+
+    if (writer >= WRITER_UNCALLED || !blocker_before(&frontier->terrain, writer, &blocker))
+        return DEPENDS_ON_SETTING;
+
+    uint32_t index = frontier_find(frontier, &blocker);
+
+    if (index == NONE)
+        return DEPENDS_UNKNOWN;
+    return frontier->sightings.items[index].varies ? DEPENDS_ON_INPUT : DEPENDS_ON_SETTING;
 }
 
 enum dependence frontier_dependence(const struct frontier *frontier, uint32_t index)
@@ -122,13 +146,13 @@ enum dependence frontier_dependence(const struct frontier *frontier, uint32_t in
         return DEPENDS_ON_ALLOCATION;
     if (sighting->hook == NONE)
         return clues.read && !clues.result && is_never_set(frontier, clues.read)
-                   ? DEPENDS_ON_SETTING
+                   ? dependence_of_constant(frontier, clues.read)
                    : DEPENDS_UNKNOWN;
     /* A checksum test returns the same value for nearly every input. */
     if (clues.result && program->map.hooks.items[sighting->hook].kind < HOOK_MEMORY)
         return DEPENDS_UNKNOWN;
     return sighting->runs >= (sighting->was_probed ? ENOUGH_WITH_PROBES : ENOUGH_RUNS)
-               ? DEPENDS_ON_SETTING
+               ? dependence_of_constant(frontier, clues.read)
                : DEPENDS_UNKNOWN;
 }
 

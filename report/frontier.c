@@ -10,7 +10,7 @@ void frontier_init(struct frontier *frontier, const struct coverage *coverage)
 
     for (uint32_t i = 0; i < coverage->blocks.count; i++)
         reached[i] = coverage_reached(coverage, i);
-    *frontier = (struct frontier){coverage, .writes = writes_find(coverage->program, reached)};
+    *frontier = (struct frontier){coverage, .writers = writers_find(coverage->program, reached)};
     terrain_init(&frontier->terrain, coverage->program, reached);
 }
 
@@ -20,7 +20,7 @@ void frontier_free(struct frontier *frontier)
     terrain_free(&frontier->terrain);
     array_free(&frontier->blockers);
     array_free(&frontier->sightings);
-    free(frontier->writes);
+    free(frontier->writers);
     *frontier = (struct frontier){0};
 }
 
@@ -32,15 +32,26 @@ void frontier_rank(struct frontier *frontier)
         array_push(&frontier->sightings, sighting_of(frontier->coverage->program, blocker));
 }
 
+uint32_t frontier_find(const struct frontier *frontier, const struct blocker *blocker)
+{
+    array_each(known, &frontier->blockers)
+        if (known->kind == blocker->kind && known->block == blocker->block &&
+            known->way == blocker->way)
+            return (uint32_t)(known - frontier->blockers.items);
+    return NONE;
+}
+
 uint32_t frontier_add_before(struct frontier *frontier, uint32_t block)
 {
     struct blocker found = {BLOCKER_DEAD_END, block, .next = block};
 
     if (!frontier->terrain.reached[block] && !blocker_before(&frontier->terrain, block, &found))
         return NONE;
-    array_each(known, &frontier->blockers)
-        if (known->kind == found.kind && known->block == found.block && known->way == found.way)
-            return (uint32_t)(known - frontier->blockers.items);
+
+    uint32_t known = frontier_find(frontier, &found);
+
+    if (known != NONE)
+        return known;
     blocker_measure(&frontier->terrain, &found);
     array_push(&frontier->blockers, found);
     array_push(&frontier->sightings, sighting_of(frontier->coverage->program, &found));

@@ -26,7 +26,7 @@ struct frontier {
     struct terrain terrain;
     blocker_array blockers;
     ARRAY(struct sighting) sightings; /* one for each blocker */
-    uint8_t *writes; /* by string, for variables and fields: where they are written */
+    uint32_t *writers;                /* by string: what writes a variable or field of that name */
 };
 
 /* It starts with no blockers. The coverage must outlive it. */
@@ -35,6 +35,9 @@ void frontier_free(struct frontier *frontier);
 
 /* Lists every blocker, best first. The frontier must have none yet. */
 void frontier_rank(struct frontier *frontier);
+
+/* Its index, or NONE. */
+uint32_t frontier_find(const struct frontier *frontier, const struct blocker *blocker);
 
 /*
  * Returns the index of the nearest blocker on a way to a block, which is added if it is new. NONE
@@ -61,7 +64,7 @@ enum dependence frontier_dependence(const struct frontier *frontier, uint32_t in
 const char *dependence_name(enum dependence dependence);
 
 /* For frontier_init(). The caller frees the result. */
-uint8_t *writes_find(const struct program *program, const bool *reached);
+uint32_t *writers_find(const struct program *program, const bool *reached);
 
 /* These append printable text. As "never went to line 88", or "never took case 7". */
 void frontier_describe_way(const struct frontier *frontier, uint32_t index, struct buffer *out);

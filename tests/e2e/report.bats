@@ -70,7 +70,7 @@ blocker() {
 @test "inputs, settings and allocations are told apart, from a single input" {
   seed a abcdef
   measure causes
-  for pair in byte=input option=setting environment=setting allocation=allocation; do
+  for pair in byte=input indirect=input option=setting environment=setting allocation=allocation; do
     same "${pair%=*}=$(blocker "${pair%=*}" .depends_on)" "$pair"
   done
 }

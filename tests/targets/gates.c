@@ -90,7 +90,7 @@ HARNESS(values)
     return 0;
 }
 
-int level;
+int level, mode;
 
 HARNESS(causes)
 {
@@ -99,6 +99,8 @@ HARNESS(causes)
     if (getenv("GATES_DEBUG")) /* @environment */
         sink = 2;
     if (size > 3 && data[3] == 7) /* @byte */
+        mode = 1;
+    if (mode) /* @indirect */
         sink = 3;
 
     char *volatile memory = malloc(16);
