@@ -22,8 +22,8 @@ static void add_line(struct patch *patch, const struct changed_code *code,
             file = census_file(census, built.file)->name;
     }
     patch->counts[status.state]++;
-    array_push(&patch->lines,
-               {string_copy(file), memory_copy(line->text.data, line->text.size), number, status});
+    array_push(&patch->lines, {string_copy(file), memory_copy(line->text.data, line->text.size),
+                               number, line->is_deletion, status});
 }
 
 int patch_assess(struct patch *patch, const struct change *change, const struct census *census,

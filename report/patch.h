@@ -7,7 +7,8 @@
 
 struct patch_line {
     char *file, *code;
-    uint32_t line; /* in the source that was built, if the program has it */
+    uint32_t line;    /* in the source that was built, if the program has it */
+    bool is_deletion; /* lines were removed just before it, and it is itself unchanged */
     struct line_status status;
 };
 

@@ -101,9 +101,9 @@ static json_t *describe_changed_line(const struct report *report, const struct p
 {
     const struct line_status *status = &line->status;
 
-    return json_pack("{s:o, s:I, s:s, s:o, s:o, s:o?}", "file", json_text(line->file), "line",
-                     (json_int_t)line->line, "status", line_state_name(status->state), "code",
-                     json_text(line->code), "input",
+    return json_pack("{s:o, s:I, s:b, s:s, s:o, s:o, s:o?}", "file", json_text(line->file), "line",
+                     (json_int_t)line->line, "deletion", line->is_deletion, "status",
+                     line_state_name(status->state), "code", json_text(line->code), "input",
                      text_or_null(coverage_input_path(&report->coverage, status->witness)),
                      "blocker",
                      status->blocker == NONE ? NULL : describe_blocker(report, status->blocker));

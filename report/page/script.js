@@ -281,7 +281,7 @@ function patchView() {
     total > 0 && filtered('Filter by file or status', lines, ({file, line, status}) => `${file}:${line} ${status}`,
       (list) => table(['Line', 'Status', 'Code'], list, (line) => [
         placeLink(line), chip(STATUS_TONES[line.status], line.status),
-        [el('code', line.code), el('div.facts', whyOf(line))]]))));
+        [line.deletion && el('span.soft', 'deletion above '), el('code', line.code), el('div.facts', whyOf(line))]]))));
 }
 
 function functionsView() {
@@ -328,17 +328,17 @@ function notesFor(name, invariants) {
   return notes;
 }
 
-function sourceLine(at, text, facts, isChanged, notes) {
+function sourceLine(at, text, facts, change, notes) {
   const [, flags, hits, input, folder] = facts ?? [at, 0, null, -1, -1];
   const state = !facts ? 'plain' : flags & MARK_PARTIAL ? 'partial' : flags & MARK_RAN ? 'ran' : 'missed';
-  const marks = [isChanged && '+', flags & MARK_ERROR && '!', folder >= 0 && letterOf(folder)].filter(Boolean);
+  const marks = [change && (change.deletion ? '\u2212' : '+'), flags & MARK_ERROR && '!', folder >= 0 && letterOf(folder)].filter(Boolean);
   const attributes = {
     id: `line-${at}`, tabindex: -1, title: input >= 0 && `Run by ${extras.inputs[input]}`,
-    'data-item': isChanged || notes.some(({kind}) => kind !== 'invariant'),
+    'data-item': Boolean(change) || notes.some(({kind}) => kind !== 'invariant'),
   };
 
   return [
-    el(`div.line.${state}${isChanged ? '.changed' : ''}`, attributes,
+    el(`div.line.${state}${change ? '.changed' : ''}`, attributes,
       el('span.at', at), el('span.hits', facts && `${state === 'partial' ? '~' : ''}${short(hits)}`),
       el('span.marks', marks), el('code', text)),
     notes.map(({kind, content}) => el(`div.note.${kind}`, el('div', content)))];
@@ -348,7 +348,7 @@ function listing(file, index) {
   const source = JSON.parse(dataOf('source')[index].textContent);
   const texts = source.text.split('\n').slice(0, -1);
   const facts = new Map(source.lines.map((line) => [line[0], line]));
-  const changed = new Set(changedLines.filter((line) => line.file === file.file).map(({line}) => line));
+  const changed = new Map(changedLines.filter((line) => line.file === file.file).map((line) => [line.line, line]));
   const notes = notesFor(file.file, source.invariants);
   // Past the end of the text, only the lines that have code.
   const numbers = [...texts.map((_, i) => i + 1), ...[...facts.keys()].filter((at) => at > texts.length)];
@@ -358,7 +358,7 @@ function listing(file, index) {
     const some = numbers.slice(first, first + CHUNK_LINES);
 
     holder.append(el('div.chunk', {style: `contain-intrinsic-size: auto ${some.length * LINE_HEIGHT}px`},
-      some.map((at) => sourceLine(at, texts[at - 1], facts.get(at), changed.has(at), notes.get(at) ?? []))));
+      some.map((at) => sourceLine(at, texts[at - 1], facts.get(at), changed.get(at), notes.get(at) ?? []))));
   }
   return holder;
 }
@@ -387,7 +387,7 @@ function sourceView(wanted) {
   return el('div.browser', fileList(index), el('section.file',
     el('div.controls', el('h2', file.file),
       chip('good', 'ran'), chip('warn', '~ in part'), chip('bad', '0 never'),
-      report.patch && key('+', 'changed'), key('!', 'error handling'),
+      report.patch && [key('+', 'changed'), key('\u2212', 'deletion above')], key('!', 'error handling'),
       report.campaigns.length > 1 && key('A', 'only that folder')),
     SOURCE_WARNINGS[file.source] && el('p.warning', SOURCE_WARNINGS[file.source]),
     listing(file, index)));
