@@ -4,9 +4,9 @@
 #include <string.h>
 
 enum {
-    /* How many runs must show the same operands before they are taken to be fixed. */
-    ENOUGH_RUNS = 16,
-    ENOUGH_WITH_PROBES = 3,
+    /* How many must show the same operands before those are taken to be fixed. */
+    ENOUGH_INPUTS = 16,
+    ENOUGH_PROBES = 3,
 };
 
 /* Besides a block, what stands for the writers of a variable. */
@@ -125,6 +125,21 @@ static enum dependence dependence_of_constant(const struct frontier *frontier,
     return frontier->sightings.items[index].varies ? DEPENDS_ON_INPUT : DEPENDS_ON_SETTING;
 }
 
+/* A coarse probe that changes the byte which matters is likely to spoil the way to a rare branch.
+ */
+static bool seems_fixed(const struct frontier *frontier, uint32_t index)
+{
+    const struct coverage *coverage = frontier->coverage;
+    const struct sighting *sighting = &frontier->sightings.items[index];
+    uint32_t inputs = coverage->blocks.items[frontier->blockers.items[index].block].inputs;
+    bool is_common = inputs >= coverage->inputs.count / 2;
+
+    if (inputs >= ENOUGH_INPUTS)
+        return sighting->runs >= ENOUGH_INPUTS;
+    return sighting->runs >= ENOUGH_PROBES &&
+           (sighting->was_probed_finely || (sighting->was_probed && is_common));
+}
+
 enum dependence frontier_dependence(const struct frontier *frontier, uint32_t index)
 {
     const struct program *program = frontier->coverage->program;
@@ -151,9 +166,8 @@ enum dependence frontier_dependence(const struct frontier *frontier, uint32_t in
     /* A checksum test returns the same value for nearly every input. */
     if (clues.result && program->map.hooks.items[sighting->hook].kind < HOOK_MEMORY)
         return DEPENDS_UNKNOWN;
-    return sighting->runs >= (sighting->was_probed ? ENOUGH_WITH_PROBES : ENOUGH_RUNS)
-               ? dependence_of_constant(frontier, clues.read)
-               : DEPENDS_UNKNOWN;
+    return seems_fixed(frontier, index) ? dependence_of_constant(frontier, clues.read)
+                                        : DEPENDS_UNKNOWN;
 }
 
 const char *dependence_name(enum dependence dependence)

@@ -202,8 +202,12 @@ static int probe_input(struct examination *examination, uint32_t input, uint64_t
         if (!run.is_void)
             read_log(examination, NONE);
     }
-    array_each(sighting, &frontier->sightings)
-        sighting->was_probed |= sighting->input == input;
+    array_each(sighting, &frontier->sightings) {
+        if (sighting->input != input)
+            continue;
+        sighting->was_probed = true;
+        sighting->was_probed_finely = count == examination->input.size;
+    }
     return 0;
 }
 

@@ -15,6 +15,7 @@ struct sighting {
     uint32_t runs;             /* that got there, probes included */
     bool varies;               /* its operands differed between runs */
     bool was_probed;           /* changed copies of the closest input were run */
+    bool was_probed_finely;    /* one for each of its bytes */
 };
 
 /* Chooses the hook, and has seen nothing. */

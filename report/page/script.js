@@ -369,12 +369,15 @@ const SOURCE_WARNINGS = {
 };
 
 function fileList(current) {
-  const files = report.files.map((file, index) => ({...file, index})).sort((a, b) => a.file.localeCompare(b.file));
+  const files = report.files
+    .map(({file, lines}, index) => ({file, lines, index, folder: file.slice(0, file.lastIndexOf('/') + 1)}))
+    .sort((a, b) => a.folder.localeCompare(b.folder) || a.file.localeCompare(b.file));
 
   return el('nav.files', {'aria-label': 'Files'}, filtered('Filter files', files, ({file}) => file,
-    (list) => list.map(({file, index, lines}) =>
+    (list) => list.map(({file, lines, index, folder}, i) => [
+      folder !== (list[i - 1]?.folder ?? '') && el('div.folder', folder),
       el('a', {href: `#source/${index}`, 'aria-current': index === current && 'page'},
-        el('span.soft', percent(lines)), file, bar(fraction(lines))))));
+        el('span.soft', percent(lines)), baseName(file), bar(fraction(lines)))])));
 }
 
 function sourceView(wanted) {
