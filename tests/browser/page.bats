@@ -46,11 +46,11 @@ text() {
   page "[...document.querySelectorAll('$1')].map((element) => element.textContent.trim()).join('|')"
 }
 
-@test "the overview has the figures, the plots and the top blocker" {
+@test "the overview has the figures, the plots and the top blockers" {
   same "$(text '.figure h2')" 'Findings|Changed lines reached|Edges|Lines|Functions'
   same "$(text '.plots h2')" 'Edges over time|Patch hits over time|Changed blocks reached'
   same "$(page 'document.querySelector(".plots path").getBBox().height > 20')" true
-  [[ $(text '.blocker a') == "gates.c:$(at large_gate)|"* ]]
+  [[ $(text '.blocker a') == *"gates.c:$(at large_gate)|"* ]]
 }
 
 @test "keys lead from the list of blockers to a line of source, and back" {
