@@ -16,11 +16,11 @@
 #include "runtime/input_file.h"
 #include "runtime/watchdog.h"
 
-/* How often one jump may trap for nothing. An exact run gets as much as the warm tier has for the
-   whole campaign, so that it sees whatever that has seen. */
+/* How often one jump may trap for nothing. */
 enum {
-    CAMPAIGN_PATIENCE = 256,
-    REPORT_PATIENCE = 1 << 14,
+    WARM_PATIENCE = 256,       /* in a whole campaign */
+    EXACT_PATIENCE = 64,       /* in one of its exact runs */
+    REPORT_PATIENCE = 1 << 14, /* in a run with counters armed */
 };
 
 struct tier {
@@ -66,8 +66,7 @@ static void log_hidden_edge(const struct image *image, const struct hidden_edge 
             hook_fire(image->arms.items[module->first_hook + hook], edge->to, 0, 0);
 }
 
-/* An input that may be kept gets the full decoder's verdict. Returns whether the trace was whole.
- */
+/* An input that may be kept gets the full decoder. Returns whether the trace was whole. */
 static bool decode_run(struct server *server)
 {
     uint8_t *slots = channel.results->slots;
@@ -158,18 +157,15 @@ static int run_confirmed(struct server *server, struct tier *tier, struct error 
     return retry_false_crash(server, tier, error);
 }
 
-/* The schedule shuns slow inputs, so it is told how long this one takes without its traps. */
+/* Adds to the slots of the warm run, whose outcome stands: traps may make this one too slow. The
+   schedule shuns slow inputs, so a plain run is timed for it first. */
 static int run_exact(struct server *server, uint64_t key, struct error *error)
 {
-    if (run_in(server, &server->plain, error) < 0)
+    if (run_in(server, &server->plain, error) < 0 ||
+        run_confirmed(server, &server->exact, error) < 0)
         return -1;
-    feedback_clear();
-
-    int outcome = run_confirmed(server, &server->exact, error);
-
-    if (outcome == OUTCOME_EXIT)
-        trace_cache_add(&server->cache, key, channel.results->slots, server->image.slot_count);
-    return outcome;
+    trace_cache_add(&server->cache, key, channel.results->slots, server->image.slot_count);
+    return OUTCOME_EXIT;
 }
 
 /* The fuzzer needs all the slots of an input only if it has kept that, or is about to. */
@@ -212,7 +208,10 @@ static int add_tier(struct server *server, struct tier *tier, struct trap_option
     options.wirings = server->wirings;
     options.slots = channel.results->slots;
     tier->traps = traps_create(&options);
-    return add_template(server, tier, error);
+    if (add_template(server, tier, error) < 0)
+        return -1;
+    traps_begin_run(tier->traps, &tier->template);
+    return 0;
 }
 
 static int add_pt_tier(struct server *server, struct error *error)
@@ -230,8 +229,8 @@ static int add_trap_tiers(struct server *server, struct error *error)
     const struct trap_options report = {
         .patience = REPORT_PATIENCE, .covers = true, .logs = image->logs};
     const struct trap_options logging = {.seen = seen, .logs = true};
-    const struct trap_options warm = {.seen = seen, .patience = CAMPAIGN_PATIENCE, .covers = true};
-    const struct trap_options exact = {.patience = CAMPAIGN_PATIENCE, .covers = true};
+    const struct trap_options warm = {.seen = seen, .patience = WARM_PATIENCE, .covers = true};
+    const struct trap_options exact = {.patience = EXACT_PATIENCE, .covers = true};
 
     server->wirings = memory_zeroed(image->modules.count, sizeof *server->wirings);
     for (uint32_t i = 0; i < image->modules.count; i++)

@@ -23,7 +23,7 @@
 struct trap_options {
     const struct image *image;
     const struct wiring *wirings; /* by module */
-    uint8_t *slots;               /* where hits go; clear before each run */
+    uint8_t *slots;               /* where hits go */
     /* What the campaign has seen, or NULL. Those slots get no traps, nor do hooks at a jump that
        has gone both ways. Patience then lasts for the campaign, and not for one run. */
     const uint8_t *seen;
@@ -37,7 +37,8 @@ struct traps;
 struct traps *traps_create(const struct trap_options *options);
 void traps_free(struct traps *traps);
 
-/* Before each run: brings the template's code up to date. */
+/* Before each run: brings the template's code up to date. The slots must be clear the first time,
+   and every time if there is a `seen`. */
 void traps_begin_run(struct traps *traps, struct tracee *template);
 /* Sets the traps of the modules that the run itself has loaded. */
 void traps_follow_loader(struct traps *traps, struct tracee *tracee);
