@@ -13,11 +13,10 @@
 
 /* The loader, the C library and the compiler's own libraries. */
 static const char *const left_out[] = {
-    "ld-*",          "libc.so*",       "libc-[0-9]*",   "libm.so*",
-    "libm-[0-9]*",   "libmvec[.-]*",   "libdl[.-]*",    "libpthread[.-]*",
-    "librt[.-]*",    "libresolv[.-]*", "libnss_*",      "libgcc_s[.-]*",
-    "libstdc++.so*", "libc++.so*",     "libc++abi.so*", "lib[altu]san.so*",
-    "libubsan.so*",
+    "ld-linux*",  "ld-musl*",       "ld-[0-9]*",        "libc.so*",      "libc-[0-9]*",
+    "libm.so*",   "libm-[0-9]*",    "libmvec[.-]*",     "libdl[.-]*",    "libpthread[.-]*",
+    "librt[.-]*", "libresolv[.-]*", "libnss_*",         "libgcc_s[.-]*", "libstdc++.so*",
+    "libc++.so*", "libc++abi.so*",  "lib[altu]san.so*", "libubsan.so*",
 };
 
 static char *tracer_path(void)

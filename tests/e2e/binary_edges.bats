@@ -82,6 +82,21 @@ agrees() {
   grep -qx '0 ab crush' out/corpus/*
 }
 
+@test "a report has the same edges and the same indirect calls from PT as from traps" {
+  fake_pt
+  "$PLAIN_CC" -O2 "$TARGETS/plain/maze.c" -o program
+  seed walk 'b0bab3'
+  for trace in traps pt; do
+    run -0 gimlet fuzz -i seeds -o "$trace" --runs 0 --timeout 60000 --trace "$trace" -- ./program @@
+    gimlet report "$trace" --json 2>log | jq -c '{edges, hidden_edges}' >"$trace.json"
+  done
+  grep -q 'Intel PT' log
+  for callee in twice collatz fibonacci; do
+    grep -q "\"$callee\"" traps.json
+  done
+  cmp traps.json pt.json
+}
+
 @test "a trace that overflows, fills the ring or is corrupt is counted, and invents nothing" {
   fake_pt
   maze -O2
