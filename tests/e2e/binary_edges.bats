@@ -88,7 +88,8 @@ agrees() {
   seed walk 'b0bab3'
   for trace in traps pt; do
     run -0 gimlet fuzz -i seeds -o "$trace" --runs 0 --timeout 60000 --trace "$trace" -- ./program @@
-    gimlet report "$trace" --json 2>log | jq -c '{edges, hidden_edges}' >"$trace.json"
+    gimlet report "$trace" --json 2>log |
+      jq -c '[.edges, (.hidden_edges[] | del(.input))]' >"$trace.json"
   done
   grep -q 'Intel PT' log
   for callee in twice collatz fibonacci; do
