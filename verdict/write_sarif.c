@@ -111,9 +111,9 @@ static void add_finding(struct sarif *sarif, const struct judged *finding)
                                 site ? location_of_spot(site)
                                      : location_of(sarif->verdict->program, 0, 0, NULL));
 
-    for (uint32_t i = 0; i < MIN(symptom->stack.count, FRAMES_LISTED); i++)
-        json_array_append_new(
-            frames, json_pack("{s:o}", "location", location_of_spot(&symptom->stack.items[i])));
+    array_each(spot, &symptom->stack)
+        if (json_array_size(frames) < FRAMES_LISTED)
+            json_array_append_new(frames, json_pack("{s:o}", "location", location_of_spot(spot)));
     json_object_update_new(result,
                            json_pack("{s:s, s:{s:o}, s:[{s:o}], s:{s:o}}", "baselineState",
                                      is_old ? "unchanged" : "new", "partialFingerprints",

@@ -151,8 +151,7 @@ FEATURE="s|/\* feature \*/|if (data[0] == 'F') *nowhere = 2;|"
   echo >flags
   change 's|total += 3|*nowhere = 3|'
   echo -DNEVER_DEFINED >flags && commit change
-  BUILD+=' $(cat flags)'
-  run -1 ci --runs 100
+  BUILD="$BUILD \$(cat flags)" run -1 ci --runs 100
   same "$(verdict)" "parse /  / "
 }
 
@@ -163,8 +162,8 @@ FEATURE="s|/\* feature \*/|if (data[0] == 'F') *nowhere = 2;|"
   git checkout --quiet topic
   sed -i "$FEATURE" parse.c
   mkdir below && cd below
-  OUT=../../out
-  run -1 ci --base main
+  OUT=../../out run -1 ci --base main
+  cd ..
   same "$(statuses)" "37 reached"
 }
 
@@ -172,8 +171,7 @@ FEATURE="s|/\* feature \*/|if (data[0] == 'F') *nowhere = 2;|"
   sed -i 's|abcdefU)|abcdefU) /* </code><script>]]> \& [a](b) \| {0} \x1b[31m \xff */|' parse.c
   git mv parse.c 'pärse <b>&"".c' && commit rename
   sed -i "s|total += 2|total += 9|; $FEATURE" p*.c && commit change
-  BUILD='$CC -fsanitize=fuzzer ./*.c -o fuzz'
-  run -1 ci
+  BUILD='$CC -fsanitize=fuzzer ./*.c -o fuzz' run -1 ci
   [[ $output != *$'\e'* ]]
   same "$(xmllint --xpath 'string(//failure/@message)' "$OUT/ci.junit.xml")" 'new: SEGV in parse at pärse <b>&"".c:37'
   same "$(xmllint --xpath 'concat(//@tests, //@failures, //@skipped)' "$OUT/ci.junit.xml")" 311
@@ -226,8 +224,7 @@ FEATURE="s|/\* feature \*/|if (data[0] == 'F') *nowhere = 2;|"
   git -c protocol.file.allow=always submodule --quiet add ../library library && commit submodule
   (cd library && sed -i "$FEATURE" parse.c && git commit --quiet --all --message change)
   commit update
-  BUILD='$CC -fsanitize=fuzzer harness.c library/parse.c -o fuzz'
-  run -1 ci
+  BUILD='$CC -fsanitize=fuzzer harness.c library/parse.c -o fuzz' run -1 ci
   says "new: SEGV in parse at library/parse.c:37"
   same "$(statuses)" "37 reached"
 }
@@ -252,8 +249,8 @@ example() {
 @test "the examples for CI services fail a change whose bug is in the cached corpus" {
   change "$FEATURE"
   mkdir -p gimlet-out/corpus && echo F >gimlet-out/corpus/saved
-  BUILD=$(sed -n 's/^ *BUILD: //p' "$ROOT/examples/ci/github-actions.yml")
-  BUILD=$BUILD BASE=HEAD~1 PROGRAM=./fuzz run -1 example github-actions.yml safe.directory 'gimlet ci'
+  command=$(sed -n 's/^ *BUILD: //p' "$ROOT/examples/ci/github-actions.yml")
+  BUILD=$command BASE=HEAD~1 PROGRAM=./fuzz run -1 example github-actions.yml safe.directory 'gimlet ci'
   says "Failed: 1 new finding"
   CI_COMMIT_BEFORE_SHA=HEAD~1 run -1 example gitlab-ci.yml safe.directory ' -- '
   says "Failed: 1 new finding"
@@ -265,7 +262,6 @@ example() {
 @test "a break that the optimiser leaves no trace of is marked, and runs with the code before it" {
   change "s|/\* feature \*/|switch (data[0]) {\ncase 'A':\ntotal++;\ndefault:\ntotal--;\n}|"
   change '39s|$|\nbreak;|; 41s|$|\n(void)size;|'
-  BUILD+=' -O2'
-  run -0 ci --no-base
+  BUILD="$BUILD -O2" run -0 ci --no-base
   same "$(statuses)" "40 reached, 43 no-code"
 }

@@ -59,7 +59,7 @@ places() {
 @test "comments, layout, moved functions and renamed files mark nothing" {
   build_old
   sed -i -e '1i /* A comment that moves every line. */' -e 's/^    if (length < 0)/if(length\n<0) \/\/ why/' \
-    -e '15,19{H;d}' -e '$G' lib/util.c
+    -e '15,19{H;d}' -e "\$G" lib/util.c
   git mv lib/util.c lib/utilities.c
   change lib/limits.h 's/NAME_LIMIT 16/NAME_LIMIT  16 \/* bytes *\//'
   run -0 --separate-stderr gimlet patch HEAD -- ../program
