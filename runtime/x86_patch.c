@@ -48,9 +48,11 @@ HOOK_CODE __attribute__((used)) static void gimlet_x86_fire(const uint64_t regis
               registers[stub->registers[2]]);
 }
 
+/* Never through memcpy(), which may be the program's own and the very code that is half written. */
 static uint8_t *put(uint8_t *at, const void *bytes, size_t size)
 {
-    __builtin_memcpy(at, bytes, size);
+    for (size_t i = 0; i < size; i++)
+        ((volatile uint8_t *)at)[i] = ((const uint8_t *)bytes)[i];
     return at + size;
 }
 

@@ -50,3 +50,10 @@ all_keep_their_output() {
     same "$(wc -l <outputs)" "$(jq .execs out/stats.json)"
   done
 }
+
+@test "the code that patches a program calls no memcpy() of the program's, even when built at -O0" {
+  "$PLAIN_CC" -O0 -D_GNU_SOURCE -I"$ROOT" -c "$ROOT/runtime/x86_patch.c"
+  run -0 nm --undefined-only x86_patch.o
+  says hook_fire
+  [[ $output != *' mem'* ]]
+}
