@@ -1,0 +1,68 @@
+#!/usr/bin/env bats
+# What an earlier Gimlet stored still opens, and what a later one stores is refused by name.
+
+load common
+
+setup() {
+  cd "$BATS_TEST_TMPDIR" && cp -r "$ROOT"/tests/fixtures/format-1/* .
+}
+
+build() {
+  gimlet-cc -O1 -fsanitize=fuzzer subject.c -o program "$@"
+}
+
+@test "a campaign of format 1 is reported on and resumed, and its bug keeps its name" {
+  build
+  local execs id
+  execs=$(jq .execs campaign/stats.json) id=$(ls campaign/findings)
+  run gimlet report campaign -- ./program
+  says "$id"
+  run -1 gimlet fuzz -o campaign --seed 1 --runs 100 -- ./program
+  same "$(ls campaign/findings)" "$id"
+  [ "$(jq .execs campaign/stats.json)" -gt "$execs" ]
+}
+
+@test "a model of format 1 scans and compiles" {
+  run -0 gimlet errors scan --json --model small.model subject.c
+  same "$(jq -c '[.branches[].line]' <<<"$output")" '[8,14]'
+  build -fplugin-arg-gimlet-model=small.model
+}
+
+@test "an invariant file of format 1 is listed and checked" {
+  run -0 gimlet invariants show subject.invariants
+  says 'subject.c:21: size <= 14'
+  [[ $("$PLAIN_CC" -dumpversion) == 12* ]] || skip "it was mined with GCC 12, and another sees other blocks"
+  run -0 build -fplugin-arg-gimlet-invariants=subject.invariants
+  same "$output" ''
+  seed long '%0200d' 0
+  run -1 gimlet invariants check seeds -- ./program
+  says 'size <= 14'
+}
+
+@test "a patch map of format 1 marks its blocks, for the fuzzer and for the plugin" {
+  build
+  same "$(gimlet patch subject.map --json -- ./program | jq -c '[.functions[].name, .blocks[].line]')" \
+    '["parse",11,14,15]'
+  build -fplugin-arg-gimlet-patch=subject.map
+  run -1 gimlet fuzz -o out --seed 1 --runs 20000 --stop-on-crash -- ./program
+  [ "$(jq .patch.reached out/stats.json)" -gt 0 ]
+}
+
+@test "format 2 of each is refused by name, and left as it is" {
+  build
+  sed -i 's/"format": 1/"format": 2/' campaign/stats.json
+  cp -r campaign untouched
+  run -2 gimlet fuzz -o campaign --runs 1 -- ./program
+  says 'stats.json has format 2'
+  diff -r campaign untouched
+
+  printf '\2' | dd of=small.model bs=1 seek=8 conv=notrunc status=none
+  run -2 gimlet errors scan --model small.model subject.c
+  says 'small.model has format 2'
+
+  sed -i '/^gimlet.* 1$/s/1$/2/' subject.invariants subject.map
+  run -2 gimlet invariants show subject.invariants
+  [[ $output == *subject.invariants*'version 2'* ]]
+  run -2 gimlet patch subject.map -- ./program
+  [[ $output == *subject.map*'format 2'* ]]
+}
