@@ -13,6 +13,11 @@ check: check-unit check-e2e
 check-unit: $(UNIT_RUNS)
 check-e2e: $(E2E_RUNS)
 
+# What is worth repeating with another GCC: the tests that look at what the plugin made.
+.PHONY: check-compiler
+check-compiler: $(patsubst %,run/tests/e2e/%.bats,builds ccache errors findings fixtures harnesses install \
+	invariants patch report search torture)
+
 # The parts of the runtime that are plain algorithms.
 $(BUILD)/obj/libmutate.a: $(call objects,tool,$(call sources,runtime/mutate) $(wildcard runtime/*sweep.c))
 
@@ -26,6 +31,31 @@ $(UNIT_RUNS): run/%: %
 $(E2E_RUNS): run/%: all
 	$(Q)MAKEFLAGS= GIMLET_HOME='$(abspath $(BUILD))' PLAIN_CC='$(CC)' PLAIN_CXX='$(CXX)' \
 		bats --tap --timing --print-output-on-failure $*
+
+# make check-sanitized: the unit tests under ASan and UBSan, and Gimlet fuzzing its own parsers. One
+# build of the tree with gimlet-cc serves both. FUZZ_RUNS=N fuzzes each parser for longer.
+SANITIZED := $(BUILD)/sanitized
+HARNESSES := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
+
+.PHONY: check-sanitized check-fuzz harnesses sanitized
+sanitized: all
+	$(Q)$(MAKE) $(SANITIZED_OPTIONS) harnesses
+
+check-fuzz: sanitized
+	$(Q)MAKEFLAGS= GIMLET_HOME='$(abspath $(BUILD))' PLAIN_CC='$(CC)' \
+		bats --tap --timing --print-output-on-failure tests/fuzz
+
+check-sanitized: sanitized check-fuzz
+	$(Q)$(MAKE) $(SANITIZED_OPTIONS) check-unit
+
+SANITIZED_OPTIONS := --no-print-directory BUILD=$(SANITIZED) CC=$(BUILD)/bin/gimlet-cc \
+	CFLAGS='-fsanitize=address,undefined -fno-sanitize-recover=undefined'
+
+harnesses: $(HARNESSES)
+
+$(BUILD)/fuzz/%: $(BUILD)/obj/tool/tests/fuzz/%.o $(LIBRARY)
+	$(call step,LINK)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer $^ $(LIBS) -o $@
 
 FILES ?= $(shell find . -path ./$(BUILD) -prune -o -path ./.git -prune -o -type f -printf '%P\n')
 LINT_C := $(filter %.c %.cc %.h,$(FILES))

@@ -1,0 +1,12 @@
+/* A dictionary of libFuzzer or AFL. */
+#include "tests/fuzz/harness.h"
+
+#include "fuzzer/dictionary_file.h"
+
+static void fuzz(struct bytes input, struct error *error)
+{
+    struct interned tokens = {0};
+
+    dictionary_parse(input, "input", &tokens, error);
+    intern_free(&tokens);
+}

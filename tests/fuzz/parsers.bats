@@ -1,0 +1,85 @@
+#!/usr/bin/env bats
+# Gimlet fuzzes its own parsers, under ASan and UBSan. make check-fuzz builds the harnesses.
+
+load ../e2e/common
+
+FIXTURES=$ROOT/tests/fixtures/format-1
+
+# survives HARNESS [SEED]...: no finding, and fuzzing gets further than the seeds alone.
+survives() {
+  local program=$GIMLET_HOME/sanitized/fuzz/$1 seeded
+  mkdir -p seeds
+  [ $# = 1 ] || cp "${@:2}" seeds
+  for runs in 0 "${FUZZ_RUNS:-3000}"; do
+    [ "$runs" = 0 ] || seeded=$(jq .edges.covered out/stats.json)
+    if ! gimlet fuzz -i seeds -o out --seed "${FUZZ_SEED:-1}" --runs "$runs" --timeout 10000 -- "$program"; then
+      cat out/findings/*/report.txt
+      cp -r out/findings "$program-findings"
+      return 1
+    fi
+  done
+  [ "$(jq .edges.covered out/stats.json)" -gt "$seeded" ]
+}
+
+needs_library() {
+  "$PLAIN_CC" -E -include "$1" -x c /dev/null >/dev/null || skip "Gimlet is built without $1"
+}
+
+@test "program map" {
+  gimlet-cc -O1 -fsanitize=fuzzer "$TARGETS/gates.c" -o program
+  objcopy -O binary --only-section=gimlet_map program section
+  # The harness has the counters at address 0, so the first record's offset to them becomes 0.
+  printf '\0\0\0\0' | dd of=section bs=1 seek=6 conv=notrunc status=none
+  truncate --size $((10 + $(od -An -tu4 -j2 -N4 section))) section
+  survives map section
+}
+
+@test "ELF" {
+  gimlet-cc -O1 -g0 -fPIC -shared -nostartfiles -Wl,-z,noseparate-code,-z,norelro "$FIXTURES/subject.c" -o library
+  "$PLAIN_CC" -O2 -g -Wl,-z,noseparate-code,-z,norelro "$TARGETS/plain/maze.c" -o program
+  survives elf library program
+}
+
+@test "diff" {
+  cp "$FIXTURES/subject.c" .
+  survives diff "$FIXTURES/subject.diff" "$ROOT/examples/wave/cue-points.patch"
+}
+
+@test "patch map" {
+  survives patch_map "$FIXTURES/subject.map"
+}
+
+@test "dictionary" {
+  seed tokens '# A comment\n"plain"\nname@2="a\\x00\\\\\\"b"\n'
+  survives dictionary
+}
+
+@test "source" {
+  cp "$FIXTURES/small.model" svm.model
+  survives source "$TARGETS"/errors/{shapes,overruled}.c "$TARGETS"/{std_string.cc,patch/lib/limits.h}
+}
+
+@test "model" {
+  survives model "$FIXTURES/small.model"
+}
+
+@test "invariants" {
+  survives invariants "$FIXTURES/subject.invariants"
+}
+
+@test "Intel PT stream" {
+  needs_library intel-pt.h
+  needs_library Zydis/Disassembler.h
+  "$PLAIN_CC" -O1 -fno-pie -no-pie "$TARGETS/plain/maze.c" -o traced
+  local main sync
+  main=$(nm traced | awk '$3 == "main" { for (i = 15; i > 4; i -= 2) printf "\\x%s", substr($1, i, 2) }')
+  sync=$(printf '\\x02\\x82%.0s' {1..8})
+  # PSB, 64-bit mode, PSBEND; tracing starts at main(); ways, a jump to main(), ways; it stops.
+  seed trace "$sync\x99\x01\x02\x23\x71$main\x6d$main\x0a\x6d$main\xd4\x01"
+  survives pt_stream
+}
+
+@test "campaign state" {
+  seed journal '%1024s%s\niname\n' '' 'f[5,77,true,true,"abort","parse"]'
+  survives campaign "$FIXTURES"/campaign/{stats.json,timeline.tsv}
+}

@@ -1,0 +1,32 @@
+/* C or C++ source, as the classifier and the patch map each read it. */
+#include "tests/fuzz/harness.h"
+
+#include "classifier/survey.h"
+#include "classifier/verdict.h"
+#include "patchmap/hunks.h"
+#include "patchmap/outline.h"
+
+static void classify(struct bytes input, struct error *error)
+{
+    static struct classifier classifier;
+    struct survey survey;
+
+    if (!classifier.model.parameters)
+        require(model_load(&classifier.model, "svm.model", error) == 0, "svm.model is here");
+    if (survey_read(&survey, input, error) == 0)
+        free(verdicts_reach(&classifier, &survey, "input.c"));
+    survey_free(&survey);
+}
+
+static void fuzz(struct bytes input, struct error *error)
+{
+    struct outline outline = {0};
+    struct buffer text = {0};
+
+    classify(input, error);
+    buffer_assign(&text, input);
+    lines_normalise(&text);
+    outline_read(&outline, buffer_bytes(&text));
+    outline_free(&outline);
+    buffer_free(&text);
+}
