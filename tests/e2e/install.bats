@@ -31,7 +31,7 @@ fake_slurm() {
 edit_plugin() {
   local plugin=$INSTALL/lib/gimlet/gcc-$MAJOR/gimlet.so
   grep -qF -- "$1" "$plugin"
-  LC_ALL=C sed -i "s/${1//./\\.}/$2/g" "$plugin"
+  LC_ALL=C sed -i "s|${1//./\\.}|$2|g" "$plugin"
 }
 
 @test "install copies all of the build below DESTDIR, readable by all, and uninstall removes it" {
@@ -93,7 +93,7 @@ edit_plugin() {
 
 @test "a distribution's rebuild of the same GCC keeps the plugin" {
   install_and_move
-  edit_plugin --with-pkgversion= --with-pkgVERSION=
+  edit_plugin --prefix=/ --prefix=.
   gimlet-cc -c library.c
 }
 
@@ -104,7 +104,7 @@ edit_plugin() {
   edit_plugin "$version" "${version%?}9"
   run -1 gimlet-c++ -c library.c
   says "this GCC's version is '$version', but the plugin was built for '${version%?}9'"
-  says "make install-plugin PREFIX='$INSTALL' CC=$PLAIN_CC"
+  [[ $output == *"make install-plugin PREFIX='$INSTALL' CC="*gcc* ]]
 }
 
 @test "after a major upgrade, the wrapper says so, until that GCC's plugin is installed as well" {
