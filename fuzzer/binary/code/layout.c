@@ -67,14 +67,14 @@ const char *layout_import(const struct layout *layout, uint64_t cell)
 static int add_segment(struct layout *layout, const GElf_Phdr *header, struct bytes file,
                        struct error *error)
 {
-    const struct segment *last =
-        layout->segments.count ? &layout->segments.items[layout->segments.count - 1] : NULL;
+    const struct segment *earlier = layout->segments.items;
+    uint32_t count = layout->segments.count;
+    uint64_t lowest = count ? earlier[count - 1].address + earlier[count - 1].bytes.size : 0;
     uint64_t end = header->p_vaddr + header->p_filesz;
 
     if (header->p_offset > file.size || header->p_filesz > file.size - header->p_offset)
         return error_set(error, "is cut short");
-    if (end < header->p_vaddr || end > INT64_MAX ||
-        (last && header->p_vaddr < last->address + last->bytes.size))
+    if (end < header->p_vaddr || end > INT64_MAX || header->p_vaddr < lowest)
         return error_set(error, "has segments that overlap or are out of order");
     array_push(&layout->segments, {header->p_vaddr,
                                    header->p_offset,
