@@ -266,9 +266,9 @@ changed_record() {
   commit change
 }
 
-# The functions that have invariants in a file.
+# The functions that have invariants.
 learnt() {
-  awk '$1 == "function" { print $2 }' "${1:-mined.txt}" | paste -sd ' '
+  awk '$1 == "function" { print $2 }' mined.txt | paste -sd ' '
 }
 
 @test "a change limits learning to its functions and their neighbours" {
