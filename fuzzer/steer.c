@@ -65,7 +65,8 @@ int steer(struct campaign *campaign, struct error *error)
     if (steering->module_count != campaign->target->program.modules.count &&
         find_targets(campaign, error) < 0)
         return -1;
-    if (campaign->options.change && !steering->aim && campaign->corpus.entries.count && !steering->due) {
+    if (campaign->options.change && !steering->aim && campaign->corpus.entries.count &&
+        !steering->due) {
         notice(&campaign->options.target.notices,
                "%s touches no code in %s, so fuzzing goes on unaimed",
                campaign->options.change->name, campaign->options.target.argv[0]);

@@ -15,7 +15,7 @@ install_and_move() {
   INSTALL="$PWD/my tools é"
   in_checkout install PREFIX="$PWD/first"
   mv first "$INSTALL"
-  PATH=$INSTALL/bin:$PATH PKG_CONFIG_PATH=$INSTALL/lib/pkgconfig
+  export PATH=$INSTALL/bin:$PATH PKG_CONFIG_PATH=$INSTALL/lib/pkgconfig
   cp "$TARGETS"/project/*.c .
 }
 

@@ -16,6 +16,7 @@ allowed() {
 
 @test "each folder includes only from those that the architecture page allows" {
   cd "$ROOT"
+  # shellcheck disable=SC2016 # The backquotes are Markdown's.
   folders=$(sed -n 's/^| `\([a-z-]*\)\/` |.*/\1/p' docs/architecture.md | grep -vx cli)
   [ "$(wc -w <<<"$folders")" -ge 10 ]
   for folder in $folders; do
