@@ -68,8 +68,9 @@ compile() {
   done
   printf '\nCPU seconds to compile libxml2 with no model: %s\n' "$(cut -f 2 "$RESULTS/errors-compile.tsv" | spread)"
   for model in svm lstm; do
-    echo "Times that, with the $model: $(awk -v f=$((field++)) '{ printf "%.3f\n", $f / $2 }' \
+    echo "Times that, with the $model: $(awk -v f=$field '{ printf "%.3f\n", $f / $2 }' \
       "$RESULTS/errors-compile.tsv" | spread)"
+    field=$((field + 1))
   done
 }
 
