@@ -97,7 +97,7 @@ build() (
   flavour "$name"
   key=$({
     echo "$COMPILE $*"
-    [[ $name != gimlet* ]] || cat "$GIMLET_HOME"/lib/gimlet/gcc-*/gimlet.so
+    [[ $name != gimlet* ]] || cat "$GIMLET_HOME"/lib/gimlet/gcc-*/gimlet.so "$GIMLET_HOME"/share/gimlet/svm.model
   } | cksum)
   objects=$CACHE/$subject/${name%%-*}-${key%% *}
   cd "$CACHE/$subject/src"
