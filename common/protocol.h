@@ -272,6 +272,7 @@ struct results {
     uint64_t plain_time;      /* COMMAND_RUN: how long the run takes without its tracer, or 0 */
     uint32_t incomplete_runs; /* of this order: those whose coverage is known only in part */
     bool checking_leaks;
+    bool swelled; /* the run that timed out was filling memory */
     bool unbalanced;
     bool gated;             /* the last run hit a gate */
     uint32_t error_slot;    /* of the last run's first ARM_ERROR site, or NONE */

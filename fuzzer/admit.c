@@ -81,7 +81,7 @@ static int report_failure(struct campaign *campaign, const struct run *run, stru
     uint64_t place;
 
     if (triage_is_unknown(campaign->triage, campaign->fast, run, &place))
-        backlog_add(&campaign->backlog, place, run->input);
+        backlog_add(&campaign->backlog, place, run);
     return 0;
 }
 

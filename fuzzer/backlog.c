@@ -7,13 +7,13 @@
 #include <stdlib.h>
 
 enum {
-    /* The campaign is this many times as long as its checks of new places, and of known ones. */
+    /* The campaign is this many times as long as its checks of new places, and of the others. */
     FIRST_SHARE = 5,
     LATER_SHARE = 40,
     TIMEOUTS_OF_OVERTIME = 2,
 };
 
-void backlog_add(struct backlog *backlog, uint64_t place, struct bytes input)
+void backlog_add(struct backlog *backlog, uint64_t place, const struct run *run)
 {
     uint32_t index = table_get(&backlog->by_place, place);
 
@@ -21,8 +21,15 @@ void backlog_add(struct backlog *backlog, uint64_t place, struct bytes input)
         table_put(&backlog->by_place, place, index = backlog->suspects.count);
         array_push(&backlog->suspects, {.place = place});
     }
-    buffer_assign(&backlog->suspects.items[index].input, input);
+    buffer_assign(&backlog->suspects.items[index].input, run->input);
+    backlog->suspects.items[index].swelled = run->swelled;
     backlog->suspects.items[index].waiting = true;
+}
+
+/* One that fills memory is mostly a large allocation, and takes the longest to check. */
+static uint32_t rank(const struct suspect *suspect)
+{
+    return 2 * suspect->checks + suspect->swelled;
 }
 
 static struct suspect *least_checked(const struct backlog *backlog)
@@ -30,7 +37,7 @@ static struct suspect *least_checked(const struct backlog *backlog)
     struct suspect *best = NULL;
 
     array_each(suspect, &backlog->suspects)
-        if (suspect->waiting && (!best || suspect->checks < best->checks))
+        if (suspect->waiting && (!best || rank(suspect) < rank(best)))
             best = suspect;
     return best;
 }
@@ -58,7 +65,7 @@ int backlog_check_due(struct campaign *campaign, struct error *error)
     uint64_t needed = campaign->backlog.time_spent + target_time_limit(campaign->target);
 
     if (!suspect ||
-        clock_now() - campaign->started < needed * (suspect->checks ? LATER_SHARE : FIRST_SHARE))
+        clock_now() - campaign->started < needed * (rank(suspect) ? LATER_SHARE : FIRST_SHARE))
         return 0;
     return check(campaign, suspect, error);
 }

@@ -38,7 +38,7 @@ struct suspect {
     struct buffer input;
     uint64_t place;
     uint32_t checks; /* of inputs that were stopped in the same place */
-    bool waiting;
+    bool waiting, swelled;
 };
 
 struct backlog {
@@ -132,7 +132,7 @@ void admit_explain_stall(struct campaign *campaign);
 void admission_free(struct admission *admission);
 
 /* backlog.c */
-void backlog_add(struct backlog *backlog, uint64_t place, struct bytes input);
+void backlog_add(struct backlog *backlog, uint64_t place, const struct run *run);
 int backlog_check_due(struct campaign *campaign, struct error *error);
 /* At the end: checks the places that have had no check, for a little while. */
 int backlog_check_rest(struct campaign *campaign, struct error *error);

@@ -89,6 +89,7 @@ static void charge(pid_t child, struct watch *watch, uint64_t now, uint64_t resi
 
     /* The kernel adds a wait up only when it ends, so one may be longer than the tick. */
     watch->charged += (channel.orders->fresh && swelling ? 0 : (int64_t)passed) - (int64_t)waited;
+    channel.results->swelled |= swelling;
     watch->last_tick = now;
     watch->resident = resident;
     watch->queued = running_queued_slices[1];

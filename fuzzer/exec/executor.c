@@ -244,7 +244,7 @@ static void post(struct executor *executor, const struct order *order)
         memmove(orders->input, order->input.data, orders->size);
     results->runs = results->smaller_size = results->size = 0;
     results->watched_hits = results->plain_time = results->incomplete_runs = 0;
-    results->checking_leaks = false;
+    results->checking_leaks = results->swelled = false;
     results->evidence.stack_count = 0;
     results->evidence.verdict[0] = '\0';
     word_publish(&orders->sequence, orders->sequence + 1);
@@ -262,6 +262,7 @@ static void read_answer(const struct executor *executor, struct run *run)
         outcome == OUTCOME_TIMEOUT && orders->time_limit < target_time_limit(executor->target);
     run->runs = MAX(1, MIN(runs, orders->runs));
     run->unbalanced = flag_load(&results->unbalanced);
+    run->swelled = flag_load(&results->swelled);
     run->gated = flag_load(&results->gated);
     run->watched_hits = MIN(results->watched_hits, (uint64_t)run->runs * LIST_LIMIT * UINT8_MAX);
     run->incomplete_runs = MIN(word_load(&results->incomplete_runs), run->runs);

@@ -24,7 +24,7 @@ struct run {
     enum outcome outcome;
     bool is_void; /* it was abandoned, or the target overwrote the results: nothing can be read */
     bool stopped_early; /* it timed out under a shorter limit than the target's */
-    bool unbalanced, gated;
+    bool swelled, unbalanced, gated;
     uint32_t runs, incomplete_runs;
     uint64_t watched_hits;
     uint64_t duration;
