@@ -122,9 +122,10 @@ static void add_record(uint32_t type, const uint64_t body[3])
 
     demand(header->data_head + sizeof record - header->data_tail <= header->data_size,
            "drain the ring of records");
-    for (size_t i = 0; i < sizeof record; i++)
-        ((uint8_t *)header)[PAGE + header->data_head++ % header->data_size] =
-            ((uint8_t *)&record)[i];
+    /* Records are all of one size, which divides the ring's. */
+    memcpy((uint8_t *)header + PAGE + header->data_head % header->data_size, &record,
+           sizeof record);
+    header->data_head += sizeof record;
 }
 
 void fake_perf_publish(uint64_t flags)
