@@ -65,8 +65,8 @@ enum block_exit {
 };
 
 enum block_flag {
-    BLOCK_EMPTY = 1 << 0, /* stands for an edge: it has no statement of its own */
-    BLOCK_ERROR = 1 << 1, /* it lies in a branch that handles an error */
+    BLOCK_EMPTY = 1 << 0,   /* stands for an edge: it has no statement of its own */
+    BLOCK_ERROR = 1 << 1,   /* it lies in a branch that handles an error */
     BLOCK_PATCHED = 1 << 2, /* the patch map that the plugin was given names it */
 };
 
