@@ -70,6 +70,7 @@ static int fuzz(struct campaign *campaign, struct error *error)
     if (steer(campaign, error) < 0 || error_paths_update(campaign, error) < 0 ||
         intake_earlier_findings(campaign, error) < 0 || intake_seeds(campaign, error) < 0)
         return -1;
+    campaign->steering.seed_count = campaign->corpus.entries.count;
     if (campaign->options.time_limit && !campaign->deadline)
         campaign->deadline = clock_now() + campaign->options.time_limit;
     while (!campaign_is_over(campaign) && has_runs_left(campaign) && !has_levelled_off(campaign)) {

@@ -55,7 +55,8 @@ struct yield {
 struct steering {
     struct aim *aim; /* NULL while there is no target */
     uint32_t module_count;
-    uint64_t due; /* in runs */
+    uint32_t seed_count; /* the corpus's first entries */
+    uint64_t due;        /* in runs */
 };
 
 struct campaign {
@@ -150,6 +151,10 @@ int share_open(struct campaign *campaign, struct error *error);
 void share_record(struct campaign *campaign, enum record_kind kind, const char *text);
 int share_sync(struct campaign *campaign, bool now, struct error *error);
 void share_close(struct sharing *sharing);
+
+/* transplant.c */
+int transplant(struct campaign *campaign, struct bytes parent, struct bytes child,
+               struct error *error);
 
 /* turn.c */
 int turn_take(struct campaign *campaign, uint32_t entry, struct error *error);

@@ -105,7 +105,8 @@ static int run_batch(struct turn *turn, struct run *run, struct error *error)
     if (run->smaller.size && (!turn->smaller.size || run->smaller.size < turn->smaller.size))
         buffer_assign(&turn->smaller, run->smaller);
 
-    uint32_t edges = campaign->stats.edges_covered;
+    const struct aim *aim = campaign->schedule.aim;
+    uint32_t edges = campaign->stats.edges_covered, advances = aim ? aim_advances(aim) : 0;
     int kept = admit_outcome(campaign, run, error);
 
     note_yield(turn->order.command == COMMAND_EDIT ? &campaign->edit_yield
@@ -117,6 +118,9 @@ static int run_batch(struct turn *turn, struct run *run, struct error *error)
         corpus->entries.items[child].focus =
             difference(turn->order.input, corpus_input(corpus, child));
         corpus->entries.items[turn->entry].finds += campaign->stats.edges_covered > edges;
+        if (aim && aim_advances(aim) != advances &&
+            transplant(campaign, turn->order.input, corpus_input(corpus, child), error) < 0)
+            return -1;
     }
     return kept;
 }

@@ -26,6 +26,8 @@ struct aim {
     index_array targets, witnesses;
     bool *reached;
     bool changed; /* blocks were reached since the guards were found */
+    uint32_t advances;
+    uint16_t nearest; /* the least distance of any block reached */
     uint16_t *distances;
     uint32_t distances_for; /* how many targets were unreached when they were computed */
     ARRAY(struct guard) guards;
@@ -92,6 +94,10 @@ void aim_observe(struct aim *aim, const index_array *features)
         if (block != NONE && !aim->reached[block]) {
             reach_mark(aim->program, block, aim->reached);
             aim->changed = true;
+            if (aim->distances && aim->distances[block] < aim->nearest) {
+                aim->nearest = aim->distances[block];
+                aim->advances++;
+            }
         }
     }
 }
@@ -105,6 +111,11 @@ struct aim_progress aim_progress(const struct aim *aim)
     if (aim->guards.count && progress.reached < progress.blocks)
         progress.distance = aim->guards.items[0].distance + 1;
     return progress;
+}
+
+uint32_t aim_advances(const struct aim *aim)
+{
+    return aim->advances;
 }
 
 void aim_watch(const struct aim *aim, struct orders *orders)
@@ -158,6 +169,7 @@ static void find_guards(struct aim *aim)
     }
     array_sort(&aim->guards, by_distance);
     aim->guards.count = MIN(aim->guards.count, GUARDS_KEPT);
+    aim->nearest = aim->guards.count ? (uint16_t)(aim->guards.items[0].distance + 1) : 0;
     for (uint32_t i = 0; i < MIN(aim->guards.count, GUARDS_ARMED); i++)
         range_each(hook, map->blocks.items[aim->guards.items[i].branch].hooks)
             if (map->hooks.items[hook].kind == HOOK_COMPARE)

@@ -25,6 +25,8 @@ void aim_free(struct aim *aim);
 /* Takes note of a run's coverage. Runs that fail count too. */
 void aim_observe(struct aim *aim, const index_array *features);
 struct aim_progress aim_progress(const struct aim *aim);
+/* Goes up whenever a run comes nearer to an unreached target than any before. */
+uint32_t aim_advances(const struct aim *aim);
 
 /* Fills the order's list of watched counters: those of the targets. */
 void aim_watch(const struct aim *aim, struct orders *orders);

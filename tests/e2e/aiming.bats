@@ -19,7 +19,7 @@ fuzz() {
 
 @test "a gauge on a guard leads to the change" {
   run -1 fuzz guard
-  jq -e '.patch.reached == 1 and .patch.blocks == 3' out/stats.json
+  jq -e '.patch.reached == 1 and .patch.blocks == 4' out/stats.json
   run -0 fuzz guard --aim off
   jq -e '.patch.reached == 0 and .patch.hits == 0' out/stats.json
 }
@@ -29,6 +29,12 @@ fuzz() {
   run -1 fuzz apart -i seeds --without comparisons,constants
   same "$(findings)" FPE-step_through
   run -0 fuzz apart -i seeds --without comparisons,constants --aim off
+}
+
+@test "a mutation that comes nearer is transplanted into the other seeds" {
+  seed short 'abcdefghij' && seed long '%03000d' 0
+  run -1 fuzz two_parts -i seeds --seed 2 --runs 5000 --without constants,trimming,minimizing
+  run -0 fuzz two_parts -i seeds --seed 2 --runs 5000 --without constants,trimming,minimizing --aim off
 }
 
 # 32 and 100 rounds share a bucket, but not when doubled, nor when times eight wraps them.

@@ -46,6 +46,25 @@ HARNESS(apart)
     return 0;
 }
 
+/* The option's value shows only in a short input, and the change needs one long seed as it is. */
+HARNESS(two_parts)
+{
+    uint64_t option, body = 0;
+
+    if (size < sizeof option)
+        return 0;
+    memcpy(&option, data + size - sizeof option, sizeof option);
+    for (size_t i = 0; i < size - sizeof option; i++)
+        body = body * 33 + (data[i] ^ '0');
+    if (size < 100 ? option != 0xfeedfacecafebeef
+                   : (option ^ option >> 9) != (0xfeedfacecafebeef ^ 0xfeedfacecafebeef >> 9))
+        return 0;
+    if (size == 3000 && body == 0) {
+        abort(); /* changed */
+    }
+    return 0;
+}
+
 /* Goes round one loop or the other, once for each byte. */
 HARNESS(rounds)
 {
@@ -57,4 +76,4 @@ HARNESS(rounds)
     return 0;
 }
 
-CHOOSE_AMONG(CHOICE(guard), CHOICE(apart), CHOICE(rounds))
+CHOOSE_AMONG(CHOICE(guard), CHOICE(apart), CHOICE(two_parts), CHOICE(rounds))

@@ -23,7 +23,7 @@ static void add_random_block(struct map *map, uint32_t function, struct rng *rng
     while (ways--)
         array_push(&map->successors, function * BLOCKS_EACH + rng_below(rng, BLOCKS_EACH));
     if (calls)
-        array_push(&map->refs, {REF_CALL, 0, 1 + rng_below(rng, FUNCTIONS)});
+        array_push(&map->refs, {.kind = REF_CALL, .key = 1 + rng_below(rng, FUNCTIONS)});
 }
 
 static void make_random_program(struct program *program, struct rng *rng)

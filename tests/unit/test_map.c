@@ -26,7 +26,7 @@ static void add_random_block(struct map *map, uint32_t block_count, struct rng *
     array_push(&map->blocks, block);
     array_push(&map->lines, {{1, rng_below(rng, 100000)}, rng_one_in(rng, 2)});
     array_push(&map->successors, rng_below(rng, block_count));
-    array_push(&map->refs, {REF_CALL, 0, rng_next(rng)});
+    array_push(&map->refs, {.kind = REF_CALL, .key = rng_next(rng), .line = index});
     array_push(&map->cases, {rng_next(rng), rng_next(rng), 0});
     array_push(&map->hooks,
                {.kind = HOOK_SWITCH, .width = 4, .constant = rng_next(rng), .cases = {index, 1}});
