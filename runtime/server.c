@@ -11,6 +11,7 @@
 #include "runtime/evidence.h"
 #include "runtime/input_file.h"
 #include "runtime/leaks.h"
+#include "runtime/warm_up.h"
 #include "runtime/watchdog.h"
 
 static bool has_threads(void)
@@ -119,6 +120,8 @@ void server_run(enum run_style style)
         silence();
     evidence_install_handlers();
     batch_init(style != STYLE_FORK);
+    if (style == STYLE_FORK)
+        warm_up();
     watchdog_start();
     greet(style);
     if (style == STYLE_FORK)
