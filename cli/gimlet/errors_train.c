@@ -107,6 +107,8 @@ static int carry_out(struct request *request)
         status = status < 0 ? status : labels_load(&labels, *path, &error);
     if (status == 0)
         status = train_and_save(request, &error);
+    training->rules = NULL;
+    training->labels = NULL;
     labels_free(&labels);
     rules_free(&rules);
     return status < 0 ? say_error(&error) : EXIT_CLEAN;
