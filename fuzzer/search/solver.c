@@ -15,6 +15,7 @@ enum {
 
 /* The order in which hooks share a plan's budget. */
 enum tier {
+    TIER_NEW,    /* open and never tried, so probably what this input has just laid bare */
     TIER_URGENT, /* aimed at, or open and hardly tried */
     TIER_OPEN,
     TIER_CLOSED,
@@ -69,6 +70,8 @@ static bool take_up(struct attempt *attempt, uint32_t hook, enum tier tier)
     bool urgent = open && record->tried < URGENT_TRIES * (aimed ? AIMED_FACTOR : 1);
 
     solver->editor.places = !open ? 2 : urgent ? solver->editor.limit / 2 : 8;
+    if (tier == TIER_NEW)
+        return open && !record->tried;
     return tier == (urgent ? TIER_URGENT
                     : open ? TIER_OPEN
                            : TIER_CLOSED) &&
