@@ -1,14 +1,14 @@
 #!/bin/bash
 # CPU seconds from the command's start until a regression's bug is on disk. A miss counts as the cap.
-# PARTS chooses among: race, long, published and buried.
+# PARTS chooses among: race, long, published, hits and buried.
 set -euo pipefail
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
 
 read -ra cases <<<"${SUBJECTS:-$(cd "$BENCH/regressions" && basename -s .sh ./*.sh | xargs)}"
 read -ra contenders <<<"${CONTENDERS:-guided unaimed libfuzzer}"
-read -ra few <<<"${FEW_SUBJECTS:-cjson-1 libpng-3 tiff-1}"
-parts=" ${PARTS:-race long published buried} "
+read -ra few <<<"${FEW_SUBJECTS:-cjson-1 libpng-1 libpng-3}"
+parts=" ${PARTS:-race long published hits buried} "
 cap=${SECONDS_EACH:-60}
 
 # A larger commit around the reversal, which also rewrites an assignment in every 150 lines of the
@@ -31,9 +31,9 @@ buried_diff() (
   echo "$diff"
 )
 
-# trial CASE CONTENDER N CAP: prints seconds, 1 if the bug was found, and hits on the patch a second.
+# trial CASE CONTENDER N CAP: prints seconds, and 1 if the bug was found.
 trial() {
-  local work options=(--repo "$CACHE/$1/src") cpu matched hits=0
+  local work options=(--repo "$CACHE/$1/src") cpu matched
   work=$(mktemp -d)
   prepare "$1"
   case $2 in
@@ -45,9 +45,31 @@ trial() {
   fuzz_command "$1" -asan "$work" "$3" '' "${options[@]}"
   "$METER" -u "$FINDINGS" -g "$(site_pattern "$1")" "$4" "$work/meter" "${COMMAND[@]}" >"$work/log" 2>&1
   read -r cpu _ matched _ <"$work/meter"
-  [ "$2" = libfuzzer ] || hits=$(jq '(.patch.hits // 0) / .seconds | round' "$work/out/stats.json")
-  if [ "$matched" = 1 ]; then echo "$cpu 1 $hits"; else echo "$4 0 $hits"; fi
+  if [ "$matched" = 1 ]; then echo "$cpu 1"; else echo "$4 0"; fi
   rm -rf "$work"
+}
+
+# hits CASE METHOD N: thousands of hits on the patch in a fixed time, as the paper counts them.
+hits() {
+  local work=$PROGRAMS/hits
+  rm -rf "$work" && mkdir "$work"
+  contender gimlet
+  fuzz_command "$1" -asan "$work" "$3" '' --repo "$CACHE/$1/src" --patch HEAD --aim "$2" --without minimizing
+  "$METER" "$cap" "$work/meter" "${COMMAND[@]}" >"$work/log" 2>&1
+  jq '.patch.hits / 1000 | round' "$work/out/stats.json"
+}
+
+hit_table() {
+  local n subject name methods=(off marking marking-8 reverse-marking guided)
+  printf '\n| Thousand hits on the patch |%s\n|---|---|---|---|---|---|\n' "$(printf ' %s |' "${methods[@]}")"
+  for subject in "${few[@]}"; do
+    printf '| %s |' "$subject"
+    for name in "${methods[@]}"; do
+      for ((n = 1; n <= TRIALS; n++)); do once hits "$subject $name $n" hits "$subject" "$name" "$n"; done
+      printf ' %s |' "$(column hits "$subject $name" 4 | spread)"
+    done
+    echo
+  done
 }
 
 # race CASE... for each of $contenders.
@@ -103,11 +125,8 @@ fi
 if [[ $parts == *' published '* ]]; then
   contenders=(off marking marking-8 reverse-marking)
   race "${few[@]}"
-  printf '\n| Hits on the patch a second |%s\n|---|---|---|---|---|\n' "$(printf ' %s |' "${contenders[@]}")"
-  for subject in "${few[@]}"; do
-    echo "| $subject |$(for name in "${contenders[@]}"; do printf ' %s |' "$(column regressions "$subject $name" 6 | median)"; done)"
-  done
 fi
+[[ $parts != *' hits '* ]] || hit_table
 if [[ $parts == *' buried '* ]]; then
   contenders=(buried)
   race "${few[@]}"
