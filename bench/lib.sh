@@ -129,9 +129,10 @@ with_counts() {
   rm -r "$counts"
 }
 
+# Not from gcov's summary, which leaves out code that a file includes more than once.
 count_taken() {
-  gcov --branch-probabilities --no-output ./*.gcno 2>/dev/null |
-    awk -F'[:% ]+' '/^Taken/ { taken += $5 * $7 / 100 } END { printf "%.0f\n", taken }'
+  gcov --branch-probabilities --json-format --stdout ./*.gcno 2>/dev/null |
+    jq --slurp '[.[].files[].lines[].branches[] | select(.count > 0)] | length'
 }
 
 # branches SUBJECT FOLDER: how many branches the inputs take.
