@@ -236,7 +236,8 @@ struct campaign *campaign_open(const struct campaign_options *options, struct er
     campaign->agenda.files.patch_log_path = options->patch_log;
     if (take_up_past(campaign, error) == 0 && prepare(campaign, error) == 0)
         return campaign;
-    share_record(campaign, RECORD_ERROR, error->message);
+    if (!is_interrupted(campaign))
+        share_record(campaign, RECORD_ERROR, error->message);
     if (campaign->sharing.journal.path)
         journal_flush(&campaign->sharing.journal, &campaign->stats, &(struct error){""});
     campaign_close(campaign);

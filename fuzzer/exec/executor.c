@@ -158,7 +158,16 @@ static int adopt_modules(struct executor *executor, struct error *error)
     return program->modules.count != before;
 }
 
-static int launch(struct executor *executor, struct error *error)
+/* People, schedulers and a kernel short of memory send these. */
+static bool is_kill(int wait_status)
+{
+    int number = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
+
+    return number == SIGTERM || number == SIGKILL || number == SIGINT || number == SIGHUP;
+}
+
+/* Returns 1 if the program was killed, and that `is_forgiven`. */
+static int launch(struct executor *executor, bool is_forgiven, struct error *error)
 {
     struct results *results = executor->results;
     const int fds[] = {executor->target->pool_memory.fd, executor->order_memory.fd,
@@ -182,6 +191,8 @@ static int launch(struct executor *executor, struct error *error)
     if (end == WAIT_ANSWERED)
         return 0;
     executor_stop(executor);
+    if (is_forgiven && end == WAIT_DIED && is_kill(status))
+        return 1;
     return explain_failed_start(executor, end, status, error);
 }
 
@@ -212,7 +223,11 @@ int executor_start(struct executor *executor, struct error *error)
     int again;
 
     do {
-        if (launch(executor, error) < 0 || (again = read_greeting(executor, error)) < 0)
+        int status = launch(executor, true, error);
+
+        if (status > 0)
+            status = launch(executor, false, error);
+        if (status < 0 || (again = read_greeting(executor, error)) < 0)
             return -1;
     } while (again);
     executor_features(executor, &executor->startup_features);
@@ -324,8 +339,8 @@ static int exchange(struct executor *executor, const struct order *order, struct
     return stated_problem(executor, error);
 }
 
-int executor_run(struct executor *executor, const struct order *order, struct run *run,
-                 struct error *error)
+static int carry_out(struct executor *executor, const struct order *order, struct run *run,
+                     struct error *error)
 {
     const struct program *program = &executor->target->program;
     int again;
@@ -340,6 +355,24 @@ int executor_run(struct executor *executor, const struct order *order, struct ru
         again = run->is_void ? 0 : adopt_modules(executor, error);
     } while (again > 0);
     return again;
+}
+
+bool run_was_killed(const struct run *run)
+{
+    return run->outcome == OUTCOME_CRASH && is_kill(run->wait_status);
+}
+
+int executor_run(struct executor *executor, const struct order *order, struct run *run,
+                 struct error *error)
+{
+    if (carry_out(executor, order, run, error) < 0)
+        return -1;
+    if (order->command != COMMAND_RUN || !run_was_killed(run))
+        return 0;
+    /* Slurm and systemd signal every process of a job, idle servers too. Only a signal that comes
+       again, in processes that were not there the first time, is the input's doing. */
+    executor_stop(executor);
+    return carry_out(executor, order, run, error);
 }
 
 int executor_run_input(struct executor *executor, struct bytes input, struct run *run,

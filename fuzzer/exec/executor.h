@@ -39,6 +39,9 @@ static inline bool run_failed(const struct run *run)
     return run->outcome >= OUTCOME_CRASH;
 }
 
+/* Whether it died of a signal that mostly comes from outside, such as SIGTERM. */
+bool run_was_killed(const struct run *run);
+
 /* A `quiet` executor drops the target's output and its sanitizers' reports. */
 struct executor *executor_create(struct target *target, bool quiet, struct arming arming,
                                  struct error *error);

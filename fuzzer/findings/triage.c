@@ -141,7 +141,7 @@ int triage_failure(struct triage *triage, const struct executor *executor, const
 
     uint32_t seen = table_get(&triage->sightings, variant);
     uint32_t count = seen == NONE ? 1 : seen + 1;
-    bool is_limit = run->outcome >= OUTCOME_TIMEOUT;
+    bool needs_repeat = run->outcome >= OUTCOME_TIMEOUT || run_was_killed(run);
 
     table_put(&triage->sightings, variant, count);
     /* What did not reproduce gets further chances, ever more rarely if time is short. */
@@ -156,8 +156,9 @@ int triage_failure(struct triage *triage, const struct executor *executor, const
         table_put(&triage->sightings, variant, SETTLED);
     if (failed)
         return MIN(failed, 0);
-    /* A breach of a limit that does not recur came from a busy machine or from earlier runs. */
-    if (is_limit)
+    /* A breach of a limit that does not recur came from a busy machine or from earlier runs, and
+       such a kill came from outside. */
+    if (needs_repeat)
         return !triage->replayer.run.is_void;
     return record(triage, glimpse, false, error);
 }

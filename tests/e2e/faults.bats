@@ -70,6 +70,32 @@ no_target_lives() {
   done
 }
 
+# descendants PID
+descendants() {
+  local child
+  for child in $(pgrep -P "$1"); do echo "$child" && descendants "$child"; done
+}
+
+# signal_targets SIGNAL: as a scheduler does, to every process below the fuzzer.
+signal_targets() {
+  descendants "$FUZZER" | xargs -r kill -s "$1" 2>/dev/null || true
+}
+
+@test "a signal that reaches the target from outside is no finding, but its own is" {
+  for signal in TERM KILL INT HUP; do
+    rm -rf out
+    start harmless
+    signal_targets $signal
+    sleep 0.2
+    signal_targets $signal
+    kill "$FUZZER"
+    wait "$FUZZER"
+    same "$(findings)" ''
+  done
+  run -1 fuzz terminate --stop-on-crash
+  same "$(findings)" TERM
+}
+
 @test "a write that fails is exit 2, names the cause and loses nothing" {
   run -0 fuzz harmless
   cp -r out before

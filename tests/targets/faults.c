@@ -108,6 +108,11 @@ ON_BANG(leave)
     exit(0);
 }
 
+ON_BANG(terminate)
+{
+    raise(SIGTERM);
+}
+
 HARNESS(flood)
 {
     static char noise[1 << 16];
@@ -208,6 +213,6 @@ HARNESS(reject)
 
 CHOOSE_AMONG(CHOICE(harmless), CHOICE(null), CHOICE(overread), CHOICE(overread_empty), CHOICE(leak),
              CHOICE(signed_overflow), CHOICE(hang), CHOICE(deaf_hang), CHOICE(slow), CHOICE(grow),
-             CHOICE(recurse), CHOICE(leave), CHOICE(flood), CHOICE(close_all),
+             CHOICE(recurse), CHOICE(leave), CHOICE(terminate), CHOICE(flood), CHOICE(close_all),
              CHOICE(leave_children), CHOICE(threads), CHOICE(scribble), CHOICE(two_bugs),
              CHOICE(needle), CHOICE(worn_out), CHOICE(reject))
