@@ -144,6 +144,7 @@ struct list {
 struct hints {
     uint32_t edit_count;
     uint32_t focus_count;
+    bool is_binary;                  /* so it probably has lengths and offsets */
     struct list tokens;              /* those that the input came close to needing */
     struct range focus[FOCUS_LIMIT]; /* bytes worth changing more often */
     struct edit edits[EDIT_LIMIT];

@@ -204,6 +204,8 @@ static int prepare(struct campaign *campaign, struct error *error)
         return -1;
     campaign->schedule.corpus = &campaign->corpus;
     campaign->schedule.tallies = executor_results(campaign->fast)->tallies;
+    if (campaign->target->trace == TRACE_TRAPS)
+        schedule_for_traps(&campaign->schedule);
     if (store_create(&campaign->store, error) < 0 || record_program(campaign, error) < 0)
         return -1;
     return record_progress(campaign, true, error);

@@ -210,6 +210,23 @@ static int adopt_smaller(struct turn *turn, struct error *error)
     return MIN(status, 0);
 }
 
+/* Binary inputs mostly share a layout, so a field that mattered in one is worth trying in all. */
+static void borrow_focus(struct turn *turn, struct hints *hints)
+{
+    const uint32_t widest_field = 16, wanted = 8, draws = 64;
+    const struct corpus *corpus = &turn->campaign->corpus;
+
+    for (; hints->focus_count && hints->focus_count < wanted / 4; hints->focus_count++)
+        hints->focus[hints->focus_count] = hints->focus[0];
+    for (uint32_t i = 0; i < draws && hints->focus_count < wanted; i++) {
+        struct range focus =
+            corpus->entries.items[rng_below(&turn->campaign->rng, corpus->entries.count)].focus;
+
+        if (focus.count && focus.count <= widest_field && focus.first < turn->order.input.size)
+            hints->focus[hints->focus_count++] = focus;
+    }
+}
+
 static void set_hints(struct turn *turn)
 {
     struct campaign *campaign = turn->campaign;
@@ -217,6 +234,9 @@ static void set_hints(struct turn *turn)
 
     hints->focus[0] = campaign->corpus.entries.items[turn->entry].focus;
     hints->focus_count = hints->focus[0].count != 0;
+    hints->is_binary = memchr(turn->order.input.data, 0, turn->order.input.size) != NULL;
+    if (hints->is_binary)
+        borrow_focus(turn, hints);
     hints->edit_count = turn->orders->keeps.count = hints->tokens.count = 0;
     if (campaign_uses(campaign, TECHNIQUE_CONSTANTS))
         dictionary_suggest(&campaign->dictionary, &campaign->parent.features, &hints->tokens);
@@ -234,6 +254,7 @@ static int play(struct turn *turn, struct error *error)
         return -1;
     corpus_claim_gated(&campaign->corpus, turn->entry, &campaign->parent);
     turn->order.time_limit = patience(campaign, clock_now() - start);
+    schedule_note_turn(&campaign->schedule, &campaign->parent);
     states_note_parent(campaign->states);
     set_hints(turn);
 

@@ -30,7 +30,7 @@ $(UNIT_RUNS): run/%: %
 
 $(E2E_RUNS): run/%: all
 	$(Q)MAKEFLAGS= GIMLET_HOME='$(abspath $(BUILD))' PLAIN_CC='$(CC)' PLAIN_CXX='$(CXX)' \
-		bats --tap --timing --print-output-on-failure $*
+		HAVE_ZYDIS=$(ZYDIS) bats --tap --timing --print-output-on-failure $*
 
 # make check-sanitized: the unit tests under ASan and UBSan, and Gimlet fuzzing its own parsers. One
 # build of the tree with gimlet-cc serves both. FUZZ_RUNS=N fuzzes each parser for longer.

@@ -78,6 +78,7 @@ static void claim(struct corpus *corpus, uint32_t entry, struct bytes input,
     place->count = (uint32_t)input.size;
     memmove(corpus->pool->bytes + place->first, input.data, input.size);
     corpus->entries.items[entry].heft = heft_of(input.size, trace);
+    corpus->entries.items[entry].feature_count = trace->features.count;
     corpus->entries.items[entry].plane = (uint8_t)trace->plane;
     corpus_mark_seen(corpus, trace);
     claim_in(corpus, PLANE_ALL, entry, trace);

@@ -13,6 +13,7 @@
 struct entry {
     uint64_t heft;      /* size times work: the less, the better to mutate */
     struct range focus; /* where it differs from its parent */
+    uint32_t feature_count;
     uint32_t turns;
     uint32_t finds;
     float spent; /* in turns of ordinary length */

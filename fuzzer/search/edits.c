@@ -202,6 +202,20 @@ void editor_insert(struct editor *editor, struct bytes wanted)
         propose(editor, (struct range){places[i], 0}, wanted, 0);
 }
 
+void editor_append(struct editor *editor, struct bytes wanted)
+{
+    const uint32_t gaps[] = {1, 2, 3 + rng_below(editor->rng, 16)};
+    uint8_t spaced[EDIT_SIZE];
+
+    for (size_t i = 0; i < COUNT_OF(gaps) && wanted.size && gaps[i] + wanted.size <= EDIT_SIZE;
+         i++) {
+        memset(spaced, ' ', gaps[i]);
+        memcpy(spaced + gaps[i], wanted.data, wanted.size);
+        propose(editor, (struct range){(uint32_t)editor->input.size, 0},
+                (struct bytes){spaced, gaps[i] + wanted.size}, 0);
+    }
+}
+
 void editor_resize(struct editor *editor, uint64_t seen, uint64_t wanted)
 {
     const uint64_t longest_header = 64;

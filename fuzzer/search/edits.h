@@ -35,6 +35,8 @@ bool editor_replace_bytes(struct editor *editor, struct bytes seen, struct bytes
 
 /* For a value that is compared with something that cannot be traced to the input. */
 void editor_insert(struct editor *editor, struct bytes wanted);
+/* For a value that is compared with nothing, as it is if the program reads past the input's end. */
+void editor_append(struct editor *editor, struct bytes wanted);
 /* For a comparison of the input's length, or of what is left of it. */
 void editor_resize(struct editor *editor, uint64_t seen, uint64_t wanted);
 

@@ -2,8 +2,32 @@
 
 #include <stdlib.h>
 
-/* Lotteries take a claim's root, and effort grows as the root of that, so this leaves an eighth. */
-#define MINOR_CLAIM (1.0 / 4096)
+/* Lotteries take a claim's root, and effort grows as the root of that, so this leaves a quarter. */
+#define MINOR_CLAIM (1.0 / 256)
+
+void schedule_for_traps(struct schedule *schedule)
+{
+    schedule->tallies = schedule->estimates = memory_zeroed(SLOT_LIMIT, sizeof(uint32_t));
+}
+
+void schedule_note_turn(struct schedule *schedule, const struct trace *trace)
+{
+    if (!schedule->estimates)
+        return;
+    schedule->reach_to_beat = trace->features.count;
+    array_each(feature, &trace->features)
+        schedule->estimates[FEATURE_SLOT(*feature)]++;
+}
+
+static double favour(const struct schedule *schedule, const struct entry *entry)
+{
+    double reach = 1.0 + entry->feature_count;
+
+    /* Under traps, effort is in proportion to reach. */
+    if (schedule->estimates)
+        return reach * reach * reach * reach;
+    return entry->is_minor ? MINOR_CLAIM : 1;
+}
 
 static void weigh_coverage(struct schedule *schedule)
 {
@@ -18,8 +42,7 @@ static void weigh_coverage(struct schedule *schedule)
                           slot_rarity(corpus, schedule->tallies, PLANE_ALL, slot));
     }
     for (uint32_t i = 0; i < corpus->entries.count; i++)
-        if (corpus->entries.items[i].is_minor)
-            schedule->coverage.tickets.items[i] *= MINOR_CLAIM;
+        schedule->coverage.tickets.items[i] *= favour(schedule, &corpus->entries.items[i]);
     lottery_close(&schedule->coverage, corpus);
 }
 
@@ -41,9 +64,10 @@ static void weigh(struct schedule *schedule)
 static uint32_t take_fresh(struct schedule *schedule, struct rng *rng)
 {
     index_array *fresh = &schedule->fresh;
-    uint32_t entry = fresh->items[rng_one_in(rng, 2) ? schedule->fresh_taken++ : --fresh->count];
 
-    return schedule->corpus->entries.items[entry].is_minor ? NONE : entry;
+    if (fresh->count == schedule->fresh_taken || !rng_one_in(rng, 2))
+        return NONE;
+    return fresh->items[rng_one_in(rng, 2) ? schedule->fresh_taken++ : --fresh->count];
 }
 
 uint32_t schedule_next(struct schedule *schedule, struct rng *rng)
@@ -56,7 +80,7 @@ uint32_t schedule_next(struct schedule *schedule, struct rng *rng)
         entry = lottery_draw(&schedule->unusual, rng);
     if (entry == NONE && schedule->aim)
         entry = aim_draw(schedule->aim, rng);
-    if (entry == NONE && schedule->fresh.count > schedule->fresh_taken && rng_one_in(rng, 2))
+    if (entry == NONE)
         entry = take_fresh(schedule, rng);
     if (entry == NONE)
         entry = lottery_draw(&schedule->coverage, rng);
@@ -65,11 +89,13 @@ uint32_t schedule_next(struct schedule *schedule, struct rng *rng)
 
 void schedule_soon(struct schedule *schedule, uint32_t entry)
 {
-    array_push(&schedule->fresh, entry);
+    if (schedule->corpus->entries.items[entry].feature_count >= schedule->reach_to_beat)
+        array_push(&schedule->fresh, entry);
 }
 
 void schedule_free(struct schedule *schedule)
 {
+    free(schedule->estimates);
     array_free(&schedule->fresh);
     lottery_free(&schedule->coverage);
     lottery_free(&schedule->unusual);

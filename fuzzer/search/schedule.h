@@ -11,17 +11,25 @@
 struct schedule {
     const struct corpus *corpus;
     const uint32_t *tallies;
-    struct aim *aim;   /* or NULL */
-    index_array fresh; /* entries with a new edge that have had no turn */
+    uint32_t *estimates;    /* NULL unless the program runs under traps; then it is `tallies` */
+    uint32_t reach_to_beat; /* under traps: the features of the entry whose turn it is */
+    struct aim *aim;        /* or NULL */
+    index_array fresh;      /* entries with a new edge that have had no turn */
     uint32_t fresh_taken;
     const struct states *states; /* or NULL */
     struct lottery coverage, unusual;
     uint32_t turns_until_redraw;
 };
 
+/*
+ * A warm trap does not show how common its edge is, so tallies are estimated from the turns. There
+ * are also too few runs to give every input its due, so those that get far into the program lead.
+ */
+void schedule_for_traps(struct schedule *schedule);
+void schedule_note_turn(struct schedule *schedule, const struct trace *trace);
 /* The corpus must not be empty. */
 uint32_t schedule_next(struct schedule *schedule, struct rng *rng);
-/* Puts an entry ahead of the lotteries, once. */
+/* Puts an entry ahead of the lotteries, once; under traps, only if it gets as far as its parent. */
 void schedule_soon(struct schedule *schedule, uint32_t entry);
 void schedule_free(struct schedule *schedule);
 

@@ -170,6 +170,8 @@ static void try_bytes(struct attempt *attempt, struct logged_bytes logged)
         editor_insert(editor, sides[0]);
     else if (searches || !traced)
         editor_insert(editor, sides[1]);
+    if (!sides[0].size || !sides[1].size)
+        editor_append(editor, sides[!sides[0].size]);
 }
 
 static void shuffle(struct solver *solver, uint32_t count)

@@ -33,6 +33,9 @@ static mutation *const mutations[] = {
     THRICE(use_edit),
 };
 
+/* These move no byte, so lengths and offsets stay true. */
+static mutation *const in_place[] = {flip_bit, set_byte, add_to_number, set_number};
+
 static uint32_t stack_height(struct mutant *mutant)
 {
     static const uint8_t heights[] = {1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4, 4, 5, 6, 8, 12};
@@ -40,13 +43,22 @@ static uint32_t stack_height(struct mutant *mutant)
     return heights[below(mutant, COUNT_OF(heights))];
 }
 
+static void apply_stack(struct mutant *mutant, mutation *const *choices, uint32_t count,
+                        uint32_t height)
+{
+    for (uint32_t tries = 0; height && tries < 64; tries++)
+        height -= choices[below(mutant, count)](mutant);
+}
+
 uint32_t mutate(struct mutator *mutator, uint8_t *data, uint32_t size, uint32_t max_size)
 {
     struct mutant mutant = {mutator->rng, mutator->pool, mutator->hints, data, size,
                             max_size,     NONE};
 
-    for (uint32_t left = stack_height(&mutant), tries = 0; left && tries < 64; tries++)
-        left -= mutations[below(&mutant, COUNT_OF(mutations))](&mutant);
+    if (mutant.hints && mutant.hints->is_binary && below(&mutant, 5) < 2)
+        apply_stack(&mutant, in_place, COUNT_OF(in_place), 1U << below(&mutant, 4));
+    else
+        apply_stack(&mutant, mutations, COUNT_OF(mutations), stack_height(&mutant));
     mutator->rng = mutant.rng;
     return mutant.size;
 }

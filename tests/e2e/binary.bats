@@ -3,6 +3,11 @@
 
 load common
 
+setup() {
+  needs_zydis
+  cd "$BATS_TEST_TMPDIR" || return
+}
+
 # plain FILE [FLAG]...: builds tests/targets/plain/FILE into ./program, without the plugin.
 plain() {
   "$PLAIN_CC" -O2 "$TARGETS/plain/$1" -o program "${@:2}"

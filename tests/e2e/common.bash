@@ -16,6 +16,10 @@ setup() {
   cd "$BATS_TEST_TMPDIR" || return
 }
 
+needs_zydis() {
+  [ "${HAVE_ZYDIS:-1}" = 1 ] || skip 'built without Zydis'
+}
+
 # harness FILE [FLAG]...: builds tests/targets/FILE into ./program, with a main() for its harness.
 harness() {
   local compiler=gimlet-cc source=$1

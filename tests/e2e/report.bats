@@ -275,10 +275,10 @@ C
 }
 
 @test "without the plugin or symbols, a blocker is shown by module, offset and disassembly" {
+  needs_zydis
   "$PLAIN_CC" -O1 -s "$TARGETS/plain/three_words.c" -o program
   seed a 0123456789abcdef
-  run gimlet fuzz -i seeds -o out --runs 0 --trace traps -- ./program
-  [[ $output != *'without Zydis'* ]] || skip 'built without Zydis'
+  gimlet fuzz -i seeds -o out --runs 0 --trace traps -- ./program
   gimlet report out --json | jq -e '.frontier[0] | .line == 0 and .module == "program" and .offset > 0 and .behind > 0 and
     (.code | test("0x[0-9a-f]+  j"))'
 }

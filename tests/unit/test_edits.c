@@ -59,6 +59,14 @@ TEST(a_word_is_replaced_by_one_of_another_length)
     assert_true(some_edit_gives(text_bytes("<table x>")));
 }
 
+TEST(a_word_is_written_a_little_past_the_end)
+{
+    editor_begin(&editor, text_bytes("0 ab"), 128, edits);
+    editor_append(&editor, text_bytes("crash"));
+    assert_true(some_edit_gives(text_bytes("0 ab crash")));
+    assert_true(some_edit_gives(text_bytes("0 ab  crash")));
+}
+
 TEST(a_value_that_is_not_in_the_input_gives_no_edit)
 {
     editor_begin(&editor, text_bytes("abcdefgh"), 128, edits);
@@ -72,6 +80,7 @@ int main(void)
         cmocka_unit_test(a_field_of_any_width_and_order_is_replaced),
         cmocka_unit_test(a_decimal_number_is_replaced_with_its_sign),
         cmocka_unit_test(a_word_is_replaced_by_one_of_another_length),
+        cmocka_unit_test(a_word_is_written_a_little_past_the_end),
         cmocka_unit_test(a_value_that_is_not_in_the_input_gives_no_edit),
     };
 

@@ -37,6 +37,7 @@ TEST(mutants_stay_within_their_room)
         uint32_t size = rng_below(&mutator.rng, room + 1);
         uint8_t before[LARGEST];
 
+        hints->is_binary = round % 2;
         memcpy(data, fence, sizeof data);
         for (uint32_t i = 0; i < size; i++)
             before[i] = data[MARGIN + i] = pool->bytes[(i + room) % pool->inputs[0].count];
@@ -51,6 +52,24 @@ TEST(mutants_stay_within_their_room)
     assert_in_range(changed, 270000, 300000);
     free(pool);
     free(hints);
+}
+
+static unsigned count_same_size(bool is_binary)
+{
+    struct hints *hints = memory_zeroed(1, sizeof *hints);
+    struct mutator mutator = {{7}, NULL, hints};
+    unsigned count = 0;
+
+    hints->is_binary = is_binary;
+    for (int round = 0; round < 1000; round++)
+        count += mutate(&mutator, (uint8_t[LARGEST]){1, 2, 3}, LARGEST / 2, LARGEST) == LARGEST / 2;
+    free(hints);
+    return count;
+}
+
+TEST(a_binary_input_keeps_its_size_more_often)
+{
+    assert_in_range(count_same_size(true) - count_same_size(false), 150, 400);
 }
 
 TEST(an_empty_input_grows_without_a_corpus)
@@ -79,6 +98,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(mutants_stay_within_their_room),
+        cmocka_unit_test(a_binary_input_keeps_its_size_more_often),
         cmocka_unit_test(an_empty_input_grows_without_a_corpus),
         cmocka_unit_test(an_edit_replaces_bytes_as_far_as_there_is_room),
     };
