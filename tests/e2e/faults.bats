@@ -2,19 +2,7 @@
 # A campaign survives its target, its machine and its user.
 
 load common
-
-setup_file() {
-  cd "$BATS_FILE_TMPDIR" && harness faults.c -pthread
-}
-
-# Each test has a copy, so that its processes can be told from any other's.
-setup() {
-  cd "$BATS_TEST_TMPDIR" && cp "$BATS_FILE_TMPDIR/program" . && PROGRAM=$PWD/program
-}
-
-teardown() {
-  [ -z "${FUZZER:-}" ] || kill -9 "$FUZZER" 2>/dev/null || true
-}
+load unruly
 
 # fuzz HARNESS [OPTION]...
 fuzz() {

@@ -2,18 +2,7 @@
 # gimlet fuzz -j, and what of gimlet cluster needs no Slurm.
 
 load common
-
-setup_file() {
-  cd "$BATS_FILE_TMPDIR" && harness faults.c -pthread
-}
-
-setup() {
-  cd "$BATS_TEST_TMPDIR" && cp "$BATS_FILE_TMPDIR/program" . && PROGRAM=$PWD/program
-}
-
-teardown() {
-  [ -z "${FUZZER:-}" ] || kill -9 "$FUZZER" 2>/dev/null || true
-}
+load unruly
 
 start() {
   env --default-signal gimlet fuzz -j 2 -o out -- "$PROGRAM" --harmless 2>log 3>&- &
