@@ -117,6 +117,9 @@ static int run_batch(struct turn *turn, struct run *run, struct error *error)
 
         corpus->entries.items[child].focus =
             difference(turn->order.input, corpus_input(corpus, child));
+        corpus->entries.items[child].is_shallow =
+            campaign->target->trace == TRACE_TRAPS &&
+            corpus->entries.items[child].feature_count < campaign->parent.features.count;
         corpus->entries.items[turn->entry].finds += campaign->stats.edges_covered > edges;
         if (aim && aim_advances(aim) != advances &&
             transplant(campaign, turn->order.input, corpus_input(corpus, child), error) < 0)
@@ -174,6 +177,7 @@ static int try_edits(struct turn *turn, struct error *error)
         if (run_failed(&run))
             solver_penalize(&campaign->solver, order->first_edit + run.runs - 1);
     }
+    solver_forgo(&campaign->solver, order->first_edit);
     return 0;
 }
 
@@ -261,10 +265,13 @@ static int play(struct turn *turn, struct error *error)
     /* A custom mutator replaces all built-in changes: the harness may rely on what it makes. */
     bool studies = campaign->logger && !campaign->target->greeting.has_custom_mutator &&
                    earlier_turns % TURNS_PER_STUDY == 0;
+    bool is_brief =
+        studies && !earlier_turns && campaign->corpus.entries.items[turn->entry].is_shallow;
 
-    if (studies && (study(turn, edit_budget(campaign), error) < 0 || try_edits(turn, error) < 0))
+    if (studies && (study(turn, is_brief ? 0 : edit_budget(campaign), error) < 0 ||
+                    try_edits(turn, error) < 0))
         return -1;
-    if (try_mutants(turn, error) < 0)
+    if (!is_brief && try_mutants(turn, error) < 0)
         return -1;
     return turn->smaller.size ? adopt_smaller(turn, error) : 0;
 }

@@ -18,7 +18,8 @@ struct entry {
     uint32_t finds;
     float spent; /* in turns of ordinary length */
     uint8_t plane;
-    bool is_minor; /* it was kept only for what followed an error; see fuzzer/error_paths.h */
+    bool is_shallow; /* under traps, it gets less far than its parent, so its first turn is brief */
+    bool is_minor;   /* it was kept only for what followed an error; see fuzzer/error_paths.h */
 };
 
 struct corpus {

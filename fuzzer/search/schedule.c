@@ -14,7 +14,6 @@ void schedule_note_turn(struct schedule *schedule, const struct trace *trace)
 {
     if (!schedule->estimates)
         return;
-    schedule->reach_to_beat = trace->features.count;
     array_each(feature, &trace->features)
         schedule->estimates[FEATURE_SLOT(*feature)]++;
 }
@@ -89,8 +88,7 @@ uint32_t schedule_next(struct schedule *schedule, struct rng *rng)
 
 void schedule_soon(struct schedule *schedule, uint32_t entry)
 {
-    if (schedule->corpus->entries.items[entry].feature_count >= schedule->reach_to_beat)
-        array_push(&schedule->fresh, entry);
+    array_push(&schedule->fresh, entry);
 }
 
 void schedule_free(struct schedule *schedule)

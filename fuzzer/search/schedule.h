@@ -11,10 +11,9 @@
 struct schedule {
     const struct corpus *corpus;
     const uint32_t *tallies;
-    uint32_t *estimates;    /* NULL unless the program runs under traps; then it is `tallies` */
-    uint32_t reach_to_beat; /* under traps: the features of the entry whose turn it is */
-    struct aim *aim;        /* or NULL */
-    index_array fresh;      /* entries with a new edge that have had no turn */
+    uint32_t *estimates; /* NULL unless the program runs under traps; then it is `tallies` */
+    struct aim *aim;     /* or NULL */
+    index_array fresh;   /* entries with a new edge that have had no turn */
     uint32_t fresh_taken;
     const struct states *states; /* or NULL */
     struct lottery coverage, unusual;
@@ -29,7 +28,7 @@ void schedule_for_traps(struct schedule *schedule);
 void schedule_note_turn(struct schedule *schedule, const struct trace *trace);
 /* The corpus must not be empty. */
 uint32_t schedule_next(struct schedule *schedule, struct rng *rng);
-/* Puts an entry ahead of the lotteries, once; under traps, only if it gets as far as its parent. */
+/* Puts an entry ahead of the lotteries, once. */
 void schedule_soon(struct schedule *schedule, uint32_t entry);
 void schedule_free(struct schedule *schedule);
 

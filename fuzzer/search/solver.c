@@ -69,7 +69,7 @@ static bool take_up(struct attempt *attempt, uint32_t hook, enum tier tier)
 
     bool urgent = open && record->tried < URGENT_TRIES * (aimed ? AIMED_FACTOR : 1);
 
-    solver->editor.places = !open ? 2 : urgent ? solver->editor.limit / 2 : 8;
+    solver->editor.places = !open ? 2 : tier == TIER_URGENT ? solver->editor.limit / 2 : 8;
     if (tier == TIER_NEW)
         return open && !record->tried;
     return tier == (urgent ? TIER_URGENT
@@ -201,10 +201,25 @@ static void try_entry(struct attempt *attempt, const struct hook_log *log, uint3
     else
         try_numbers(attempt, log->numbers[index - bytes_count]);
     /* A search that finds nothing has a cost too. */
-    solver->records.items[hook].tried += 1 + solver->editor.count - before;
+    solver->records.items[hook].tried += MAX(1, solver->editor.count - before);
     solver->records.items[hook].tried = MIN(solver->records.items[hook].tried, MOST_TRIES);
     while (solver->edit_hooks.count < solver->editor.count)
         array_push(&solver->edit_hooks, hook);
+}
+
+/* The last comparisons of a run are the likeliest to have ended it. Each log is in order of time.
+ */
+static uint32_t latest_first(uint32_t index, uint32_t bytes_count, uint32_t count)
+{
+    return index < bytes_count ? bytes_count - 1 - index : count - 1 - (index - bytes_count);
+}
+
+/* A hook is new only once, and this input may be the only one to get there, so none is put off. */
+static uint32_t edits_allowed(enum tier tier, uint32_t budget, uint32_t planned)
+{
+    if (tier == TIER_NEW)
+        return EDIT_LIMIT;
+    return tier == TIER_CLOSED ? MIN(budget, planned + budget / 4) : budget;
 }
 
 void solver_plan(struct solver *solver, const struct problem *problem, struct hints *hints)
@@ -218,15 +233,16 @@ void solver_plan(struct solver *solver, const struct problem *problem, struct hi
     while (solver->records.count < solver->program->map.hooks.count)
         array_push(&solver->records, {0});
     editor->rng = solver->rng;
-    editor->limit = MIN(problem->budget, EDIT_LIMIT);
     editor_begin(editor, problem->input, problem->max_size, hints->edits);
     solver->edit_hooks.count = 0;
     shuffle(solver, bytes + MIN(numbers, NUMBER_LOG_LIMIT));
     for (enum tier tier = 0; tier < TIERS; tier++) {
-        if (tier == TIER_CLOSED)
-            editor->limit = MIN(editor->limit, editor->count + problem->budget / 4);
+        editor->limit = MIN(edits_allowed(tier, problem->budget, editor->count), EDIT_LIMIT);
         for (uint32_t i = 0; i < solver->order.count && editor->count < editor->limit; i++)
-            try_entry(&attempt, problem->log, solver->order.items[i], bytes, tier);
+            try_entry(&attempt, problem->log,
+                      tier == TIER_NEW ? latest_first(i, bytes, solver->order.count)
+                                       : solver->order.items[i],
+                      bytes, tier);
     }
     hints->edit_count = editor->count;
 }
@@ -235,6 +251,15 @@ void solver_reward(struct solver *solver, uint32_t edit)
 {
     if (edit < solver->edit_hooks.count)
         solver->records.items[solver->edit_hooks.items[edit]].wins++;
+}
+
+void solver_forgo(struct solver *solver, uint32_t first_edit)
+{
+    for (uint32_t edit = first_edit; edit < solver->edit_hooks.count; edit++) {
+        struct hook_record *record = &solver->records.items[solver->edit_hooks.items[edit]];
+
+        record->tried -= record->tried != 0;
+    }
 }
 
 void solver_penalize(struct solver *solver, uint32_t edit)

@@ -30,7 +30,7 @@ struct problem {
     const struct hook_log *log; /* untrusted */
     struct bytes input;
     uint32_t max_size;
-    uint32_t budget; /* of edits */
+    uint32_t budget; /* of edits, though every comparison gets its first try */
 };
 
 /* Fills the edits of `hints`, and adds to its tokens. */
@@ -39,6 +39,8 @@ void solver_plan(struct solver *solver, const struct problem *problem, struct hi
 void solver_reward(struct solver *solver, uint32_t edit);
 /* It made the run fail or stall, which costs as much as many edits. */
 void solver_penalize(struct solver *solver, uint32_t edit);
+/* There was no time for the plan's edits from this one on, so they do not count as tries. */
+void solver_forgo(struct solver *solver, uint32_t first_edit);
 void solver_free(struct solver *solver);
 
 #endif
