@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-/* Lotteries take a claim's root, and effort grows as the root of that, so this leaves a quarter. */
-#define MINOR_CLAIM (1.0 / 256)
+/* Lotteries take a claim's root, and effort grows as the root of that, so this leaves an eighth. */
+#define MINOR_CLAIM (1.0 / 4096)
 
 void schedule_for_traps(struct schedule *schedule)
 {
