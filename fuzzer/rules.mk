@@ -17,6 +17,10 @@ $(BUILD)/obj/tool/fuzzer/binary/%.o $(BUILD)/obj/tool/cli/tracer/%.o $(BUILD)/ob
 # The name of this file changes when either library comes or goes.
 OPTIONAL_STAMP := $(BUILD)/obj/optional-$(ZYDIS)$(LIBIPT)
 $(call objects,tool,$(call sources,fuzzer/binary)): $(OPTIONAL_STAMP)
+# Under .SECONDARY, make would not miss it.
+ifeq ($(wildcard $(OPTIONAL_STAMP)),)
+.PHONY: $(OPTIONAL_STAMP)
+endif
 $(OPTIONAL_STAMP):
 	@mkdir -p $(@D) && rm -f $(@D)/optional-* && touch $@
 

@@ -150,3 +150,9 @@ completions() {
   same "$(completions fuzz -o '')" ''
   same "$(completions fuzz -- ./program --)" ''
 }
+
+@test "make builds the disassembler again when Zydis comes or goes" {
+  run -0 in_checkout --dry-run ZYDIS=$((!${HAVE_ZYDIS:-1})) \
+    "$(realpath --relative-to="$ROOT" "$GIMLET_HOME")/obj/tool/fuzzer/binary/code/x86_decode.o"
+  says "-DHAVE_ZYDIS=$((!${HAVE_ZYDIS:-1}))"
+}
