@@ -12,6 +12,8 @@ CXX := $(if $(findstring gcc,$(CC_NAME)),$(CC:%$(CC_NAME)=%$(subst gcc,g++,$(CC_
 endif
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2 -g
+# Goes before each compilation, as in LAUNCHER=ccache.
+LAUNCHER ?=
 OBJCOPY ?= objcopy
 PKG_CONFIG ?= pkg-config
 
@@ -32,7 +34,7 @@ EMBEDDED := -fPIC -fvisibility=hidden -fno-lto -fno-sanitize=all
 sources = $(sort $(shell find $(1) -name '*.c' -o -name '*.cc'))
 objects = $(patsubst %,$(BUILD)/obj/$(1)/%.o,$(basename $(2)))
 
-LIBRARY_SOURCES := $(call sources,common graph patchmap fuzzer miner report verdict)
+LIBRARY_SOURCES := $(call sources,common graph patchmap tracer fuzzer miner report $(wildcard harness) ci)
 STYLE_SOURCES := $(call sources,runtime/styles)
 RUNTIME_SOURCES := $(filter-out $(STYLE_SOURCES),$(call sources,runtime))
 PLUGIN_SOURCES := $(call sources,gcc-plugin)
@@ -72,15 +74,15 @@ $(SETTINGS):
 
 $(BUILD)/obj/tool/%.o: %.c $(SETTINGS)
 	$(call step,CC)
-	$(Q)$(CC) $(C_OPTIONS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+	$(Q)$(LAUNCHER) $(CC) $(C_OPTIONS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/obj/embedded/%.o: %.c $(SETTINGS)
 	$(call step,CC)
-	$(Q)$(CC) $(C_OPTIONS) $(CPPFLAGS) $(CFLAGS) $(EMBEDDED) -MMD -MP -c $< -o $@
+	$(Q)$(LAUNCHER) $(CC) $(C_OPTIONS) $(CPPFLAGS) $(CFLAGS) $(EMBEDDED) -MMD -MP -c $< -o $@
 
 $(BUILD)/obj/embedded/%.o: %.cc $(SETTINGS)
 	$(call step,CXX)
-	$(Q)$(CXX) $(CXX_OPTIONS) $(CPPFLAGS) $(CXXFLAGS) $(EMBEDDED) -MMD -MP -c $< -o $@
+	$(Q)$(LAUNCHER) $(CXX) $(CXX_OPTIONS) $(CPPFLAGS) $(CXXFLAGS) $(EMBEDDED) -MMD -MP -c $< -o $@
 
 $(BUILD)/%.a:
 	$(call step,AR)
@@ -103,7 +105,7 @@ $(BUILD)/bin/gimlet-cc $(BUILD)/bin/gimlet-c++: cli/wrapper/main.c \
 
 # The plugin. It takes from common/ only what it uses, and that needs only libc.
 
-$(BUILD)/obj/libcommon.a: $(call objects,embedded,$(filter-out common/json.c,$(call sources,common)))
+$(BUILD)/obj/libcommon.a: $(call objects,embedded,$(filter-out common/base/json.c,$(call sources,common)))
 
 $(PLUGIN): $(call objects,embedded,$(PLUGIN_SOURCES)) $(BUILD)/obj/libcommon.a
 	$(call step,LINK)

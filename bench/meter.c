@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 #include "bench/cpu_time.h"
-#include "common/clock.h"
+#include "common/base/clock.h"
 
 struct job {
     const char *pattern, *marks, *at_mark;

@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "common/hash.h"
-#include "fuzzer/team/journal.h"
+#include "common/base/hash.h"
+#include "fuzzer/store/journal.h"
 
 enum {
     WORKERS = 256,

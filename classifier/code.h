@@ -10,7 +10,7 @@
 #define GIMLET_CLASSIFIER_CODE_H
 
 #include "classifier/lexer.h"
-#include "common/memory.h"
+#include "common/base/memory.h"
 
 enum {
     CODE_SIZE_LIMIT = 16 << 20,

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/hash.h"
+#include "common/base/hash.h"
 
 enum {
     /* How far to look for an assignment or a parameter, in lexemes. */
@@ -96,7 +96,7 @@ static void add_label(struct context *context, uint32_t routine, uint32_t at)
     table_put(&context->label_indexes, hash_combine(hash_of(code, at), routine),
               context->labels.count);
     array_push(&context->labels,
-               {at, !follows_jump(code, at), conduct_of(&context->reading, rest)});
+               {at, !follows_jump(code, at), effects_of(&context->reading, rest)});
 }
 
 static void study_routine(struct context *context, uint32_t index)
@@ -115,7 +115,7 @@ static void study_routine(struct context *context, uint32_t index)
             continue;
 
         struct value value =
-            conduct_of(reading, (struct span){at, survey_statement_end(code, at)}).value;
+            effects_of(reading, (struct span){at, survey_statement_end(code, at)}).value;
         /* A return that only a goto reaches is not how the routine ends when all goes well. */
         const struct goto_label *label =
             context->labels.count ? &context->labels.items[context->labels.count - 1] : NULL;
@@ -136,17 +136,17 @@ static void study_routine(struct context *context, uint32_t index)
 /* The classes that calls of a routine deserve for what it does, whatever its name. */
 static uint32_t earned_classes(const struct reading *reading, const struct routine *routine)
 {
-    struct conduct conduct = conduct_of(reading, routine->body);
-    bool is_plain = !conduct.nested && conduct.work <= 1;
-    uint32_t classes = is_plain && conduct.calls & CLASS(ERROR) ? CLASS(ERROR) : 0;
+    struct effects effects = effects_of(reading, routine->body);
+    bool is_plain = !effects.nested && effects.work <= 1;
+    uint32_t classes = is_plain && effects.calls & CLASS(ERROR) ? CLASS(ERROR) : 0;
 
     for (uint32_t at = routine->type.first; at < routine->type.end; at++)
         if (contains(code_text(reading->code, at), "noret"))
             return CLASS(FATAL);
-    if (is_plain && (conduct.way == WAY_FATAL || conduct.way == WAY_THROW))
+    if (is_plain && (effects.way == WAY_FATAL || effects.way == WAY_THROW))
         return classes | CLASS(FATAL);
-    if (is_plain && routine->is_macro && (conduct.way == WAY_RETURN || conduct.way == WAY_GOTO))
-        return classes | CLASS(JUMP) | (conduct_reports(&conduct) ? CLASS(ERROR) : 0);
+    if (is_plain && routine->is_macro && (effects.way == WAY_RETURN || effects.way == WAY_GOTO))
+        return classes | CLASS(JUMP) | (effects_reports(&effects) ? CLASS(ERROR) : 0);
     return classes;
 }
 
@@ -174,12 +174,12 @@ static void follow_calls(struct context *context)
 
 static uint64_t kin_key(const struct context *context, uint32_t branch, bool whole_file)
 {
-    const struct conduct *conduct = &context->conducts[branch];
+    const struct effects *effects = &context->all_effects[branch];
     uint32_t routine = context->survey->branches.items[branch].routine;
     uint64_t scope = whole_file && routine != NONE ? hash_text(context->habits[routine].type)
                                                    : (uint64_t)routine + whole_file;
 
-    return hash_combine(hash_combine(conduct->value.hash, conduct->way), scope);
+    return hash_combine(hash_combine(effects->value.hash, effects->way), scope);
 }
 
 static void count_kin(struct context *context, uint32_t branch, bool whole_file)
@@ -193,13 +193,13 @@ static void count_kin(struct context *context, uint32_t branch, bool whole_file)
         array_push(&context->kins, {0});
     }
     context->kins.items[index].count++;
-    context->kins.items[index].reporting += conduct_reports(&context->conducts[branch]);
+    context->kins.items[index].reporting += effects_reports(&context->all_effects[branch]);
 }
 
 static void spell_out_null(struct context *context, uint32_t branch)
 {
     uint32_t routine = context->survey->branches.items[branch].routine;
-    struct value *value = &context->conducts[branch].value;
+    struct value *value = &context->all_effects[branch].value;
 
     if (value->kind == VALUE_ZERO && routine != NONE &&
         strcmp(context->habits[routine].type, "pointer") == 0)
@@ -212,14 +212,14 @@ void context_init(struct context *context, const struct survey *survey,
     *context = (struct context){
         .survey = survey,
         .habits = memory_zeroed(survey->routines.count, sizeof *context->habits),
-        .conducts = memory_zeroed(survey->branches.count, sizeof *context->conducts),
+        .all_effects = memory_zeroed(survey->branches.count, sizeof *context->all_effects),
     };
     reading_init(&context->reading, &survey->code, lexicon);
     follow_calls(context);
     for (uint32_t i = 0; i < survey->routines.count; i++)
         study_routine(context, i);
     for (uint32_t i = 0; i < survey->branches.count; i++) {
-        context->conducts[i] = conduct_of(&context->reading, survey->branches.items[i].body);
+        context->all_effects[i] = effects_of(&context->reading, survey->branches.items[i].body);
         spell_out_null(context, i);
         count_kin(context, i, false);
         count_kin(context, i, true);
@@ -230,7 +230,7 @@ void context_free(struct context *context)
 {
     reading_free(&context->reading);
     free(context->habits);
-    free(context->conducts);
+    free(context->all_effects);
     array_free(&context->labels);
     array_free(&context->kins);
     table_free(&context->label_indexes);
@@ -239,13 +239,13 @@ void context_free(struct context *context)
 
 const struct goto_label *context_target(const struct context *context, uint32_t branch)
 {
-    const struct conduct *conduct = &context->conducts[branch];
+    const struct effects *effects = &context->all_effects[branch];
 
-    if (conduct->way != WAY_GOTO || conduct->value.name == NONE)
+    if (effects->way != WAY_GOTO || effects->value.name == NONE)
         return NULL;
 
     uint32_t index = table_get(&context->label_indexes,
-                               hash_combine(hash_of(context->reading.code, conduct->value.name),
+                               hash_combine(hash_of(context->reading.code, effects->value.name),
                                             context->survey->branches.items[branch].routine));
 
     return index == NONE ? NULL : &context->labels.items[index];
@@ -256,7 +256,8 @@ struct kin context_kin(const struct context *context, uint32_t branch, bool whol
     struct kin kin =
         context->kins.items[table_get(&context->kin_indexes, kin_key(context, branch, whole_file))];
 
-    return (struct kin){kin.count - 1, kin.reporting - conduct_reports(&context->conducts[branch])};
+    return (struct kin){kin.count - 1,
+                        kin.reporting - effects_reports(&context->all_effects[branch])};
 }
 
 struct value context_origin(const struct context *context, uint32_t branch, uint32_t name)

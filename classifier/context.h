@@ -5,7 +5,7 @@
 #ifndef GIMLET_CLASSIFIER_CONTEXT_H
 #define GIMLET_CLASSIFIER_CONTEXT_H
 
-#include "classifier/conduct.h"
+#include "classifier/effects.h"
 #include "classifier/survey.h"
 
 struct habits {
@@ -18,7 +18,7 @@ struct habits {
 struct goto_label {
     uint32_t lexeme;
     bool is_fallen_into;
-    struct conduct conduct;
+    struct effects effects;
 };
 
 /* Branches that leave in the same way. */
@@ -29,8 +29,8 @@ struct kin {
 struct context {
     const struct survey *survey;
     struct reading reading;
-    struct habits *habits;    /* by routine */
-    struct conduct *conducts; /* by branch */
+    struct habits *habits;       /* by routine */
+    struct effects *all_effects; /* by branch */
     ARRAY(struct goto_label) labels;
     ARRAY(struct kin) kins;
     struct table label_indexes, kin_indexes;

@@ -6,7 +6,7 @@ struct describer {
     const struct context *context;
     uint32_t index;
     const struct branch *branch;
-    const struct conduct *conduct;
+    const struct effects *effects;
     struct buffer *out;
 };
 
@@ -55,10 +55,10 @@ static void add_classes(const struct describer *describer, const char *name, uin
                 word_class_names);
 }
 
-static void add_way(struct buffer *out, const char *name, const struct conduct *conduct)
+static void add_way(struct buffer *out, const char *name, const struct effects *effects)
 {
-    add_detailed(out, name, way_names[conduct->way],
-                 conduct->way == WAY_RETURN ? value_names[conduct->value.kind] : NULL);
+    add_detailed(out, name, way_names[effects->way],
+                 effects->way == WAY_RETURN ? value_names[effects->value.kind] : NULL);
 }
 
 static const char *amount(uint32_t count)
@@ -66,34 +66,34 @@ static const char *amount(uint32_t count)
     return count == 0 ? "none" : count == 1 ? "one" : count <= 3 ? "few" : "many";
 }
 
-static void describe_conduct(const struct describer *describer)
+static void describe_effects(const struct describer *describer)
 {
-    const struct conduct *conduct = describer->conduct;
+    const struct effects *effects = describer->effects;
     const struct goto_label *target = context_target(describer->context, describer->index);
     struct buffer *out = describer->out;
 
-    add_way(out, "exit", conduct);
-    add_fact(out, "reports", conduct_reports(conduct) ? "yes" : "no");
-    add_fact(out, "work", amount(conduct->work));
-    if (conduct->nested)
-        add_fact(out, "nested", amount(conduct->nested));
-    add_set(out, "calls", conduct->calls, word_class_names);
-    add_set(out, "passes", conduct->constants, word_class_names);
-    if (conduct->has_string)
+    add_way(out, "exit", effects);
+    add_fact(out, "reports", effects_reports(effects) ? "yes" : "no");
+    add_fact(out, "work", amount(effects->work));
+    if (effects->nested)
+        add_fact(out, "nested", amount(effects->nested));
+    add_set(out, "calls", effects->calls, word_class_names);
+    add_set(out, "passes", effects->constants, word_class_names);
+    if (effects->has_string)
         add_fact(out, "string", "any");
-    add_set(out, "string", conduct->strings, word_class_names);
-    add_set(out, "stores", conduct->stores, value_names);
-    add_set(out, "status", conduct->status_stores, value_names);
-    add_set(out, "error", conduct->error_stores, value_names);
-    add_classes(describer, conduct->way == WAY_GOTO ? "label" : "value", conduct->value.name);
+    add_set(out, "string", effects->strings, word_class_names);
+    add_set(out, "stores", effects->stores, value_names);
+    add_set(out, "status", effects->status_stores, value_names);
+    add_set(out, "error", effects->error_stores, value_names);
+    add_classes(describer, effects->way == WAY_GOTO ? "label" : "value", effects->value.name);
     if (!target)
         return;
-    add_way(out, "target", &target->conduct);
+    add_way(out, "target", &target->effects);
     add_fact(out, "target",
              target->lexeme < describer->branch->keyword ? "above"
              : target->is_fallen_into                    ? "shared"
                                                          : "apart");
-    add_set(out, "target-calls", target->conduct.calls & (CLASS(ERROR) | CLASS(CLEANUP)),
+    add_set(out, "target-calls", target->effects.calls & (CLASS(ERROR) | CLASS(CLEANUP)),
             word_class_names);
 }
 
@@ -121,9 +121,9 @@ static const char *role_of(const struct describer *describer, struct value subje
 
 static bool is_returned(const struct describer *describer, struct value subject)
 {
-    struct value returned = describer->conduct->value;
+    struct value returned = describer->effects->value;
 
-    return describer->conduct->way == WAY_RETURN &&
+    return describer->effects->way == WAY_RETURN &&
            (returned.hash == subject.hash ||
             (subject.target != NONE && returned.name != NONE &&
              code_same(describer->context->reading.code, subject.target, returned.name)));
@@ -187,20 +187,20 @@ static void describe_routine(const struct describer *describer)
     const struct routine *routine =
         &describer->context->survey->routines.items[describer->branch->routine];
     const struct habits *habits = &describer->context->habits[describer->branch->routine];
-    const struct conduct *conduct = describer->conduct;
+    const struct effects *effects = describer->effects;
     const uint32_t telling = 1U << VALUE_ZERO | 1U << VALUE_ONE | 1U << VALUE_NEGATIVE |
                              1U << VALUE_FAILURE | 1U << VALUE_FAILING_CALL;
     struct buffer *out = describer->out;
 
     add_fact(out, "type", habits->type);
     add_classes(describer, "function", routine->name);
-    if (conduct->way == WAY_RETURN && conduct->value.kind != VALUE_NONE) {
-        add_fact(out, "last", habits->last.hash == conduct->value.hash ? "same" : "different");
+    if (effects->way == WAY_RETURN && effects->value.kind != VALUE_NONE) {
+        add_fact(out, "last", habits->last.hash == effects->value.hash ? "same" : "different");
         add_fact(out, "last", value_names[habits->last.kind]);
-        add_set(out, "others", habits->returns & telling & ~(1U << conduct->value.kind),
+        add_set(out, "others", habits->returns & telling & ~(1U << effects->value.kind),
                 value_names);
     }
-    if (habits->initial && (conduct->way == WAY_GOTO || habits->last.hash == conduct->value.hash))
+    if (habits->initial && (effects->way == WAY_GOTO || habits->last.hash == effects->value.hash))
         add_fact(out, "initial", value_names[habits->initial]);
 }
 
@@ -218,21 +218,21 @@ static void describe_place(const struct describer *describer)
     const struct branch *branch = describer->branch;
     const struct reading *reading = &describer->context->reading;
     uint32_t after = branch->body.end;
-    struct conduct next = {0};
+    struct effects next = {0};
 
     if (code_kind(reading->code, after) == LEX_RETURN)
         next =
-            conduct_of(reading, (struct span){after, survey_statement_end(reading->code, after)});
+            effects_of(reading, (struct span){after, survey_statement_end(reading->code, after)});
 
     add_fact(describer->out, "kind", branch_kind_name(branch->kind));
     add_fact(describer->out, "in", surroundings(describer));
     if (next.way == WAY_RETURN)
         add_way(describer->out, "next", &next);
     if (branch->previous != NONE)
-        add_way(describer->out, "previous", &describer->context->conducts[branch->previous]);
+        add_way(describer->out, "previous", &describer->context->all_effects[branch->previous]);
     if (branch->routine != NONE)
         describe_routine(describer);
-    if (describer->conduct->way != WAY_NONE) {
+    if (describer->effects->way != WAY_NONE) {
         add_fact(describer->out, "kin-count",
                  amount(context_kin(describer->context, describer->index, false).count));
         describe_kin(describer, "kin", false);
@@ -276,11 +276,11 @@ static void add_span(const struct describer *describer, const char *heading, str
 void describe_branch(const struct context *context, uint32_t branch, struct buffer *description)
 {
     const struct describer describer = {context, branch, &context->survey->branches.items[branch],
-                                        &context->conducts[branch], description};
+                                        &context->all_effects[branch], description};
 
     buffer_clear(description);
     buffer_append_byte(description, ' ');
-    describe_conduct(&describer);
+    describe_effects(&describer);
     describe_condition(&describer);
     describe_place(&describer);
     add_span(&describer, "IF", describer.branch->condition, CONDITION_TOKENS);

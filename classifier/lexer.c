@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/memory.h"
+#include "common/base/memory.h"
 
 enum {
     RAW_DELIMITER_LIMIT = 16

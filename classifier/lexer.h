@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 
 /* A punctuator of one character is its own kind. */
 enum lexeme_kind {

@@ -2,7 +2,7 @@
 #ifndef GIMLET_CLASSIFIER_LEXICON_H
 #define GIMLET_CLASSIFIER_LEXICON_H
 
-#include "common/intern.h"
+#include "common/base/intern.h"
 
 /* A word of class N has bit N in a set of classes. Model files store these numbers. */
 enum word_class {

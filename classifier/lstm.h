@@ -5,7 +5,7 @@
 #ifndef GIMLET_CLASSIFIER_LSTM_H
 #define GIMLET_CLASSIFIER_LSTM_H
 
-#include "common/memory.h"
+#include "common/base/memory.h"
 
 enum {
     LSTM_EMBEDDING = 24,

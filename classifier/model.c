@@ -7,8 +7,8 @@
 
 #include "classifier/describe.h"
 #include "classifier/lstm.h"
-#include "common/file.h"
-#include "common/hash.h"
+#include "common/base/file.h"
+#include "common/base/hash.h"
 
 #define MAGIC "GIMLETEM"
 #define REMEDY "Train it again with gimlet errors train, or use a model that came with this Gimlet."

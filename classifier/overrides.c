@@ -4,20 +4,20 @@
 #include <string.h>
 
 #include "classifier/lines.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 #define FORMS "Write error or normal, and then FILE:LINE, FILE or FUNCTION()."
 
 static int read_entry(void *context, char *line, struct error *error)
 {
     struct overrides *overrides = context;
-    const char *verdict = lines_word(&line);
+    const char *classification = lines_word(&line);
     char *colon = strrchr(line, ':');
-    struct override_entry entry = {.is_error = strcmp(verdict, "error") == 0,
+    struct override_entry entry = {.is_error = strcmp(classification, "error") == 0,
                                    .is_function = text_ends_with(line, "()")};
 
-    if (!entry.is_error && strcmp(verdict, "normal") != 0)
-        return error_set(error, "'%.40s' is no verdict\n" FORMS, verdict);
+    if (!entry.is_error && strcmp(classification, "normal") != 0)
+        return error_set(error, "'%.40s' is no verdict\n" FORMS, classification);
     if (entry.is_function) {
         line[strlen(line) - strlen("()")] = '\0';
         line = colon ? colon + 1 : line; /* sources are matched without C++ scopes */

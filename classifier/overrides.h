@@ -1,11 +1,11 @@
-/* A user's list of verdicts that replace the model's. docs/errors.md gives the format. */
+/* A user's list of classifications that replace the model's. docs/errors.md gives the format. */
 #ifndef GIMLET_CLASSIFIER_OVERRIDES_H
 #define GIMLET_CLASSIFIER_OVERRIDES_H
 
 #include <stdbool.h>
 
-#include "common/buffer.h"
-#include "common/memory.h"
+#include "common/base/buffer.h"
+#include "common/base/memory.h"
 
 struct override_entry {
     bool is_error;

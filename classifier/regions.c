@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "classifier/classification.h"
 #include "classifier/source.h"
-#include "classifier/verdict.h"
 
 static struct position end_of(const struct code *code, uint32_t at)
 {
@@ -46,11 +46,11 @@ static void add_branch(struct regions *regions, const struct survey *survey,
 }
 
 static void add_regions(struct regions *regions, const struct survey *survey,
-                        const struct verdict *verdicts)
+                        const struct classification *classifications)
 {
     for (uint32_t i = 0; i < survey->branches.count; i++)
-        if (verdicts[i].is_error || verdicts[i].origin != BY_MODEL)
-            add_branch(regions, survey, &survey->branches.items[i], verdicts[i].is_error);
+        if (classifications[i].is_error || classifications[i].origin != BY_MODEL)
+            add_branch(regions, survey, &survey->branches.items[i], classifications[i].is_error);
     array_sort(&regions->by_start, by_start);
     for (uint32_t i = 1; i < regions->by_start.count; i++)
         regions->by_start.items[i].outer =
@@ -64,10 +64,11 @@ int regions_read(struct regions *regions, const struct classifier *classifier, c
     int status = source_file_read(&source, path, error);
 
     if (status == 0) {
-        struct verdict *verdicts = verdicts_reach(classifier, &source.survey, path);
+        struct classification *classifications =
+            classifications_reach(classifier, &source.survey, path);
 
-        add_regions(regions, &source.survey, verdicts);
-        free(verdicts);
+        add_regions(regions, &source.survey, classifications);
+        free(classifications);
     }
     source_file_free(&source);
     return status;

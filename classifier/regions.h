@@ -1,9 +1,10 @@
-/* The verdicts on a file's branches, as something to look positions up in. For the compiler. */
+/* The classifications on a file's branches, as something to look positions up in. For the compiler.
+ */
 #ifndef GIMLET_CLASSIFIER_REGIONS_H
 #define GIMLET_CLASSIFIER_REGIONS_H
 
 #include "classifier/lexer.h"
-#include "common/memory.h"
+#include "common/base/memory.h"
 
 struct classifier;
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "common/table.h"
+#include "common/base/table.h"
 
 enum {
     /* More than this before a function's name is a macro that needed no semicolon. */

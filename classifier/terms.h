@@ -2,7 +2,7 @@
 #ifndef GIMLET_CLASSIFIER_TERMS_H
 #define GIMLET_CLASSIFIER_TERMS_H
 
-#include "common/intern.h"
+#include "common/base/intern.h"
 
 enum model_kind {
     MODEL_SVM,

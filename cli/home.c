@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "common/file.h"
+#include "common/base/file.h"
 
 char *home_path(const char *relative)
 {

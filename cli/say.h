@@ -2,7 +2,7 @@
 #ifndef GIMLET_CLI_SAY_H
 #define GIMLET_CLI_SAY_H
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 enum exit_status {
     EXIT_CLEAN = 0,

@@ -1,97 +1,112 @@
-#include "fuzzer/campaign_state.h"
+#include "fuzzer/campaign.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-#include "common/file.h"
-#include "common/hash.h"
-#include "fuzzer/dictionary_file.h"
+#include "fuzzer/exec/cpu.h"
+#include "fuzzer/scheduler.h"
+#include "fuzzer/stages/import.h"
+#include "fuzzer/stages/stage.h"
 
-#define MINIMIZE_TIME (2 * SECOND)
+#define PROGRESS_PERIOD (100 * MILLISECOND)
 
-enum {
-    /* Without --max-len: at least this, and room for the largest seed up to the second. */
-    USUAL_MAX_SIZE = 1 << 14,
-    LARGEST_USUAL_SEED = 1 << 20,
+struct campaign {
+    struct campaign_options options;
+    struct search search;
+    struct recorder recorder;
+    feedback_set feedbacks;
+    oracle_set oracles;
+    struct evaluator evaluator;
+    struct importer importer;
+    struct scheduler scheduler;
+    struct turn turn;
+    struct cpu_claim cpu;
+    uint64_t progress_due; /* 0 until the folder is there */
+    uint64_t last_gain;    /* when `gains` last grew */
+    uint32_t gains;        /* edges and states */
+    struct error deferred; /* from a save in the middle of a wait; empty if none */
 };
 
-static bool is_interrupted(const struct campaign *campaign)
-{
-    return campaign->options.interrupted && *campaign->options.interrupted;
-}
-
-bool campaign_is_cut_short(const struct campaign *campaign)
+/* Brings the figures up to date, and shows and saves them, if that is due or if `now`. */
+static int report(struct campaign *campaign, bool now, struct error *error)
 {
     const struct campaign_listener *listener = &campaign->options.listener;
+    struct search *search = &campaign->search;
+    struct stats *stats = &search->stats;
+    uint64_t time = clock_now();
 
-    return is_interrupted(campaign) ||
-           (campaign->options.stop_on_finding &&
-            (campaign->stats.findings || campaign->sharing.team.findings.count)) ||
-           (listener->has_enough && listener->has_enough(listener->context));
+    if (*campaign->deferred.message)
+        return error_set(error, "%s", campaign->deferred.message);
+    if (!clock_is_due(&campaign->progress_due, time, PROGRESS_PERIOD) && !now)
+        return 0;
+    stats->seconds = stats->earlier_seconds + clock_seconds(time - search->started);
+    stats->corpus_size = search->corpus.entries.count;
+    if (stats->findings && stats->first_finding_seconds < 0)
+        stats->first_finding_seconds = stats->seconds;
+    techniques_tell(&campaign->feedbacks, report, search);
+    if (listener->progress)
+        listener->progress(listener->context, stats);
+
+    int status = recorder_save_stats(&campaign->recorder, stats, now, error);
+
+    search->others_have_found = campaign->recorder.team.findings.count;
+    return status;
 }
 
-bool campaign_is_over(const struct campaign *campaign)
+static int report_if_due(void *campaign, struct error *error)
 {
-    return campaign_is_cut_short(campaign) ||
-           (campaign->deadline && clock_now() >= campaign->deadline);
-}
-
-static bool has_runs_left(const struct campaign *campaign)
-{
-    return campaign->stats.execs - campaign->stats.earlier_execs < campaign->options.run_limit;
+    return report(campaign, false, error);
 }
 
 static bool has_levelled_off(struct campaign *campaign)
 {
-    uint32_t advances = campaign->stats.edges_covered + campaign->stats.invariants.states;
+    uint32_t gains =
+        campaign->search.stats.edges_covered + campaign->search.stats.invariants.states;
 
     if (!campaign->options.plateau)
         return false;
-    if (advances != campaign->advances || !campaign->last_advance)
-        campaign->last_advance = clock_now();
-    campaign->advances = advances;
-    return clock_now() - campaign->last_advance >= campaign->options.plateau;
+    if (gains != campaign->gains || !campaign->last_gain)
+        campaign->last_gain = clock_now();
+    campaign->gains = gains;
+    return clock_now() - campaign->last_gain >= campaign->options.plateau;
 }
 
-int campaign_execute(struct campaign *campaign, const struct order *order, struct run *run,
-                     struct error *error)
+static int update_feedbacks(struct campaign *campaign, struct error *error)
 {
-    if (executor_run(campaign->fast, order, run, error) < 0)
-        return -1;
-    states_note_order(campaign->states, run->runs);
-    campaign->stats.execs += run->runs;
-    campaign->stats.failures += run_failed(run);
-    campaign->stats.incomplete_runs += run->incomplete_runs;
-    campaign->stats.patch_hits += run->watched_hits;
+    techniques_each(feedback, &campaign->feedbacks, update)
+        if (feedback->kind->update(feedback->self, &campaign->search, error) < 0)
+            return -1;
     return 0;
 }
 
 static int fuzz(struct campaign *campaign, struct error *error)
 {
-    if (steer(campaign, error) < 0 || error_paths_update(campaign, error) < 0 ||
-        intake_earlier_findings(campaign, error) < 0 || intake_seeds(campaign, error) < 0)
+    struct search *search = &campaign->search;
+
+    if (update_feedbacks(campaign, error) < 0 || import_first(&campaign->importer, error) < 0)
         return -1;
-    campaign->steering.seed_count = campaign->corpus.entries.count;
-    if (campaign->options.time_limit && !campaign->deadline)
-        campaign->deadline = clock_now() + campaign->options.time_limit;
-    while (!campaign_is_over(campaign) && has_runs_left(campaign) && !has_levelled_off(campaign)) {
-        if (steer(campaign, error) < 0 || error_paths_update(campaign, error) < 0 ||
-            turn_take(campaign, schedule_next(&campaign->schedule, &campaign->rng), error) < 0 ||
-            backlog_check_due(campaign, error) < 0 || intake_new_files(campaign, error) < 0 ||
-            record_progress(campaign, false, error) < 0)
+    if (campaign->options.time_limit && !search->deadline)
+        search->deadline = clock_now() + campaign->options.time_limit;
+    while (!search_is_over(search) && search_runs_left(search, 1) && !has_levelled_off(campaign))
+        if (update_feedbacks(campaign, error) < 0 ||
+            turn_take(&campaign->turn, scheduler_next(&campaign->scheduler), error) < 0 ||
+            evaluator_catch_up(&campaign->evaluator, false, error) < 0 ||
+            import_new(&campaign->importer, error) < 0 || report_if_due(campaign, error) < 0)
             return -1;
-    }
-    return backlog_check_rest(campaign, error) < 0 ? -1 : steer(campaign, error);
+    if (evaluator_catch_up(&campaign->evaluator, true, error) < 0)
+        return -1;
+    return update_feedbacks(campaign, error);
 }
 
 int campaign_run(struct campaign *campaign, struct error *error)
 {
     struct error ignored;
     /* An interruption can cut a start of the program short, which is no failure. */
-    bool failed = fuzz(campaign, error) < 0 && !is_interrupted(campaign);
+    bool failed = fuzz(campaign, error) < 0 && !search_is_interrupted(&campaign->search);
 
     if (failed)
-        share_record(campaign, RECORD_ERROR, error->message);
-    return record_progress(campaign, true, failed ? &ignored : error) < 0 || failed ? -1 : 0;
+        recorder_tell(&campaign->recorder, RECORD_ERROR, error->message);
+    return report(campaign, true, failed ? &ignored : error) < 0 || failed ? -1 : 0;
 }
 
 /* During a long run the display and stats.json stay current, and Ctrl-C works. */
@@ -99,149 +114,139 @@ static bool keep_waiting(void *context)
 {
     struct campaign *campaign = context;
 
-    if (campaign->agenda.progress && !*campaign->deferred.message)
-        record_progress(campaign, false, &campaign->deferred);
-    return !is_interrupted(campaign);
+    if (campaign->progress_due && !*campaign->deferred.message)
+        report(campaign, false, &campaign->deferred);
+    return !search_is_interrupted(&campaign->search);
 }
 
-static int on_finding(void *context, const struct finding *finding, bool is_new,
-                      struct error *error)
+static int announce(void *context, const struct finding *finding, bool is_new, struct error *error)
 {
     struct campaign *campaign = context;
     const struct campaign_listener *listener = &campaign->options.listener;
-    char *note = team_describe_finding(finding, is_new);
+    char *note = workers_describe_finding(finding, is_new);
 
-    campaign->stats.findings++;
-    share_record(campaign, RECORD_FINDING, note);
+    campaign->search.stats.findings++;
+    recorder_tell(&campaign->recorder, RECORD_FINDING, note);
     free(note);
-    if (record_progress(campaign, true, error) < 0)
+    if (report(campaign, true, error) < 0)
         return -1;
     return listener->found ? listener->found(listener->context, finding, is_new, error) : 0;
 }
 
-static int read_dictionaries(struct campaign *campaign, struct error *error)
+static int explain(void *context, struct test_case test, struct buffer *text, struct error *error)
 {
-    struct interned tokens = {0};
-    int status = 0;
+    struct campaign *campaign = context;
 
-    array_each(path, &campaign->options.dictionaries)
-        status = status < 0 ? status : dictionary_read(*path, &tokens, error);
-    array_each(token, &tokens.strings)
-        dictionary_add(&campaign->dictionary, *token);
-    campaign->target->pool->user_token_count = campaign->target->pool->token_count;
-    intern_free(&tokens);
-    return status;
-}
-
-static int list_seeds(struct campaign *campaign, struct error *error)
-{
-    uint64_t size = USUAL_MAX_SIZE;
-
-    if (folder_exists(campaign->store.corpus) &&
-        seeds_add(&campaign->seeds, campaign->store.corpus, error) < 0)
-        return -1;
-    array_each(folder, &campaign->options.seed_folders)
-        if (seeds_add(&campaign->seeds, *folder, error) < 0)
+    techniques_each(feedback, &campaign->feedbacks, explain)
+        if (feedback->kind->explain(feedback->self, &campaign->search, test, text, error) < 0)
             return -1;
-    seeds_sort(&campaign->seeds);
-    array_each(seed, &campaign->seeds.files)
-        size = MAX(size, MIN(seed->size, LARGEST_USUAL_SEED));
-    campaign->max_size = (uint32_t)(campaign->options.max_size ? campaign->options.max_size : size);
     return 0;
 }
 
-static int start_executors(struct campaign *campaign, struct error *error)
+static bool arm(const void *context, const struct site *site, struct arm *arm)
 {
-    struct target *target = campaign->target;
-    struct arming arming = {error_paths_arm, campaign};
+    const feedback_set *feedbacks = context;
 
-    if (campaign_uses(campaign, TECHNIQUE_PINNING))
-        cpu_claim(&campaign->cpu);
-    campaign->fast = executor_create(target, true, arming, error);
-    if (!campaign->fast)
-        return -1;
-    campaign->schedule.states = campaign->states = states_create(
-        &target->program, campaign->fast, campaign_uses(campaign, TECHNIQUE_INVARIANTS));
-    if (executor_start(campaign->fast, error) < 0)
-        return -1;
-    states_warn_if_idle(campaign->states, &target->options);
-    if (campaign_uses(campaign, TECHNIQUE_COMPARISONS) &&
-        !(campaign->logger = executor_create(target, true, arm_for_logging, error)))
-        return -1;
-    campaign->triage =
-        triage_create(target, campaign->fast, &campaign->store,
-                      (struct triage_listener){on_finding, campaign, campaign->states},
-                      campaign_uses(campaign, TECHNIQUE_MINIMIZING) ? MINIMIZE_TIME : 0, error);
-    return campaign->triage ? 0 : -1;
+    techniques_each(feedback, feedbacks, arm)
+        if (feedback->kind->arm(feedback->self, site, arm))
+            return true;
+    return false;
 }
 
-static int prepare(struct campaign *campaign, struct error *error)
+#define append_switches(names, table)                                                              \
+    for (size_t i = 0; (table)[i]; i++)                                                            \
+        if ((table)[i]->switches)                                                                  \
+    buffer_printf(names, "%s,", (table)[i]->switches)
+
+static int check_switches(const struct campaign_options *options, struct error *error)
 {
+    struct buffer names = {0};
+    int status = 0;
+
+    append_switches(&names, stage_table);
+    append_switches(&names, feedback_table);
+    append_switches(&names, oracle_table);
+    buffer_append_text(&names, "keeping,minimizing,pinning");
+    array_each(list, &options->without)
+        for (const char *name = *list; name && status == 0;
+             name = strchr(name, ',') ? strchr(name, ',') + 1 : NULL)
+            if (!names_include(buffer_text(&names), name, strcspn(name, ",")))
+                status = error_set(error, "--without takes %s, not '%.*s'", buffer_text(&names),
+                                   (int)strcspn(name, ","), name);
+    buffer_free(&names);
+    return status;
+}
+
+static int open_target(struct campaign *campaign, struct error *error)
+{
+    const struct change *change = campaign->options.change;
     struct target_options options = campaign->options.target;
 
     options.keep_waiting = keep_waiting;
     options.context = campaign;
-    if (campaign->options.change && options.trace == TRACE_AUTO)
+    /* Pointers are operands of comparisons too, and so steer the search. */
+    options.fixes_addresses |= search_counts_runs(&campaign->search);
+    if (change && options.trace == TRACE_AUTO)
         options.trace = TRACE_PLUGIN;
-    if (!(campaign->target = target_open(&options, error)))
+    if (!(campaign->search.target = target_open(&options, error)))
         return -1;
-    if (campaign->options.change && campaign->target->trace != TRACE_PLUGIN)
+    if (change && campaign->search.target->trace != TRACE_PLUGIN)
         return error_set(error,
                          "cannot aim at %s: that needs the plugin's map of %s\n"
                          "Build it with gimlet-cc or gimlet-c++, or leave out --patch.",
-                         campaign->options.change->name, options.argv[0]);
-
-    struct pool *pool = campaign->target->pool;
-    const struct program *program = &campaign->target->program;
-
-    corpus_init(&campaign->corpus, pool);
-    campaign->admission.edge_flags = memory_zeroed(COUNTER_LIMIT, 1);
-    campaign->dictionary = (struct dictionary){.pool = pool, .program = program};
-    campaign->solver =
-        (struct solver){program, pool, &campaign->dictionary, &campaign->rng, .aim = NULL};
-    if (read_dictionaries(campaign, error) < 0 || list_seeds(campaign, error) < 0 ||
-        start_executors(campaign, error) < 0)
-        return -1;
-    campaign->schedule.corpus = &campaign->corpus;
-    campaign->schedule.tallies = executor_results(campaign->fast)->tallies;
-    if (campaign->target->trace == TRACE_TRAPS)
-        schedule_for_traps(&campaign->schedule);
-    if (store_create(&campaign->store, error) < 0 || record_program(campaign, error) < 0)
-        return -1;
-    return record_progress(campaign, true, error);
+                         change->name, options.argv[0]);
+    return 0;
 }
 
-/* Neither a resumed campaign nor a second worker may repeat the mutants that have been tried. */
-static int take_up_past(struct campaign *campaign, struct error *error)
+static int prepare(struct campaign *campaign, struct error *error)
 {
-    const struct campaign_options *options = &campaign->options;
+    struct search *search = &campaign->search;
+    struct executor_plan plan = {ROLE_SEARCH, {arm, &campaign->feedbacks}, &search->corpus.memory};
+    struct finding_listener listener = {announce, explain, campaign};
+    uint64_t history;
 
-    if ((options->team ? share_open(campaign, error)
-                       : stats_load(&campaign->stats, &campaign->store, error)) < 0)
+    if (recorder_open(&campaign->recorder, &campaign->options, &search->stats, &history, error) <
+            0 ||
+        check_switches(&campaign->options, error) < 0 || open_target(campaign, error) < 0 ||
+        corpus_init(&search->corpus, error) < 0 ||
+        !(search->executor = executor_create(search->target, plan, error)))
         return -1;
-    campaign->stats.seed = options->seed;
-    campaign->rng.state = hash_combine(hash_combine(0, options->seed),
-                                       options->team ? hash_text(campaign->sharing.journal.path)
-                                                     : campaign->stats.execs);
-    return 0;
+    /* Neither a resumed campaign nor a second worker may repeat the mutants that have been tried.
+     */
+    search->rng.state = hash_combine(hash_combine(0, campaign->options.seed), history);
+    if (search_uses(search, "pinning"))
+        cpu_claim(&campaign->cpu);
+    techniques_create(&campaign->feedbacks, feedback_table);
+    techniques_create(&campaign->oracles, oracle_table);
+    techniques_tell(&campaign->feedbacks, open, search);
+    if (turn_open(&campaign->turn, &campaign->evaluator, error) < 0 ||
+        import_list(&campaign->importer, error) < 0 ||
+        executor_start(search->executor, error) < 0 ||
+        confirmer_open(&campaign->evaluator.confirmer, search, &campaign->recorder.store, listener,
+                       error) < 0 ||
+        recorder_begin(&campaign->recorder, search->target, error) < 0)
+        return -1;
+    return report(campaign, true, error);
 }
 
 struct campaign *campaign_open(const struct campaign_options *options, struct error *error)
 {
     struct campaign *campaign = memory_zeroed(1, sizeof *campaign);
+    struct search *search = &campaign->search;
 
     campaign->options = *options;
-    campaign->started = clock_now();
+    *search = (struct search){&campaign->options, .started = clock_now()};
     if (options->time_limit && !options->replays_first)
-        campaign->deadline = campaign->started + options->time_limit;
-    store_init(&campaign->store, options->folder, options->corpus_folder);
-    campaign->agenda.files.patch_log_path = options->patch_log;
-    if (take_up_past(campaign, error) == 0 && prepare(campaign, error) == 0)
+        search->deadline = search->started + options->time_limit;
+    campaign->evaluator = (struct evaluator){search, &campaign->feedbacks, &campaign->oracles,
+                                             .recorder = &campaign->recorder};
+    campaign->importer =
+        (struct importer){&campaign->evaluator, report_if_due, .context = campaign};
+    campaign->scheduler = (struct scheduler){search, .feedbacks = &campaign->feedbacks};
+    if (prepare(campaign, error) == 0)
         return campaign;
-    if (!is_interrupted(campaign))
-        share_record(campaign, RECORD_ERROR, error->message);
-    if (campaign->sharing.journal.path)
-        journal_flush(&campaign->sharing.journal, &campaign->stats, &(struct error){""});
+    if (!search_is_interrupted(search))
+        recorder_give_up(&campaign->recorder, &search->stats, error->message);
     campaign_close(campaign);
     return NULL;
 }
@@ -262,30 +267,22 @@ int campaign_check(const struct campaign_options *options, struct error *error)
 
 const struct stats *campaign_stats(const struct campaign *campaign)
 {
-    return &campaign->stats;
+    return &campaign->search.stats;
 }
 
 void campaign_close(struct campaign *campaign)
 {
     if (!campaign)
         return;
-    triage_free(campaign->triage);
-    error_paths_free(&campaign->error_paths);
-    states_free(campaign->states);
-    executor_free(campaign->logger);
-    executor_free(campaign->fast);
-    aim_free(campaign->steering.aim);
-    solver_free(&campaign->solver);
-    dictionary_free(&campaign->dictionary);
-    schedule_free(&campaign->schedule);
-    corpus_free(&campaign->corpus);
-    share_close(&campaign->sharing);
-    backlog_free(&campaign->backlog);
-    admission_free(&campaign->admission);
-    array_free(&campaign->parent.features);
-    seeds_free(&campaign->seeds);
-    target_close(campaign->target);
-    store_free(&campaign->store);
+    turn_close(&campaign->turn);
+    importer_free(&campaign->importer);
+    techniques_free(&campaign->oracles);
+    techniques_free(&campaign->feedbacks);
+    evaluator_free(&campaign->evaluator);
+    executor_free(campaign->search.executor);
+    corpus_free(&campaign->search.corpus);
+    target_close(campaign->search.target);
+    recorder_close(&campaign->recorder);
     cpu_release(&campaign->cpu);
     free(campaign);
 }

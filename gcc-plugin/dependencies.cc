@@ -11,7 +11,7 @@
 
 extern "C" {
 #include "classifier/model.h"
-#include "common/text.h"
+#include "common/base/text.h"
 }
 
 namespace

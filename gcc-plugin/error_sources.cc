@@ -5,7 +5,7 @@
 #include "gcc-plugin/places.h"
 
 extern "C" {
-#include "classifier/verdict.h"
+#include "classifier/classification.h"
 }
 
 namespace

@@ -39,9 +39,9 @@
 #include <tree-eh.h>
 
 extern "C" {
-#include "common/file.h"
-#include "common/hash.h"
-#include "common/map.h"
+#include "common/base/file.h"
+#include "common/base/hash.h"
+#include "common/formats/map.h"
 }
 // clang-format on
 

@@ -4,8 +4,8 @@
 #include "gcc-plugin/places.h"
 
 extern "C" {
-#include "common/saved_patch.h"
-#include "common/text.h"
+#include "common/base/text.h"
+#include "common/formats/saved_patch.h"
 }
 
 namespace

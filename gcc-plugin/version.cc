@@ -7,7 +7,7 @@
 #include "gcc-plugin/home.h"
 
 extern "C" {
-#include "common/rebuild.h"
+#include "common/formats/rebuild.h"
 }
 
 namespace

@@ -1,4 +1,4 @@
-/* All the assembly that the plugin writes. common/x86_site.h describes the two instructions. */
+/* All the assembly that the plugin writes. common/x86/x86_site.h describes the two instructions. */
 #ifndef GIMLET_PLUGIN_X86_H
 #define GIMLET_PLUGIN_X86_H
 

@@ -5,7 +5,7 @@
 #include <gelf.h>
 #include <stdbool.h>
 
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 
 struct elf_file {
     int fd;

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "common/hash.h"
+#include "common/base/hash.h"
 
 struct copier {
     struct program *whole;

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "common/hash.h"
+#include "common/base/hash.h"
 
 struct pair {
     uint32_t from, to;

@@ -7,7 +7,7 @@
 #ifndef GIMLET_GRAPH_LINKS_H
 #define GIMLET_GRAPH_LINKS_H
 
-#include "common/map.h"
+#include "common/formats/map.h"
 
 /* A list of indexes for each of some things. */
 struct lists {

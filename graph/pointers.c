@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 enum use {
     USE_CALLED = 1 << 0,     /* by name, in a block that has run */

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/probe_protocol.h"
-#include "common/x86_site.h"
+#include "common/formats/probe_protocol.h"
+#include "common/x86/x86_site.h"
 #include "graph/elf_file.h"
 
 static bool take(struct bytes *rest, void *item, size_t size)

@@ -2,8 +2,8 @@
 #ifndef GIMLET_GRAPH_PROBES_H
 #define GIMLET_GRAPH_PROBES_H
 
-#include "common/invariants.h"
-#include "common/probe_record.h"
+#include "common/formats/invariants.h"
+#include "common/formats/probe_record.h"
 
 struct elf_file;
 

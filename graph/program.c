@@ -4,9 +4,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "common/file.h"
-#include "common/hash.h"
-#include "common/protocol.h"
+#include "common/base/file.h"
+#include "common/base/hash.h"
+#include "common/formats/protocol.h"
 #include "graph/elf_file.h"
 
 static uint64_t stamp_of(const char *path)

@@ -5,7 +5,7 @@
 #ifndef GIMLET_GRAPH_PROGRAM_H
 #define GIMLET_GRAPH_PROGRAM_H
 
-#include "common/map.h"
+#include "common/formats/map.h"
 #include "graph/links.h"
 #include "graph/probes.h"
 

@@ -53,7 +53,7 @@ static void visit_callers(const struct program *program, index_array *work, bool
                 visit(work, visited, program->links.ref_blocks[*ref]);
 }
 
-void reach_witnesses(const struct program *program, struct indexes blocks, index_array *counters)
+void reach_counters(const struct program *program, struct indexes blocks, index_array *counters)
 {
     const struct map *map = &program->map;
     bool *visited = memory_zeroed(map->blocks.count, sizeof *visited);

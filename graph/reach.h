@@ -12,6 +12,6 @@ void reach_mark(const struct program *program, uint32_t block, bool *reached);
  * Appends counters of which at least one is hit exactly when one of the blocks runs, and whose sum
  * is about the number of times that they do.
  */
-void reach_witnesses(const struct program *program, struct indexes blocks, index_array *counters);
+void reach_counters(const struct program *program, struct indexes blocks, index_array *counters);
 
 #endif

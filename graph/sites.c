@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "common/x86_site.h"
+#include "common/x86/x86_site.h"
 #include "graph/elf_file.h"
 
 static uint32_t hook_at(const struct map *map, const struct module *module, uint64_t target)

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "common/file.h"
-#include "fuzzer/exec/survey.h"
+#include "common/base/file.h"
+#include "fuzzer/exec/executor.h"
 
 #define REBUILD_REMEDY                                                                             \
     "The command must compile every source anew, with $CC and $CXX, as make -B does."
@@ -156,7 +156,8 @@ static int build_checking(const struct cycle *cycle, struct error *error)
     quiet.notices = (struct notices){0};
 
     bool failed = cycle->build(cycle->context, argument, error) < 0 ||
-                  !(target = survey_open(&quiet, error)) || cycle_check_rebuilt(target, error) < 0;
+                  !(target = target_inspect(&quiet, error)) ||
+                  cycle_check_rebuilt(target, error) < 0;
 
     target_close(target);
     free(argument);

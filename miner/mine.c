@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "common/file.h"
+#include "common/base/file.h"
 #include "miner/passes.h"
 #include "miner/prune.h"
 
@@ -42,13 +42,13 @@ static void choose_formulas(struct study *study, const struct mine_policy *polic
  * Learning saw a sample of long loops, one layout of memory, and inputs that shared a process. One
  * round mends that for a deterministic program. Further rounds catch more of what is random.
  */
-static int validate(struct crew *crew, struct study *study, struct mine_figures *figures,
-                    struct error *error)
+static int validate(struct thread_pool *thread_pool, struct study *study,
+                    struct mine_figures *figures, struct error *error)
 {
     for (uint32_t round = 0, before = NONE;
          round < VALIDATION_ROUNDS && figures->violated != before; round++) {
         before = figures->violated;
-        if (pass_validate(crew, study, round == 0, figures, error) < 0)
+        if (pass_validate(thread_pool, study, round == 0, figures, error) < 0)
             return -1;
         array_each(studied, &study->blocks)
             figures->violated += prune_violated(*studied);
@@ -56,14 +56,14 @@ static int validate(struct crew *crew, struct study *study, struct mine_figures 
     return 0;
 }
 
-static int check_outcome(const struct mine_options *options, const struct crew *crew,
+static int check_outcome(const struct mine_options *options, const struct thread_pool *thread_pool,
                          const struct study *study, struct mine_figures *figures,
                          struct error *error)
 {
     const char *name = options->target.argv[0];
 
     figures->lacks_probes =
-        !study->blocks.count && !crew_program(crew)->probes.observed.blocks.count;
+        !study->blocks.count && !thread_pool_program(thread_pool)->probes.observed.blocks.count;
     if (figures->lacks_probes)
         return error_set(error,
                          "%s has no probes to learn from\n"
@@ -83,16 +83,16 @@ static int check_outcome(const struct mine_options *options, const struct crew *
     return 0;
 }
 
-static int learn(const struct mine_options *options, struct crew *crew, struct study *study,
-                 struct mine_figures *figures, struct error *error)
+static int learn(const struct mine_options *options, struct thread_pool *thread_pool,
+                 struct study *study, struct mine_figures *figures, struct error *error)
 {
     double work;
 
-    if (pass_observe(crew, study, options->change, &work, figures, error) < 0 ||
-        check_outcome(options, crew, study, figures, error) < 0)
+    if (pass_observe(thread_pool, study, options->change, &work, figures, error) < 0 ||
+        check_outcome(options, thread_pool, study, figures, error) < 0)
         return -1;
     choose_formulas(study, &options->policy, work, figures);
-    if (validate(crew, study, figures, error) < 0)
+    if (validate(thread_pool, study, figures, error) < 0)
         return -1;
     figures->duplicates = prune_duplicates(study);
     array_each(studied, &study->blocks)
@@ -104,18 +104,18 @@ static int learn(const struct mine_options *options, struct crew *crew, struct s
 int mine(const struct mine_options *options, struct invariants *found, struct mine_figures *figures,
          struct error *error)
 {
-    struct crew *crew = crew_create(options, error);
+    struct thread_pool *thread_pool = thread_pool_create(options, error);
     struct study study;
 
     *figures = (struct mine_figures){0};
     study_init(&study);
 
-    int status = crew ? learn(options, crew, &study, figures, error) : -1;
+    int status = thread_pool ? learn(options, thread_pool, &study, figures, error) : -1;
 
     if (status == 0)
         study_export(&study, found);
     study_free(&study);
-    crew_free(crew);
+    thread_pool_free(thread_pool);
     return status;
 }
 

@@ -4,9 +4,9 @@
 
 #include <signal.h>
 
-#include "common/invariants.h"
+#include "common/formats/invariants.h"
 #include "fuzzer/exec/target.h"
-#include "patchmap/change.h"
+#include "patchmap/diff/change.h"
 
 enum {
     DEFAULT_SUPPORT = 5,

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "common/hash.h"
-#include "patchmap/marks.h"
+#include "common/base/hash.h"
+#include "patchmap/marks/marks.h"
 
 static uint64_t key_of(const char *symbol, const char *file)
 {
@@ -35,7 +35,7 @@ static void add_surroundings(struct table *near, const struct program *program, 
 }
 
 int neighbourhood_silence_others(const struct change *change, const struct program *program,
-                                 bool *silenced, struct error *error)
+                                 struct executor *executor, struct error *error)
 {
     const struct invariants *observed = &program->probes.observed;
     struct table changed = {0}, near = {0};
@@ -50,7 +50,7 @@ int neighbourhood_silence_others(const struct change *change, const struct progr
                               invariants_text(observed, function->file));
 
         range_each(block, function->blocks)
-            silenced[block] = table_get(&near, key) == NONE;
+            probing_silence(executor, block, table_get(&near, key) == NONE);
     }
     table_free(&changed);
     table_free(&near);

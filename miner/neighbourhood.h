@@ -2,11 +2,11 @@
 #ifndef GIMLET_MINER_NEIGHBOURHOOD_H
 #define GIMLET_MINER_NEIGHBOURHOOD_H
 
-#include "graph/program.h"
-#include "patchmap/change.h"
+#include "fuzzer/exec/probing.h"
+#include "patchmap/diff/change.h"
 
-/* Sets `silenced`, for each observed block of the program, to whether it lies anywhere else. */
+/* Silences the observed blocks of the program that lie anywhere else. */
 int neighbourhood_silence_others(const struct change *change, const struct program *program,
-                                 bool *silenced, struct error *error);
+                                 struct executor *executor, struct error *error);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/formula_text.h"
+#include "common/formats/formula_text.h"
 
 enum {
     AT_LEAST = SIGN_EQUAL | SIGN_GREATER,

@@ -2,7 +2,7 @@
 #ifndef GIMLET_MINER_PROPOSE_H
 #define GIMLET_MINER_PROPOSE_H
 
-#include "common/memory.h"
+#include "common/base/memory.h"
 #include "miner/summary.h"
 
 typedef ARRAY(struct formula) formula_array;

@@ -1,5 +1,5 @@
 /*
- * The blocks that some input has run, with what is known of each. Every worker has its own copy of
+ * The blocks that some input has run, with what is known of each. Every thread has its own copy of
  * the program, and may have loaded other libraries, so blocks are known here by their function.
  */
 #ifndef GIMLET_MINER_STUDY_H
@@ -11,12 +11,12 @@
 #include "miner/propose.h"
 
 struct studied_block {
-    /* Where it is described. That is some worker's, so read it only while they are idle. */
+    /* Where it is described. That is some thread's, so read it only while they are idle. */
     const struct probes *probes;
     uint32_t block;
-    uint64_t function; /* a hash that is the same for every worker */
+    uint64_t function; /* a hash that is the same for every thread */
 
-    pthread_mutex_t lock; /* of the rest, while workers run */
+    pthread_mutex_t lock; /* of the rest, while threads run */
     uint32_t inputs;
     uint64_t hits;
     struct summary summary;
@@ -33,7 +33,7 @@ struct study {
 void study_init(struct study *study);
 void study_free(struct study *study);
 
-/* Workers may call both. Only study_add() makes a block that is not there. */
+/* Threads may call both. Only study_add() makes a block that is not there. */
 struct studied_block *study_add(struct study *study, const struct probes *probes, uint32_t block);
 struct studied_block *study_find(struct study *study, const struct probes *probes, uint32_t block);
 

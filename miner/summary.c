@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/memory.h"
+#include "common/base/memory.h"
 
 void summary_init(struct summary *summary, const uint8_t *types, uint32_t count)
 {

@@ -5,7 +5,7 @@
 #ifndef GIMLET_MINER_SUMMARY_H
 #define GIMLET_MINER_SUMMARY_H
 
-#include "miner/hull.h"
+#include "miner/affine_hull.h"
 
 enum {
     SET_LIMIT = 3
@@ -30,7 +30,7 @@ struct summary {
     uint8_t types[BLOCK_VALUE_LIMIT];
     struct value_summary *values;
     struct pair_summary *pairs; /* x * count + y */
-    struct hull hull;
+    struct affine_hull hull;
 };
 
 void summary_init(struct summary *summary, const uint8_t *types, uint32_t count);

@@ -2,11 +2,12 @@
 
 #include <stdlib.h>
 
-#include "common/file.h"
-#include "fuzzer/findings/finding.h"
-#include "fuzzer/seeds.h"
+#include "common/base/file.h"
+#include "fuzzer/exec/input_files.h"
+#include "fuzzer/exec/observations.h"
+#include "fuzzer/store/finding.h"
+#include "graph/inferred_coverage.h"
 #include "graph/join.h"
-#include "graph/trail.h"
 #include "report/hidden.h"
 #include "report/hits.h"
 
@@ -17,20 +18,21 @@ struct meter {
     struct hidden_finder hidden;
     struct fault fault;
     struct crash crash;
-    struct trail trail;
-    struct buffer input;
+    struct inferred_coverage inferred;
+    struct owned_case input;
+    const struct notices *notices;
     index_array features, counted;
 };
 
 int coverage_add_corpus(struct coverage *coverage, const char *path, struct error *error)
 {
-    struct seeds seeds = {0};
-    int status = seeds_add(&seeds, path, error);
+    struct input_files seeds = {0};
+    int status = input_files_add(&seeds, path, error);
 
-    seeds_sort(&seeds);
+    input_files_sort(&seeds);
     array_each(seed, &seeds.files)
         array_push(&coverage->inputs, {.path = string_copy(seed->path)});
-    seeds_free(&seeds);
+    input_files_free(&seeds);
     return status;
 }
 
@@ -53,17 +55,17 @@ int coverage_add_campaign(struct coverage *coverage, const char *folder, struct 
 }
 
 int coverage_run_input(const struct covered_input *input, struct executor *executor,
-                       struct buffer *bytes, struct run *run, struct error *error)
+                       struct owned_case *test, const struct notices *notices, struct run *run,
+                       struct error *error)
 {
     *run = (struct run){.is_void = true};
-    /* A running campaign may have removed it. */
-    if (file_read_start(input->path, INPUT_LIMIT, bytes, error) < 0)
-        return file_exists(input->path) ? -1 : 0;
+    if (!input_read_or_skip(input->path, INPUT_LIMIT, test, notices))
+        return 0;
 
-    struct order order = {COMMAND_RUN, buffer_bytes(bytes), .fresh = input->is_finding,
-                          .check_leaks = input->is_finding};
+    struct request request = {COMMAND_RUN, case_view(test), .fresh = input->is_finding,
+                              .check_leaks = input->is_finding};
 
-    return executor_run(executor, &order, run, error);
+    return executor_run(executor, &request, run, error);
 }
 
 static bool arm_site(const void *program, const struct site *site, struct arm *arm)
@@ -106,9 +108,9 @@ static void absorb(struct meter *meter, uint32_t witness, const uint8_t *slots,
         array_push(&meter->counted, block);
         coverage->blocks.items[block].hits += slots ? MAX(slots[slot], 1U) : 1;
     }
-    trail_follow(&meter->trail, program,
-                 (struct indexes){meter->counted.items, meter->counted.count}, crash);
-    array_each(step, &meter->trail.steps) {
+    inferred_follow(&meter->inferred, program,
+                    (struct indexes){meter->counted.items, meter->counted.count}, crash);
+    array_each(step, &meter->inferred.steps) {
         struct covered_block *block = &coverage->blocks.items[step->block];
 
         block->inputs += witness != WITNESS_STARTUP;
@@ -122,7 +124,7 @@ static void find_crash(struct meter *meter, const struct run *run)
     const frame_array *stack = &meter->fault.stack;
 
     meter->crash.frames.count = 0;
-    meter->crash.counts = executor_results(meter->executor)->slots;
+    meter->crash.counts = executor_counts(meter->executor);
     if (run->outcome != OUTCOME_CRASH && run->outcome != OUTCOME_EXIT)
         return;
     fault_examine(&meter->fault, meter->examiner, meter->executor, run);
@@ -136,7 +138,7 @@ static int measure_input(struct meter *meter, uint32_t index, struct error *erro
     struct covered_input *input = &meter->coverage->inputs.items[index];
     struct run run;
 
-    if (coverage_run_input(input, meter->executor, &meter->input, &run, error) < 0)
+    if (coverage_run_input(input, meter->executor, &meter->input, meter->notices, &run, error) < 0)
         return -1;
     if (run.is_void)
         return 0;
@@ -144,7 +146,7 @@ static int measure_input(struct meter *meter, uint32_t index, struct error *erro
     executor_features(meter->executor, &meter->features);
     find_crash(meter, &run);
     absorb(meter, index, meter->crash.counts, &meter->crash);
-    hidden_absorb(&meter->hidden, executor_results(meter->executor), index, meter->coverage);
+    hidden_absorb(&meter->hidden, meter->executor, index, meter->coverage);
     return 0;
 }
 
@@ -167,8 +169,9 @@ int coverage_measure(struct coverage *coverage, struct target *target, struct er
 {
     struct meter meter = {
         .coverage = coverage,
-        .executor =
-            executor_create(target, true, (struct arming){arm_site, &target->program}, error),
+        .executor = executor_create(
+            target, (struct executor_plan){.arming = {arm_site, &target->program}}, error),
+        .notices = &target->options.notices,
         .examiner = examiner_create(&target->program),
     };
 
@@ -181,8 +184,8 @@ int coverage_measure(struct coverage *coverage, struct target *target, struct er
     hidden_finder_free(&meter.hidden);
     fault_free(&meter.fault);
     array_free(&meter.crash.frames);
-    trail_free(&meter.trail);
-    buffer_free(&meter.input);
+    inferred_free(&meter.inferred);
+    case_free(&meter.input);
     array_free(&meter.features);
     array_free(&meter.counted);
     return status;

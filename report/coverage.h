@@ -53,9 +53,10 @@ int coverage_measure(struct coverage *coverage, struct target *target, struct er
 void coverage_merge(struct coverage *coverage, const struct coverage *part, const uint32_t *blocks);
 void coverage_free(struct coverage *coverage);
 
-/* Runs a listed input on an executor, through `bytes`. A file that is gone gives a void run. */
+/* Runs a listed input on an executor, through `test`. A bad file gives a void run. */
 int coverage_run_input(const struct covered_input *input, struct executor *executor,
-                       struct buffer *bytes, struct run *run, struct error *error);
+                       struct owned_case *test, const struct notices *notices, struct run *run,
+                       struct error *error);
 
 static inline bool coverage_reached(const struct coverage *coverage, uint32_t block)
 {

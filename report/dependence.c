@@ -6,7 +6,7 @@
 enum {
     /* How many must show the same operands before those are taken to be fixed. */
     ENOUGH_INPUTS = 16,
-    ENOUGH_PROBES = 3,
+    ENOUGH_VARIATIONS = 3,
 };
 
 /* Besides a block, what stands for the writers of a variable. */
@@ -122,33 +122,34 @@ static enum dependence dependence_of_constant(const struct frontier *frontier,
 
     if (index == NONE)
         return DEPENDS_UNKNOWN;
-    return frontier->sightings.items[index].varies ? DEPENDS_ON_INPUT : DEPENDS_ON_SETTING;
+    return frontier->comparisons.items[index].varies ? DEPENDS_ON_INPUT : DEPENDS_ON_SETTING;
 }
 
-/* A coarse probe that changes the byte which matters is likely to spoil the way to a rare branch.
+/* A coarse variation that changes the byte which matters is likely to spoil the way to a rare
+ * branch.
  */
 static bool seems_fixed(const struct frontier *frontier, uint32_t index)
 {
     const struct coverage *coverage = frontier->coverage;
-    const struct sighting *sighting = &frontier->sightings.items[index];
+    const struct observed_comparison *observed = &frontier->comparisons.items[index];
     uint32_t inputs = coverage->blocks.items[frontier->blockers.items[index].block].inputs;
     bool is_common = inputs >= coverage->inputs.count / 2;
 
     if (inputs >= ENOUGH_INPUTS)
-        return sighting->runs >= ENOUGH_INPUTS;
-    return sighting->runs >= ENOUGH_PROBES &&
-           (sighting->was_probed_finely || (sighting->was_probed && is_common));
+        return observed->runs >= ENOUGH_INPUTS;
+    return observed->runs >= ENOUGH_VARIATIONS &&
+           (observed->was_varied_finely || (observed->was_varied && is_common));
 }
 
 enum dependence frontier_dependence(const struct frontier *frontier, uint32_t index)
 {
     const struct program *program = frontier->coverage->program;
     const struct blocker *blocker = &frontier->blockers.items[index];
-    const struct sighting *sighting = &frontier->sightings.items[index];
+    const struct observed_comparison *observed = &frontier->comparisons.items[index];
 
     if (blocker->kind != BLOCKER_BRANCH)
         return DEPENDS_UNKNOWN;
-    if (sighting->varies)
+    if (observed->varies)
         return DEPENDS_ON_INPUT;
 
     struct clues clues = clues_of(program, blocker->block);
@@ -157,14 +158,14 @@ enum dependence frontier_dependence(const struct frontier *frontier, uint32_t in
         return clues.allocation ? DEPENDS_ON_ALLOCATION : DEPENDS_ON_SETTING;
     if (clues.environment)
         return DEPENDS_ON_SETTING;
-    if (clues.allocation && (sighting->hook == NONE || clues.result))
+    if (clues.allocation && (observed->hook == NONE || clues.result))
         return DEPENDS_ON_ALLOCATION;
-    if (sighting->hook == NONE)
+    if (observed->hook == NONE)
         return clues.read && !clues.result && is_never_set(frontier, clues.read)
                    ? dependence_of_constant(frontier, clues.read)
                    : DEPENDS_UNKNOWN;
     /* A checksum test returns the same value for nearly every input. */
-    if (clues.result && program->map.hooks.items[sighting->hook].kind < HOOK_MEMORY)
+    if (clues.result && program->map.hooks.items[observed->hook].kind < HOOK_MEMORY)
         return DEPENDS_UNKNOWN;
     return seems_fixed(frontier, index) ? dependence_of_constant(frontier, clues.read)
                                         : DEPENDS_UNKNOWN;

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 enum {
     CASES_SHOWN = 4
@@ -94,7 +94,7 @@ void frontier_describe_way(const struct frontier *frontier, uint32_t index, stru
 {
     const struct map *map = &frontier->coverage->program->map;
     const struct blocker *blocker = &frontier->blockers.items[index];
-    uint32_t hook = frontier->sightings.items[index].hook;
+    uint32_t hook = frontier->comparisons.items[index].hook;
     struct place next = blocker_next_place(map, blocker);
 
     switch (blocker->kind) {
@@ -121,8 +121,9 @@ void frontier_describe_way(const struct frontier *frontier, uint32_t index, stru
     }
 }
 
-static void describe_comparison(const struct map_hook *hook, const struct sighting *sighting,
-                                struct buffer *wanted, struct buffer *closest)
+static void describe_comparison(const struct map_hook *hook,
+                                const struct observed_comparison *observed, struct buffer *wanted,
+                                struct buffer *closest)
 {
     /* What is wanted if the comparison was always false, and if it was always true. */
     static const char *const signs[RELATION_KINDS][2] = {
@@ -130,7 +131,7 @@ static void describe_comparison(const struct map_hook *hook, const struct sighti
         [RELATION_LT] = {"< ", ">= "},  [RELATION_LE] = {"<= ", "> "},
         [RELATION_GT] = {"> ", "<= "},  [RELATION_GE] = {">= ", "< "},
     };
-    bool was_true = sighting->outcomes[1];
+    bool was_true = observed->outcomes[1];
     uint64_t bias = hook_tests_range(hook) ? hook->bias : 0;
 
     if (bias) {
@@ -140,8 +141,8 @@ static void describe_comparison(const struct map_hook *hook, const struct sighti
     } else {
         buffer_append_text(wanted, signs[hook->relation][was_true]);
     }
-    append_number(wanted, hook, sighting->numbers[1] - bias);
-    append_number(closest, hook, sighting->numbers[0] - bias);
+    append_number(wanted, hook, observed->numbers[1] - bias);
+    append_number(closest, hook, observed->numbers[0] - bias);
 }
 
 static bool is_literal(const struct map *map, const struct map_hook *hook, const uint8_t *bytes,
@@ -158,14 +159,14 @@ static bool is_literal(const struct map *map, const struct map_hook *hook, const
 }
 
 static void describe_bytes(const struct map *map, const struct map_hook *hook,
-                           const struct sighting *sighting, struct buffer *wanted,
+                           const struct observed_comparison *observed, struct buffer *wanted,
                            struct buffer *closest)
 {
-    const struct logged_bytes *seen = &sighting->bytes;
+    const struct logged_bytes *seen = &observed->bytes;
     size_t goal = is_literal(map, hook, seen->bytes[1], seen->sizes[1]) ||
                   !is_literal(map, hook, seen->bytes[0], seen->sizes[0]);
 
-    buffer_append_text(wanted, sighting->outcomes[1] ? "not " : "");
+    buffer_append_text(wanted, observed->outcomes[1] ? "not " : "");
     append_quoted(wanted, seen->bytes[goal], seen->sizes[goal]);
     append_quoted(closest, seen->bytes[!goal], seen->sizes[!goal]);
 }
@@ -174,22 +175,22 @@ bool frontier_describe_values(const struct frontier *frontier, uint32_t index,
                               struct buffer *wanted, struct buffer *closest)
 {
     const struct map *map = &frontier->coverage->program->map;
-    const struct sighting *sighting = &frontier->sightings.items[index];
+    const struct observed_comparison *observed = &frontier->comparisons.items[index];
     uint32_t way = frontier->blockers.items[index].way;
 
     /* A comparison that has gone both ways is not what blocks. */
-    if (sighting->input == NONE || (sighting->outcomes[0] && sighting->outcomes[1]))
+    if (observed->input == NONE || (observed->outcomes[0] && observed->outcomes[1]))
         return false;
 
-    const struct map_hook *hook = &map->hooks.items[sighting->hook];
+    const struct map_hook *hook = &map->hooks.items[observed->hook];
 
     if (hook->kind == HOOK_COMPARE) {
-        describe_comparison(hook, sighting, wanted, closest);
+        describe_comparison(hook, observed, wanted, closest);
     } else if (hook->kind != HOOK_SWITCH) {
-        describe_bytes(map, hook, sighting, wanted, closest);
+        describe_bytes(map, hook, observed, wanted, closest);
     } else if (way) {
         append_cases(wanted, map, hook, way);
-        append_number(closest, hook, sighting->numbers[0]);
+        append_number(closest, hook, observed->numbers[0]);
     }
     return hook->kind != HOOK_SWITCH || way;
 }

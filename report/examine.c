@@ -3,16 +3,17 @@
 
 #include <stdlib.h>
 
-#include "common/hash.h"
+#include "common/base/hash.h"
+#include "fuzzer/exec/observations.h"
 #include "graph/join.h"
 
 enum {
-    PROBES_PER_INPUT = 128,
-    PROBE_LIMIT = 4096,
+    VARIATIONS_PER_INPUT = 128,
+    VARIATION_LIMIT = 4096,
 };
 
-#define PROBE_TIME_LIMIT (100 * MILLISECOND)
-#define PROBING_TIME (3 * SECOND)
+#define VARIATION_TIME_LIMIT (100 * MILLISECOND)
+#define VARYING_TIME (3 * SECOND)
 
 /* A hook of the target that some blockers share, as the ways of a switch do. */
 struct watch {
@@ -29,7 +30,9 @@ struct examination {
     ARRAY(struct watch) watches;
     index_array touched; /* watches, in this run */
     uint32_t run;
-    struct buffer input, probe;
+    struct owned_case input;
+    struct buffer variation;
+    struct cmplog log;
 };
 
 static void plan_watches(struct examination *examination, const struct contribution *contribution)
@@ -39,8 +42,8 @@ static void plan_watches(struct examination *examination, const struct contribut
     const struct map *map = &contribution->target->program.map;
     struct table by_hook = {0};
 
-    for (uint32_t i = 0; i < frontier->sightings.count; i++) {
-        uint32_t hook = frontier->sightings.items[i].hook;
+    for (uint32_t i = 0; i < frontier->comparisons.count; i++) {
+        uint32_t hook = frontier->comparisons.items[i].hook;
 
         if (hook == NONE)
             continue;
@@ -90,20 +93,18 @@ static struct indexes note_operands(struct examination *examination, uint32_t ho
     return (struct indexes){watch->blockers.items, watch->blockers.count};
 }
 
-static void read_numbers(struct examination *examination, const struct hook_log *log,
-                         uint32_t input)
+static void read_numbers(struct examination *examination, const struct cmplog *log, uint32_t input)
 {
     struct frontier *frontier = examination->frontier;
-    uint32_t count = word_load(&log->number_count);
 
-    for (uint32_t i = 0; i < MIN(count, NUMBER_LOG_LIMIT); i++) {
-        struct logged_numbers entry = log->numbers[i];
+    for (uint32_t i = 0; i < log->numbers.count; i++) {
+        struct logged_numbers entry = log->numbers.items[i];
         struct indexes blockers =
             note_operands(examination, entry.hook,
                           hash_combine(hash_combine(0, entry.values[0]), entry.values[1]));
 
         for (uint32_t j = 0; j < blockers.count && input != NONE; j++)
-            sighting_add_numbers(&frontier->sightings.items[blockers.items[j]],
+            observed_add_numbers(&frontier->comparisons.items[blockers.items[j]],
                                  &frontier->coverage->program->map,
                                  &frontier->blockers.items[blockers.items[j]], entry.values, input);
     }
@@ -111,29 +112,29 @@ static void read_numbers(struct examination *examination, const struct hook_log 
 
 static uint64_t hash_side(const struct logged_bytes *entry, size_t side)
 {
-    return hash_bytes(entry->bytes[side], MIN((size_t)entry->sizes[side], EDIT_SIZE));
+    return hash_bytes(entry->bytes[side], entry->sizes[side]);
 }
 
-static void read_bytes(struct examination *examination, const struct hook_log *log, uint32_t input)
+static void read_bytes(struct examination *examination, const struct cmplog *log, uint32_t input)
 {
-    uint32_t count = word_load(&log->bytes_count);
-
-    for (uint32_t i = 0; i < MIN(count, BYTES_LOG_LIMIT); i++) {
-        struct logged_bytes entry = log->bytes[i];
+    for (uint32_t i = 0; i < log->bytes.count; i++) {
+        struct logged_bytes entry = log->bytes.items[i];
         struct indexes blockers = note_operands(
             examination, entry.hook, hash_combine(hash_side(&entry, 0), hash_side(&entry, 1)));
 
         for (uint32_t j = 0; j < blockers.count && input != NONE; j++)
-            sighting_add_bytes(&examination->frontier->sightings.items[blockers.items[j]], &entry,
+            observed_add_bytes(&examination->frontier->comparisons.items[blockers.items[j]], &entry,
                                input);
     }
 }
 
-/* `input` is NONE for a probe, which can show that operands vary but is nobody's closest input. */
+/* `input` is NONE for a variation, which can show that operands vary but is nobody's closest input.
+ */
 static void read_log(struct examination *examination, uint32_t input)
 {
-    const struct hook_log *log = &executor_results(examination->executor)->log;
+    struct cmplog *log = &examination->log;
 
+    executor_cmplog(examination->executor, log);
     examination->run++;
     examination->touched.count = 0;
     read_numbers(examination, log, input);
@@ -144,10 +145,11 @@ static void read_log(struct examination *examination, uint32_t input)
         if (!watch->runs++)
             watch->first_digest = watch->digest;
         array_each(blocker, &watch->blockers) {
-            struct sighting *sighting = &examination->frontier->sightings.items[*blocker];
+            struct observed_comparison *observed =
+                &examination->frontier->comparisons.items[*blocker];
 
-            sighting->runs++;
-            sighting->varies |= watch->digest != watch->first_digest;
+            observed->runs++;
+            observed->varies |= watch->digest != watch->first_digest;
         }
     }
 }
@@ -160,7 +162,8 @@ static int replay_inputs(struct examination *examination, struct range inputs, s
 
         if (input->outcome >= OUTCOME_TIMEOUT)
             continue;
-        if (coverage_run_input(input, examination->executor, &examination->input, &run, error) < 0)
+        if (coverage_run_input(input, examination->executor, &examination->input, NULL, &run,
+                               error) < 0)
             return -1;
         if (!run.is_void)
             read_log(examination, i);
@@ -168,61 +171,63 @@ static int replay_inputs(struct examination *examination, struct range inputs, s
     return 0;
 }
 
-/* Inverts one of `count` equal parts of the input, or for the last probe lengthens it. */
-static void make_probe(struct buffer *probe, struct bytes input, size_t part, size_t count)
+/* Inverts one of `count` equal parts of the input, or for the last variation lengthens it. */
+static void make_variation(struct buffer *variation, struct bytes input, size_t part, size_t count)
 {
-    buffer_assign(probe, input);
+    buffer_assign(variation, input);
     if (part == count)
-        buffer_append_text(probe, "probe");
+        buffer_append_text(variation, "probe");
     else
         for (size_t i = input.size * part / count; i < input.size * (part + 1) / count; i++)
-            probe->data[i] ^= UINT8_MAX;
+            variation->data[i] ^= UINT8_MAX;
 }
 
-static int probe_input(struct examination *examination, uint32_t input, uint64_t deadline,
-                       struct error *error)
+static int variation_input(struct examination *examination, uint32_t input, uint64_t deadline,
+                           struct error *error)
 {
     struct frontier *frontier = examination->frontier;
     struct run run;
 
     if (coverage_run_input(&frontier->coverage->inputs.items[input], examination->executor,
-                           &examination->input, &run, error) < 0)
+                           &examination->input, NULL, &run, error) < 0)
         return -1;
 
-    struct order order = {COMMAND_RUN, .time_limit = PROBE_TIME_LIMIT + 2 * run.duration};
-    size_t count = MIN(examination->input.size, PROBES_PER_INPUT);
+    struct request request = {COMMAND_RUN, .time_limit = VARIATION_TIME_LIMIT + 2 * run.duration};
+    size_t count = MIN(examination->input.input.size, VARIATIONS_PER_INPUT);
 
     for (size_t part = 0; part <= count; part++) {
         if (clock_now() > deadline)
             return 0;
-        make_probe(&examination->probe, buffer_bytes(&examination->input), part, count);
-        order.input = buffer_bytes(&examination->probe);
-        if (executor_run(examination->executor, &order, &run, error) < 0)
+        make_variation(&examination->variation, buffer_bytes(&examination->input.input), part,
+                       count);
+        request.test =
+            (struct test_case){buffer_bytes(&examination->variation), &examination->input.extras};
+        if (executor_run(examination->executor, &request, &run, error) < 0)
             return -1;
         if (!run.is_void)
             read_log(examination, NONE);
     }
-    array_each(sighting, &frontier->sightings) {
-        if (sighting->input != input)
+    array_each(observed, &frontier->comparisons) {
+        if (observed->input != input)
             continue;
-        sighting->was_probed = true;
-        sighting->was_probed_finely = count == examination->input.size;
+        observed->was_varied = true;
+        observed->was_varied_finely = count == examination->input.input.size;
     }
     return 0;
 }
 
 /* A corpus keeps no input for merely changing a value, so a constant one proves little. */
-static int probe_constants(struct examination *examination, struct range inputs,
-                           struct error *error)
+static int variation_constants(struct examination *examination, struct range inputs,
+                               struct error *error)
 {
-    uint32_t last_run = examination->run + PROBE_LIMIT;
-    uint64_t deadline = clock_now() + PROBING_TIME;
+    uint32_t last_run = examination->run + VARIATION_LIMIT;
+    uint64_t deadline = clock_now() + VARYING_TIME;
 
-    array_each(sighting, &examination->frontier->sightings)
-        if (!sighting->varies && !sighting->was_probed &&
-            sighting->input - inputs.first < inputs.count && examination->run < last_run &&
+    array_each(observed, &examination->frontier->comparisons)
+        if (!observed->varies && !observed->was_varied &&
+            observed->input - inputs.first < inputs.count && examination->run < last_run &&
             clock_now() < deadline &&
-            probe_input(examination, sighting->input, deadline, error) < 0)
+            variation_input(examination, observed->input, deadline, error) < 0)
             return -1;
     return 0;
 }
@@ -235,11 +240,12 @@ int frontier_examine(struct frontier *frontier, const struct contribution *contr
 
     plan_watches(&examination, contribution);
     if (examination.watches.count) {
-        examination.executor = executor_create(contribution->target, true,
-                                               (struct arming){arm_site, &examination}, error);
+        examination.executor =
+            executor_create(contribution->target,
+                            (struct executor_plan){.arming = {arm_site, &examination}}, error);
         failed = !examination.executor ||
                  replay_inputs(&examination, contribution->inputs, error) < 0 ||
-                 probe_constants(&examination, contribution->inputs, error) < 0;
+                 variation_constants(&examination, contribution->inputs, error) < 0;
     }
     executor_free(examination.executor);
     array_each(watch, &examination.watches)
@@ -247,7 +253,8 @@ int frontier_examine(struct frontier *frontier, const struct contribution *contr
     array_free(&examination.watches);
     array_free(&examination.touched);
     free(examination.watch_of);
-    buffer_free(&examination.input);
-    buffer_free(&examination.probe);
+    case_free(&examination.input);
+    cmplog_free(&examination.log);
+    buffer_free(&examination.variation);
     return failed ? -1 : 0;
 }

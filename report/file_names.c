@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "common/file.h"
-#include "patchmap/repository.h"
+#include "common/base/file.h"
+#include "patchmap/git/repository.h"
 
 char *file_locate(const char *in_map, const char *root)
 {

@@ -19,7 +19,7 @@ void frontier_free(struct frontier *frontier)
     free((bool *)frontier->terrain.reached);
     terrain_free(&frontier->terrain);
     array_free(&frontier->blockers);
-    array_free(&frontier->sightings);
+    array_free(&frontier->comparisons);
     free(frontier->writers);
     *frontier = (struct frontier){0};
 }
@@ -29,7 +29,7 @@ void frontier_rank(struct frontier *frontier)
     blockers_list(&frontier->terrain, &frontier->blockers);
     blockers_rank(&frontier->terrain, &frontier->blockers, UINT32_MAX);
     array_each(blocker, &frontier->blockers)
-        array_push(&frontier->sightings, sighting_of(frontier->coverage->program, blocker));
+        array_push(&frontier->comparisons, observed_of(frontier->coverage->program, blocker));
 }
 
 uint32_t frontier_find(const struct frontier *frontier, const struct blocker *blocker)
@@ -54,14 +54,14 @@ uint32_t frontier_add_before(struct frontier *frontier, uint32_t block)
         return known;
     blocker_measure(&frontier->terrain, &found);
     array_push(&frontier->blockers, found);
-    array_push(&frontier->sightings, sighting_of(frontier->coverage->program, &found));
+    array_push(&frontier->comparisons, observed_of(frontier->coverage->program, &found));
     return frontier->blockers.count - 1;
 }
 
 const char *frontier_nearest_input(const struct frontier *frontier, uint32_t index)
 {
     const struct coverage *coverage = frontier->coverage;
-    uint32_t input = frontier->sightings.items[index].input;
+    uint32_t input = frontier->comparisons.items[index].input;
 
     if (input == NONE)
         input = coverage->blocks.items[frontier->blockers.items[index].block].witness;

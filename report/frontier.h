@@ -11,7 +11,7 @@
 #define GIMLET_REPORT_FRONTIER_H
 
 #include "graph/blockers.h"
-#include "report/sighting.h"
+#include "report/observed_comparison.h"
 
 /* What a blocker's condition seems to hang on, which decides the remedy. */
 enum dependence {
@@ -25,8 +25,8 @@ struct frontier {
     const struct coverage *coverage;
     struct terrain terrain;
     blocker_array blockers;
-    ARRAY(struct sighting) sightings; /* one for each blocker */
-    uint32_t *writers;                /* by string: what writes a variable or field of that name */
+    ARRAY(struct observed_comparison) comparisons; /* one for each blocker */
+    uint32_t *writers; /* by string: what writes a variable or field of that name */
 };
 
 /* It starts with no blockers. The coverage must outlive it. */
@@ -53,7 +53,8 @@ struct contribution {
     const uint32_t *blocks; /* the coverage's for each of the target's; NULL if they are the same */
 };
 
-/* Replays the inputs with the blockers' comparisons logged, and fills in the sightings. */
+/* Replays the inputs with the blockers' comparisons logged, and fills in the observed comparisons.
+ */
 int frontier_examine(struct frontier *frontier, const struct contribution *contribution,
                      struct error *error);
 

@@ -2,7 +2,8 @@
 #ifndef GIMLET_REPORT_HIDDEN_H
 #define GIMLET_REPORT_HIDDEN_H
 
-#include "fuzzer/findings/symbolizer.h"
+#include "fuzzer/exec/observations.h"
+#include "fuzzer/triage/symbolizer.h"
 #include "report/coverage.h"
 
 /* A zeroed one is ready. */
@@ -10,10 +11,11 @@ struct hidden_finder {
     struct symbolizer *symbolizer;
     struct table seen; /* hooks with the places that they called */
     frame_array frames;
+    struct cmplog log;
 };
 
 /* Adds the new edges in the log of a run that had the hooks of indirect calls armed. */
-void hidden_absorb(struct hidden_finder *finder, const struct results *results, uint32_t witness,
+void hidden_absorb(struct hidden_finder *finder, const struct executor *executor, uint32_t witness,
                    struct coverage *coverage);
 void hidden_finder_free(struct hidden_finder *finder);
 

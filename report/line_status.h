@@ -2,7 +2,7 @@
 #ifndef GIMLET_REPORT_LINE_STATUS_H
 #define GIMLET_REPORT_LINE_STATUS_H
 
-#include "patchmap/changed_code.h"
+#include "patchmap/marks/changed_code.h"
 #include "report/frontier.h"
 
 enum line_state {

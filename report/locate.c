@@ -1,9 +1,9 @@
 /* Names places by file and line, or where there is none by module and offset. */
 #include "report/report.h"
 
-#include "common/file.h"
-#include "common/text.h"
-#include "fuzzer/binary/binary.h"
+#include "common/base/file.h"
+#include "common/base/text.h"
+#include "fuzzer/exec/binary.h"
 
 static void locate_in_module(const struct report *report, uint32_t block, struct location *location,
                              struct buffer *code)
@@ -23,7 +23,7 @@ struct location report_locate(const struct report *report, uint32_t block, struc
 {
     const struct map *map = &report->join.program.map;
     struct location location = {
-        .file = place.line ? census_file(&report->census, place.file) : NULL,
+        .file = place.line ? summary_file(&report->summary, place.file) : NULL,
         .function = map_text(map, map_function_of(map, block)->name),
     };
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/file.h"
-#include "fuzzer/store.h"
+#include "common/base/file.h"
+#include "fuzzer/store/store.h"
 
 const char *part_recorded(const struct part *part, const char *key)
 {

@@ -2,7 +2,7 @@
 #ifndef GIMLET_REPORT_PART_H
 #define GIMLET_REPORT_PART_H
 
-#include "common/json.h"
+#include "common/base/json.h"
 #include "report/coverage.h"
 #include "report/timeline.h"
 

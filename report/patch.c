@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "patchmap/marks.h"
+#include "patchmap/marks/marks.h"
 
 static void add_line(struct patch *patch, const struct changed_code *code,
-                     const struct changed_line *line, const struct census *census,
+                     const struct changed_line *line, const struct coverage_summary *summary,
                      struct frontier *frontier)
 {
     struct line_status status = line_status_of(code, line, frontier);
@@ -18,16 +18,17 @@ static void add_line(struct patch *patch, const struct changed_code *code,
         struct place built = map->lines.items[code->parts.items[line->parts.first].in_map].place;
 
         number = built.line;
-        if (census_file(census, built.file))
-            file = census_file(census, built.file)->name;
+        if (summary_file(summary, built.file))
+            file = summary_file(summary, built.file)->name;
     }
     patch->counts[status.state]++;
     array_push(&patch->lines, {string_copy(file), memory_copy(line->text.data, line->text.size),
                                number, line->is_deletion, status});
 }
 
-int patch_assess(struct patch *patch, const struct change *change, const struct census *census,
-                 struct frontier *frontier, struct error *error)
+int patch_assess(struct patch *patch, const struct change *change,
+                 const struct coverage_summary *summary, struct frontier *frontier,
+                 struct error *error)
 {
     struct changed_code code = {0};
     struct marks marks;
@@ -46,7 +47,7 @@ int patch_assess(struct patch *patch, const struct change *change, const struct 
     }
     array_each(line, &code.lines)
         if (line->parts.count || path_is_source(line->source->path))
-            add_line(patch, &code, line, census, frontier);
+            add_line(patch, &code, line, summary, frontier);
     changed_code_free(&code);
     marks_close(&marks);
     return status;

@@ -2,8 +2,8 @@
 #ifndef GIMLET_REPORT_PATCH_H
 #define GIMLET_REPORT_PATCH_H
 
-#include "report/census.h"
 #include "report/line_status.h"
+#include "report/summary.h"
 
 struct patch_line {
     char *file, *code;
@@ -20,8 +20,9 @@ struct patch {
 };
 
 /* The frontier gains any blockers of changed lines that it lacks. */
-int patch_assess(struct patch *patch, const struct change *change, const struct census *census,
-                 struct frontier *frontier, struct error *error);
+int patch_assess(struct patch *patch, const struct change *change,
+                 const struct coverage_summary *summary, struct frontier *frontier,
+                 struct error *error);
 void patch_free(struct patch *patch);
 
 #endif

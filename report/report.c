@@ -2,8 +2,9 @@
 
 #include <stdlib.h>
 
-#include "common/file.h"
-#include "patchmap/repository.h"
+#include "common/base/file.h"
+#include "patchmap/git/repository.h"
+#include "patchmap/load.h"
 #include "report/file_names.h"
 
 #define warn(report, ...) array_push(&(report)->warnings, string_format(__VA_ARGS__))
@@ -100,7 +101,7 @@ static int assess_patch(struct report *report, const struct report_options *opti
                           error)
             : load_recorded_change(recorded, options->repository, error);
     int status =
-        change ? patch_assess(&report->patch, change, &report->census, &report->frontier, error)
+        change ? patch_assess(&report->patch, change, &report->summary, &report->frontier, error)
                : -1;
 
     change_free(change);
@@ -149,7 +150,7 @@ static void warn_of_sources(struct report *report, enum source_state state, cons
     struct buffer names = {0};
     uint32_t count = 0;
 
-    array_each(file, &report->census.files)
+    array_each(file, &report->summary.files)
         if (file->source.state == state && count++ < named)
             buffer_printf(&names, "%s%s", count > 1 ? ", " : "", file->name);
     if (count > named)
@@ -178,8 +179,8 @@ static int fill(struct report *report, const struct report_options *options, str
     if (load_parts(report, options, error) < 0 || find_root(report, options->repository, error) < 0)
         return -1;
     merge_parts(report);
-    census_build(&report->census, &report->coverage, report->parts.items, report->parts.count,
-                 report->root);
+    coverage_summary_build(&report->summary, &report->coverage, report->parts.items,
+                           report->parts.count, report->root);
     gather_warnings(report);
     return study_frontier(report, options, error);
 }
@@ -202,7 +203,7 @@ void report_free(struct report *report)
     array_free(&report->uncalled);
     patch_free(&report->patch);
     frontier_free(&report->frontier);
-    census_free(&report->census);
+    coverage_summary_free(&report->summary);
     coverage_free(&report->coverage);
     array_free(&report->origins);
     join_free(&report->join);
@@ -229,7 +230,7 @@ void report_differences(const struct report *report, uint32_t part, difference_a
         struct difference difference = {.function = i};
 
         range_each(block, map->functions.items[i].blocks) {
-            if (report->census.block_parts[block] != (part_set)1 << part)
+            if (report->summary.block_parts[block] != (part_set)1 << part)
                 continue;
             difference.edges += map->blocks.items[block].counter != NONE;
             difference.blocks += !(map->blocks.items[block].flags & BLOCK_EMPTY);

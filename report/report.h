@@ -24,7 +24,7 @@ struct report {
     struct join join;
     ARRAY(struct origin) origins; /* by function of the joined program */
     struct coverage coverage;     /* of all the parts, in the joined program */
-    struct census census;
+    struct coverage_summary summary;
     struct frontier frontier;
     uint32_t ranked; /* of its blockers; any others are only in the way of the patch */
     uncalled_array uncalled;

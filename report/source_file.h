@@ -4,8 +4,8 @@
 
 #include <time.h>
 
-#include "common/buffer.h"
-#include "common/memory.h"
+#include "common/base/buffer.h"
+#include "common/base/memory.h"
 
 enum source_state {
     SOURCE_CURRENT,

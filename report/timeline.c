@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 const char *const series_names[SERIES_COUNT] = {
     [SERIES_SECONDS] = "seconds",

@@ -2,8 +2,8 @@
 #ifndef GIMLET_REPORT_TIMELINE_H
 #define GIMLET_REPORT_TIMELINE_H
 
-#include "common/buffer.h"
-#include "common/memory.h"
+#include "common/base/buffer.h"
+#include "common/base/memory.h"
 
 enum {
     TIMELINE_LIMIT = 1 << 26, /* bytes */

@@ -6,9 +6,9 @@
 
 #include <stdlib.h>
 
-#include "common/file.h"
-#include "common/hash.h"
-#include "common/text.h"
+#include "common/base/file.h"
+#include "common/base/hash.h"
+#include "common/base/text.h"
 
 #define EMBED(name, path)                                                                          \
     extern const char name[];                                                                      \
@@ -131,7 +131,7 @@ static json_t *describe_invariants(const struct report *report, const struct lis
             uint32_t string = intern_find(strings, invariant_file(checks, invariant));
             struct buffer claim = {0};
 
-            if (invariant->reused || census_file(&report->census, string) != file)
+            if (invariant->reused || summary_file(&report->summary, string) != file)
                 continue;
             invariant_describe(checks, invariant, &claim);
             if (table_add(&shown, hash_combine(hash_text(buffer_text(&claim)), invariant->line)))
@@ -170,7 +170,7 @@ void report_write_html(const struct report *report, struct buffer *out)
                   page_style, page_markup);
     append_data(out, "report", report_json(report));
     append_data(out, "extras", describe_extras(report));
-    array_each(file, &report->census.files)
+    array_each(file, &report->summary.files)
         append_data(out, "source", describe_source(report, file));
     buffer_printf(out, "<script>\n%s</script>\n</body>\n</html>\n", page_script);
 }

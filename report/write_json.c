@@ -156,7 +156,7 @@ static json_t *describe_differences(const struct report *report, uint32_t part)
 static json_t *describe_part(const struct report *report, uint32_t index)
 {
     const struct part *part = &report->parts.items[index];
-    const struct share *share = &report->census.shares[index];
+    const struct share *share = &report->summary.shares[index];
     json_t *command = json_array();
 
     for (char *const *argument = part->argv.items; *argument; argument++)
@@ -193,7 +193,7 @@ static json_t *describe_files(const struct report *report)
         [SOURCE_CURRENT] = "current", [SOURCE_CHANGED] = "changed", [SOURCE_MISSING] = "missing"};
     json_t *list = json_array();
 
-    array_each(file, &report->census.files) {
+    array_each(file, &report->summary.files) {
         json_t *object = json_pack("{s:o, s:s}", "file", json_text(file->name), "source",
                                    states[file->source.state]);
 
@@ -259,7 +259,7 @@ json_t *report_json(const struct report *report)
                              (json_int_t)report->coverage.inputs.count);
     json_t *warnings = json_array(), *parts = json_array(), *findings = json_array();
 
-    set_tallies(root, report->census.tallies);
+    set_tallies(root, report->summary.tallies);
     array_each(warning, &report->warnings)
         json_array_append_new(warnings, json_text(*warning));
     for (uint32_t i = 0; i < report->parts.count; i++)

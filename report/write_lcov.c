@@ -96,7 +96,7 @@ static void write_branches(const struct report *report, const struct listed_file
 
             if ((block->exit != EXIT_CONDITION && block->exit != EXIT_SWITCH) ||
                 !block->exit_place.line ||
-                census_file(&report->census, block->exit_place.file) != file)
+                summary_file(&report->summary, block->exit_place.file) != file)
                 continue;
             table_put(&on_line, block->exit_place.line, ordinal);
             write_ways(&report->coverage, i, ordinal, &tally, out);
@@ -108,7 +108,7 @@ static void write_branches(const struct report *report, const struct listed_file
 
 void report_write_lcov(const struct report *report, struct buffer *out)
 {
-    array_each(file, &report->census.files) {
+    array_each(file, &report->summary.files) {
         const struct tally *lines = &file->tallies[MEASURE_LINES];
 
         if (!lines->total)

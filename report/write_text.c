@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 enum {
     CODE_WIDTH = 94,
@@ -46,7 +46,7 @@ static void write_totals(const struct report *report, struct buffer *out)
 
     buffer_printf(out, "Coverage of %u input%s\n", inputs, plural(inputs));
     for (size_t i = 0; i < MEASURES; i++) {
-        const struct tally *tally = &report->census.tallies[i];
+        const struct tally *tally = &report->summary.tallies[i];
 
         /* Rounded down, so that 100% means all. */
         uint64_t permille = tally->total ? tally->covered * UINT64_C(1000) / tally->total : 0;
@@ -62,7 +62,7 @@ static void write_shares(const struct report *report, struct buffer *out)
     buffer_printf(out, "\nEdges by folder\n  %7s %7s %7s %7s\n", "inputs", "covered", "added",
                   "alone");
     for (uint32_t i = 0; i < report->parts.count; i++) {
-        const struct share *share = &report->census.shares[i];
+        const struct share *share = &report->summary.shares[i];
 
         buffer_printf(out, "  %7u %7u %7u %7u  ", report->parts.items[i].inputs.count,
                       share->covered[MEASURE_EDGES], share->added[MEASURE_EDGES],
@@ -219,7 +219,7 @@ static bool has_finding(const struct part *part, const char *id)
 static void write_own(const struct report *report, uint32_t index, uint32_t top, struct buffer *out)
 {
     const struct part *part = &report->parts.items[index], *other = &report->parts.items[!index];
-    const uint32_t *alone = report->census.shares[index].alone;
+    const uint32_t *alone = report->summary.shares[index].alone;
     difference_array differences = {0};
 
     buffer_printf(out, "\nOnly in %c: %u edge%s, %u line%s, %u function%s\n", 'A' + index,
@@ -253,7 +253,7 @@ static double figure(const struct part *part, const char *key)
 void report_write_comparison(const struct report *report, uint32_t top, struct buffer *out)
 {
     const struct part *parts = report->parts.items;
-    const struct share *shares = report->census.shares;
+    const struct share *shares = report->summary.shares;
 
     for (uint32_t i = 0; i < 2; i++) {
         buffer_printf(out, "%c: ", 'A' + i);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 #include "runtime/channel.h"
 #include "runtime/entry.h"
 #include "runtime/evidence.h"
@@ -21,7 +21,7 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size, const 
 static struct {
     bool in_process;
     bool open, running;
-    uint32_t sequence; /* of the last order taken */
+    uint32_t sequence; /* of the last request taken */
     uint32_t runs;
     uint32_t size, smallest;
     long balance;
@@ -32,7 +32,7 @@ void batch_init(bool in_process)
 {
     batch.in_process = in_process;
     batch.mutator.pool = channel.pool;
-    batch.mutator.hints = &channel.orders->hints;
+    batch.mutator.hints = &channel.requests->hints;
     feedback_init();
 }
 
@@ -49,20 +49,20 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size)
     return mutate(&batch.mutator, data, (uint32_t)MIN(size, max_size), (uint32_t)max_size);
 }
 
-static void take_order(void)
+static void take_request(void)
 {
-    const struct orders *orders = channel.orders;
+    const struct requests *requests = channel.requests;
     struct results *results = channel.results;
 
-    while (word_load(&orders->sequence) == batch.sequence)
-        word_wait(&orders->sequence, batch.sequence, NULL);
-    if (orders->fresh && batch.in_process && batch.sequence)
+    while (word_load(&requests->sequence) == batch.sequence)
+        word_wait(&requests->sequence, batch.sequence, NULL);
+    if (requests->fresh && batch.in_process && batch.sequence)
         _exit(0);
-    batch.sequence = orders->sequence;
+    batch.sequence = requests->sequence;
     batch.open = true;
     batch.runs = 0;
-    batch.smallest = orders->size;
-    batch.mutator.rng.state = orders->seed;
+    batch.smallest = requests->size;
+    batch.mutator.rng.state = requests->seed;
     feedback_clear();
     hooks_begin_run();
     evidence_clear();
@@ -78,14 +78,14 @@ void batch_answer(enum outcome outcome)
     word_publish(&channel.results->done, batch.sequence);
 }
 
-static bool order_is_spent(void)
+static bool request_is_spent(void)
 {
-    const struct orders *orders = channel.orders;
+    const struct requests *requests = channel.requests;
     /* Reading the clock costs as much as a small run. */
     bool look = !batch.in_process || batch.runs % 8 == 0;
 
-    return batch.runs >= orders->runs ||
-           (look && batch.runs && orders->deadline && clock_now() >= orders->deadline);
+    return batch.runs >= requests->runs ||
+           (look && batch.runs && requests->deadline && clock_now() >= requests->deadline);
 }
 
 static size_t cross_over(uint8_t *data, uint32_t max_size)
@@ -94,7 +94,7 @@ static size_t cross_over(uint8_t *data, uint32_t max_size)
     struct rng *rng = &batch.mutator.rng;
     struct range other = pool->inputs[rng_below(rng, pool->input_count)];
 
-    return LLVMFuzzerCustomCrossOver(channel.orders->input, channel.orders->size,
+    return LLVMFuzzerCustomCrossOver(channel.requests->input, channel.requests->size,
                                      pool->bytes + other.first, other.count, data, max_size,
                                      (unsigned)rng_next(rng));
 }
@@ -119,28 +119,28 @@ static uint32_t mutate_as_harness_says(uint8_t *data, uint32_t size, uint32_t ma
 
 static uint32_t make_input(uint8_t *data)
 {
-    const struct orders *orders = channel.orders;
-    uint32_t size = orders->size;
+    const struct requests *requests = channel.requests;
+    uint32_t size = requests->size;
 
-    memcpy(data, orders->input, size);
-    if (orders->command == COMMAND_RUN)
+    memcpy(data, requests->input, size);
+    if (requests->command == COMMAND_RUN)
         return size;
-    if (orders->command == COMMAND_EDIT)
-        return edit_apply(&orders->hints.edits[orders->first_edit + batch.runs], data, size,
-                          orders->max_size);
+    if (requests->command == COMMAND_EDIT)
+        return edit_apply(&requests->hints.edits[requests->first_edit + batch.runs], data, size,
+                          requests->max_size);
     if (LLVMFuzzerCustomMutator || LLVMFuzzerCustomCrossOver)
-        return mutate_as_harness_says(data, size, orders->max_size);
-    return mutate(&batch.mutator, data, size, orders->max_size);
+        return mutate_as_harness_says(data, size, requests->max_size);
+    return mutate(&batch.mutator, data, size, requests->max_size);
 }
 
 uint32_t batch_begin_run(void)
 {
     struct results *results = channel.results;
 
-    if (batch.open && order_is_spent())
+    if (batch.open && request_is_spent())
         batch_answer(OUTCOME_DONE);
     if (!batch.open)
-        take_order();
+        take_request();
     results->size = batch.size = make_input(results->input);
     results->runs = ++batch.runs;
     batch.balance = leaks_balance;
@@ -162,7 +162,7 @@ static void offer_if_smaller(void)
 static enum outcome judge_single_run(bool rejected)
 {
     /* The check takes time, which must not count against the run. */
-    if (channel.orders->check_leaks && leaks_balance > batch.balance) {
+    if (channel.requests->check_leaks && leaks_balance > batch.balance) {
         channel.results->checking_leaks = true;
 
         bool leaked = leaks_check();
@@ -176,7 +176,7 @@ static enum outcome judge_single_run(bool rejected)
 
 void batch_end_run(bool rejected)
 {
-    const struct orders *orders = channel.orders;
+    const struct requests *requests = channel.requests;
     bool unbalanced = leaks_balance > batch.balance;
 
     if (!batch.running)
@@ -184,20 +184,20 @@ void batch_end_run(bool rejected)
     batch.running = false;
     truncation_end_run();
 
-    bool gated = feedback_hit_gate();
+    bool targeted = feedback_passes_filter();
 
-    channel.results->gated = gated;
+    channel.results->targeted = targeted;
     channel.results->unbalanced = unbalanced;
     feedback_count_watched();
-    if (orders->command == COMMAND_RUN) {
+    if (requests->command == COMMAND_RUN) {
         batch_answer(judge_single_run(rejected));
         return;
     }
     if (rejected)
         feedback_clear();
     offer_if_smaller();
-    if (feedback_sweep(gated ? PLANE_GATED : PLANE_ALL))
+    if (feedback_sweep(targeted ? SEEN_TARGETED : SEEN_ALL))
         batch_answer(OUTCOME_NEW);
-    else if (unbalanced && orders->watch_leaks)
+    else if (unbalanced && requests->watch_leaks)
         batch_answer(OUTCOME_UNBALANCED);
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "common/map.h"
+#include "common/formats/map.h"
 
 struct channel channel;
 
@@ -41,12 +41,12 @@ bool channel_open(void)
     if (!list)
         return false;
     channel.pool = map_next(&list, sizeof(struct pool) + POOL_BYTES, PROT_READ);
-    channel.orders = map_next(&list, sizeof(struct orders), PROT_READ);
+    channel.requests = map_next(&list, sizeof(struct requests), PROT_READ);
     channel.results = map_next(&list, sizeof(struct results), PROT_READ | PROT_WRITE);
     /* Programs that this one starts run as plain ones. */
     unsetenv(CHANNEL_VARIABLE);
     /* The volatile read keeps the section through --gc-sections. */
-    if (channel.orders->setup.version != *(const volatile uint32_t *)&version)
+    if (channel.requests->setup.version != *(const volatile uint32_t *)&version)
         channel_give_up("it was linked with another version of Gimlet");
     errno = saved_errno;
     return true;
@@ -54,8 +54,8 @@ bool channel_open(void)
 
 void channel_give_up(const char *problem)
 {
-    struct greeting *greeting = &channel.results->greeting;
+    struct handshake *handshake = &channel.results->handshake;
 
-    snprintf(greeting->problem, sizeof greeting->problem, "%s", problem);
+    snprintf(handshake->problem, sizeof handshake->problem, "%s", problem);
     _exit(2);
 }

@@ -2,11 +2,11 @@
 #ifndef GIMLET_RUNTIME_CHANNEL_H
 #define GIMLET_RUNTIME_CHANNEL_H
 
-#include "common/protocol.h"
+#include "common/formats/protocol.h"
 
 struct channel {
     const struct pool *pool;
-    const struct orders *orders;
+    const struct requests *requests;
     struct results *results;
 };
 

@@ -12,9 +12,9 @@
 #include "runtime/modules.h"
 #include "runtime/server.h"
 
-/* A worker whose harness keeps forking makes way now and then, and its children end with it. */
+/* A runner whose harness keeps forking makes way now and then, and its children end with it. */
 enum {
-    FORKS_PER_WORKER = 64
+    FORKS_PER_RUNNER = 64
 };
 
 static bool serving, looping, is_harness_child;
@@ -23,7 +23,7 @@ static unsigned forks;
 static enum run_style run_style(void)
 {
     if (&__gimlet_has_harness)
-        return channel.orders->setup.input_in_file ? STYLE_FORK : STYLE_HARNESS;
+        return channel.requests->setup.input_in_file ? STYLE_FORK : STYLE_HARNESS;
     return &__gimlet_has_loop ? STYLE_LOOP : STYLE_FORK;
 }
 
@@ -45,7 +45,7 @@ void __gimlet_register(uint8_t *start, const uint8_t *stop, const uint8_t *guard
     if (!channel_open())
         return;
     module_connect(start, stop, guard);
-    if (channel.orders->setup.start_early)
+    if (channel.requests->setup.start_early)
         serve_once();
     errno = saved_errno;
 }
@@ -96,10 +96,10 @@ __attribute__((constructor)) static void start_unless_deferred(void)
 
 const uint8_t *__gimlet_next(size_t *size, bool reject_last)
 {
-    /* Two processes must not both take orders. */
+    /* Two processes must not both take requests. */
     if (is_harness_child)
         _exit(0);
-    if (forks >= FORKS_PER_WORKER && !reject_last)
+    if (forks >= FORKS_PER_RUNNER && !reject_last)
         __gimlet_retire();
     batch_end_run(reject_last);
     *size = batch_begin_run();

@@ -20,7 +20,7 @@ EXPORTED bool __gimlet_attached(void);
 
 /*
  * Starts the forkserver if a fuzzer started the program and it has not started yet. Returns true in
- * a worker that is to take its inputs from __gimlet_next(), false where the program should run
+ * a runner that is to take its inputs from __gimlet_next(), false where the program should run
  * once.
  */
 EXPORTED bool __gimlet_start(void);
@@ -28,7 +28,7 @@ EXPORTED bool __gimlet_start(void);
 /* Ends the current run, if any, and waits for the next input. It stays valid until the next call.
  */
 EXPORTED const uint8_t *__gimlet_next(size_t *size, bool reject_last);
-/* Ends the current run and lets the worker go, for a new one to take over. */
+/* Ends the current run and lets the runner go, for a new one to take over. */
 EXPORTED _Noreturn void __gimlet_retire(void);
 /* Puts the current input in the input file, and rewinds standard input. */
 EXPORTED void __gimlet_write_input(void);

@@ -81,7 +81,7 @@ void evidence_clear(void)
     struct evidence *evidence = &channel.results->evidence;
 
     evidence->stack_count = evidence->object_count = evidence->busy_count = 0;
-    evidence->verdict[0] = '\0';
+    evidence->kind[0] = '\0';
 }
 
 static void on_fatal_signal(int number, siginfo_t *info, void *context)
@@ -89,12 +89,12 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context)
     struct evidence *evidence = &channel.results->evidence;
 
     /* A sanitizer that reported the fault has a better stack than that of its abort(). */
-    if (!evidence->verdict[0] && getppid() == server) {
+    if (!evidence->kind[0] && getppid() == server) {
         evidence_clear();
         if (number == SIGSEGV && info->si_code > 0) {
             x86_undo_wild_call(info, context);
             if (x86_overflowed_stack(info, context))
-                copy_text(evidence->verdict, sizeof evidence->verdict, "stack-overflow");
+                copy_text(evidence->kind, sizeof evidence->kind, "stack-overflow");
         }
         evidence_record();
     }
@@ -146,14 +146,14 @@ void evidence_install_handlers(void)
 }
 
 /* Printing a report takes many times as long as a fork, and most reports are of known bugs. */
-static void on_report(const char *verdict)
+static void on_report(const char *kind)
 {
     struct evidence *evidence = &channel.results->evidence;
 
     evidence_clear();
-    copy_text(evidence->verdict, sizeof evidence->verdict, verdict ? verdict : "sanitizer");
+    copy_text(evidence->kind, sizeof evidence->kind, kind ? kind : "sanitizer");
     evidence_record();
-    if (channel.orders->setup.quiet)
+    if (channel.requests->setup.quiet)
         _exit(1);
 }
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/map.h"
+#include "common/formats/map.h"
 #include "runtime/channel.h"
 #include "runtime/probes.h"
 #include "runtime/truncation.h"
@@ -29,7 +29,7 @@ void hooks_begin_run(void)
     if (filter_used)
         memset(&filter, 0, sizeof filter);
     filter_used = false;
-    probes_begin_order();
+    probes_begin_request();
 }
 
 HOOK_CODE static bool worth_logging(uint32_t hook, uint8_t limit, uint64_t first, uint64_t second)
@@ -136,18 +136,18 @@ HOOK_CODE static uint32_t magnitude(uint64_t distance)
     uint32_t top = 63 - (uint32_t)__builtin_clzll(distance);
 
     return MIN(EXACT_DISTANCES + 2 * (top - 4) + (uint32_t)(distance >> (top - 1) & 1),
-               CLOSENESS_SLOTS / 2 - 1);
+               DISTANCE_SLOTS / 2 - 1);
 }
 
-HOOK_CODE static void mark_closeness(const struct arm *arm, uint64_t first, uint64_t second)
+HOOK_CODE static void mark_distance(const struct arm *arm, uint64_t first, uint64_t second)
 {
-    /* Flipping the sign bit orders signed values as unsigned ones. */
+    /* Flipping the sign bit requests signed values as unsigned ones. */
     uint64_t sign = arm->flags & HOOK_SIGNED ? UINT64_C(1) << (8 * arm->width - 1) : 0;
 
     first ^= sign;
     second ^= sign;
     channel.results
-        ->slots[arm->id + (first < second ? CLOSENESS_SLOTS / 2 + magnitude(second - first)
+        ->slots[arm->id + (first < second ? DISTANCE_SLOTS / 2 + magnitude(second - first)
                                           : magnitude(first - second))] = 1;
 }
 
@@ -172,8 +172,8 @@ HOOK_CODE void hook_fire(const struct arm *arm, uint64_t first, uint64_t second,
     first &= mask;
     second =
         arm->kind != HOOK_COMPARE || arm->flags & HOOK_CONSTANT ? arm->constant : second & mask;
-    if (arm->action == ARM_CLOSENESS)
-        mark_closeness(arm, first, second);
+    if (arm->action == ARM_DISTANCE)
+        mark_distance(arm, first, second);
     else
         log_numbers(arm, first, second);
 }

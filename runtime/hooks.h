@@ -2,7 +2,7 @@
 #ifndef GIMLET_RUNTIME_HOOKS_H
 #define GIMLET_RUNTIME_HOOKS_H
 
-#include "common/protocol.h"
+#include "common/formats/protocol.h"
 
 /*
  * For code that runs in the middle of the program's own functions. It must keep every vector

@@ -8,7 +8,7 @@
 
 void input_file_write(void)
 {
-    const struct setup *setup = &channel.orders->setup;
+    const struct setup *setup = &channel.requests->setup;
     size_t size = MIN(channel.results->size, INPUT_LIMIT);
     /* Opened each time, since a program such as gzip removes its input. Not O_TRUNC, which would
        free the pages that the write is about to need. */

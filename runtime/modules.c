@@ -34,7 +34,7 @@ static void report_unknown(const char *path)
 
 static const struct module_slots *find_module(const char *path)
 {
-    const struct setup *setup = &channel.orders->setup;
+    const struct setup *setup = &channel.requests->setup;
 
     for (uint32_t i = 0; i < setup->module_count; i++)
         if (strcmp(setup->modules[i].path, path) == 0)
@@ -71,13 +71,13 @@ void module_connect(uint8_t *start, const uint8_t *stop, const uint8_t *guard)
     if (module->slots.count != (size_t)(stop - start))
         channel_give_up("it was rebuilt during the campaign");
     share_counters(start, module->slots);
-    channel.results->bases[module - channel.orders->setup.modules] = object.base;
+    channel.results->bases[module - channel.requests->setup.modules] = object.base;
     if (object.is_program) {
         program_slots = module->slots;
         program_counters = start;
     }
     if (module->arms.count &&
-        !x86_patch(object.base, channel.orders->setup.arms + module->arms.first,
+        !x86_patch(object.base, channel.requests->setup.arms + module->arms.first,
                    module->arms.count))
         channel_give_up("this system does not let it patch its own code, as hooks need");
 }

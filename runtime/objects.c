@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "common/protocol.h"
+#include "common/formats/protocol.h"
 
 struct search {
     uintptr_t address;

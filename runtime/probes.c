@@ -3,8 +3,8 @@
 
 #include "runtime/probes.h"
 
-#include "common/hash.h"
-#include "common/probe_record.h"
+#include "common/base/hash.h"
+#include "common/formats/probe_record.h"
 #include "runtime/channel.h"
 
 enum {
@@ -12,11 +12,11 @@ enum {
     SAMPLE_PERIOD = 61
 };
 
-void probes_begin_order(void)
+void probes_begin_request(void)
 {
     struct probe_results *results = &channel.results->probes;
 
-    if (channel.orders->setup.probes.probing == PROBING_OFF)
+    if (channel.requests->setup.probes.probing == PROBING_OFF)
         return;
     for (uint32_t i = 0; i < results->listed_count && i < PROBE_BLOCK_LIMIT; i++)
         results->blocks[results->listed[i] % PROBE_BLOCK_LIMIT] = (struct block_report){0};
@@ -40,7 +40,7 @@ static void observe(uint32_t block, const uint64_t *words, uint32_t count)
 {
     struct probe_results *results = &channel.results->probes;
     uint32_t hits = report_on(block)->hits;
-    uint64_t hash = hash_combine(channel.orders->probes.salt, block);
+    uint64_t hash = hash_combine(channel.requests->probes.salt, block);
 
     if (hits > OBSERVED_IN_FULL && hits % SAMPLE_PERIOD)
         return;
@@ -67,11 +67,11 @@ static void observe(uint32_t block, const uint64_t *words, uint32_t count)
 
 static void validate(uint32_t block, const uint64_t *words)
 {
-    const struct probe_orders *orders = &channel.orders->probes;
-    struct range formulas = orders->formula_ranges[block];
+    const struct probe_requests *requests = &channel.requests->probes;
+    struct range formulas = requests->formula_ranges[block];
 
     for (uint32_t i = 0; i < formulas.count; i++)
-        if (!formula_holds(&orders->formulas[formulas.first + i], words))
+        if (!formula_holds(&requests->formulas[formulas.first + i], words))
             report_on(block)->violated |= UINT64_C(1) << i;
 }
 
@@ -97,18 +97,18 @@ static void take_values(const struct arm *arm, uint64_t first, uint64_t second, 
 static void set_state(const struct arm *arm, uint64_t set, uint64_t way_out)
 {
     static const uint8_t count_in_bucket[] = {1, 2, 3, 4, 8, 16, 32, 128};
-    const struct probe_orders *orders = &channel.orders->probes;
+    const struct probe_requests *requests = &channel.requests->probes;
     struct results *results = channel.results;
     uint32_t depth = 0;
 
-    set &= ~orders->retired[arm->id];
+    set &= ~requests->retired[arm->id];
     for (uint64_t rest = set; rest; rest &= rest - 1) {
         uint32_t position = (uint32_t)__builtin_ctzll(rest);
 
         depth++;
-        results->flips[arm->constant + position] += !(orders->inherited[arm->id] >> position & 1);
+        results->flips[arm->constant + position] += !(requests->inherited[arm->id] >> position & 1);
     }
-    if (depth < orders->least_depth)
+    if (depth < requests->least_depth)
         return;
 
     uint64_t hash = hash_combine(hash_combine(hash_combine(0, arm->id), set), way_out);

@@ -31,9 +31,9 @@ static void silence(void)
     close(nowhere);
 }
 
-static void greet(enum run_style style)
+static void shake_hands(enum run_style style)
 {
-    channel.results->greeting = (struct greeting){
+    channel.results->handshake = (struct handshake){
         .style = style,
         .has_threads = has_threads(),
         .has_leak_checker = leaks_can_check(),
@@ -81,34 +81,34 @@ static void serve_forks(void)
     }
 }
 
-static void serve_workers(void)
+static void serve_runners(void)
 {
-    const struct orders *orders = channel.orders;
+    const struct requests *requests = channel.requests;
     struct results *results = channel.results;
 
     for (uint32_t answered = 0;;) {
-        while (word_load(&orders->sequence) == answered)
-            word_wait(&orders->sequence, answered, NULL);
+        while (word_load(&requests->sequence) == answered)
+            word_wait(&requests->sequence, answered, NULL);
 
-        uint32_t first = orders->sequence;
-        pid_t worker = spawn();
+        uint32_t first = requests->sequence;
+        pid_t runner = spawn();
 
         /* Both sides set the group, since either may come first. */
-        setpgid(worker, 0);
-        if (worker == 0)
+        setpgid(runner, 0);
+        if (runner == 0)
             return;
 
-        enum outcome outcome = watchdog_wait(worker);
-        uint32_t current = word_load(&orders->sequence);
+        enum outcome outcome = watchdog_wait(runner);
+        uint32_t current = word_load(&requests->sequence);
 
-        kill(-worker, SIGKILL);
+        kill(-runner, SIGKILL);
         if (word_load(&results->done) == current) {
             answered = current;
         } else if (results->started == current || current == first) {
             results->outcome = outcome;
             word_publish(&results->done, answered = current);
         }
-        /* Otherwise the worker left between orders, and the next one takes this order. */
+        /* Otherwise the runner left between requests, and the next one takes this request. */
     }
 }
 
@@ -116,16 +116,16 @@ void server_run(enum run_style style)
 {
     /* What is buffered now would be written again by every child. */
     fflush(NULL);
-    if (channel.orders->setup.quiet)
+    if (channel.requests->setup.quiet)
         silence();
     evidence_install_handlers();
     batch_init(style != STYLE_FORK);
     if (style == STYLE_FORK)
         warm_up();
     watchdog_start();
-    greet(style);
+    shake_hands(style);
     if (style == STYLE_FORK)
         serve_forks();
     else
-        serve_workers();
+        serve_runners();
 }

@@ -12,7 +12,7 @@ static bool has_run;
 
 void truncation_begin_run(void)
 {
-    const struct setup *setup = &channel.orders->setup;
+    const struct setup *setup = &channel.requests->setup;
 
     for (uint32_t i = 0; i < setup->module_count && !has_run; i++)
         counters[i] = module_slot_address(setup->modules[i].slots.first);
@@ -22,11 +22,11 @@ void truncation_begin_run(void)
 
 HOOK_CODE void truncation_enter(uint32_t slot)
 {
-    const struct setup *setup = &channel.orders->setup;
+    const struct setup *setup = &channel.requests->setup;
     struct results *results = channel.results;
     uint32_t none = NONE;
 
-    if (!has_run || channel.orders->spared[slot] ||
+    if (!has_run || channel.requests->spared[slot] ||
         !__atomic_compare_exchange_n(&results->error_slot, &none, slot, false, __ATOMIC_RELAXED,
                                      __ATOMIC_RELAXED))
         return;
@@ -46,12 +46,12 @@ static bool any_rose(const struct list *slots)
 
 void truncation_end_run(void)
 {
-    const struct orders *orders = channel.orders;
-    const struct setup *setup = &orders->setup;
+    const struct requests *requests = channel.requests;
+    const struct setup *setup = &requests->setup;
 
     /* A run that went on into changed code is left whole. */
-    if (!orders->truncates || channel.results->error_slot == NONE || any_rose(&orders->watched) ||
-        any_rose(&orders->gates))
+    if (!requests->truncates || channel.results->error_slot == NONE ||
+        any_rose(&requests->watched) || any_rose(&requests->target_filter))
         return;
     for (uint32_t i = 0; i < setup->module_count; i++)
         memcpy(counters[i], channel.results->before_error + setup->modules[i].slots.first,

@@ -1,6 +1,7 @@
 /*
- * Error-path truncation. Counters have no order, so the first error branch that a run enters saves
- * a copy of them, and the end of the run puts it back. A run that fails keeps all that it counted.
+ * Error-path truncation. Counters have no request, so the first error branch that a run enters
+ * saves a copy of them, and the end of the run puts it back. A run that fails keeps all that it
+ * counted.
  */
 #ifndef GIMLET_RUNTIME_TRUNCATION_H
 #define GIMLET_RUNTIME_TRUNCATION_H

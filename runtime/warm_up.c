@@ -3,7 +3,7 @@
 #include <link.h>
 #include <sys/mman.h>
 
-#include "common/protocol.h"
+#include "common/formats/protocol.h"
 
 enum {
     /* Past this, a run uses too little of the code for copying its page tables to pay. */

@@ -7,7 +7,7 @@
 #include <sys/time.h>
 #include <sys/wait.h>
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 #include "runtime/channel.h"
 #include "runtime/evidence.h"
 
@@ -88,7 +88,7 @@ static void charge(pid_t child, struct watch *watch, uint64_t now, uint64_t resi
     bool swelling = MAX(resident, watch->resident) - MIN(resident, watch->resident) > much_memory;
 
     /* The kernel adds a wait up only when it ends, so one may be longer than the tick. */
-    watch->charged += (channel.orders->fresh && swelling ? 0 : (int64_t)passed) - (int64_t)waited;
+    watch->charged += (channel.requests->fresh && swelling ? 0 : (int64_t)passed) - (int64_t)waited;
     channel.results->swelled |= swelling;
     watch->last_tick = now;
     watch->resident = resident;
@@ -97,9 +97,9 @@ static void charge(pid_t child, struct watch *watch, uint64_t now, uint64_t resi
 
 enum outcome watchdog_inspect(pid_t child, struct watch *watch)
 {
-    const struct orders *orders = channel.orders;
+    const struct requests *requests = channel.requests;
     const struct results *results = channel.results;
-    uint32_t sequence = word_load(&orders->sequence), runs = word_load(&results->runs);
+    uint32_t sequence = word_load(&requests->sequence), runs = word_load(&results->runs);
     uint64_t now = clock_now();
 
     /* Start-up, which comes before `started`, is not part of any run. */
@@ -108,18 +108,18 @@ enum outcome watchdog_inspect(pid_t child, struct watch *watch)
 
     uint64_t resident = resident_bytes(child);
 
-    if (orders->setup.memory_limit && resident > orders->setup.memory_limit)
+    if (requests->setup.memory_limit && resident > requests->setup.memory_limit)
         return OUTCOME_MEMORY;
     if (sequence != watch->sequence || runs != watch->runs)
         *watch = (struct watch){sequence, runs, now, now, resident, 0, 0};
     else
         charge(child, watch, now, resident);
     /* A sanitizer that has begun a report or a check may finish it. */
-    if ((results->evidence.verdict[0] || flag_load(&results->checking_leaks)) &&
+    if ((results->evidence.kind[0] || flag_load(&results->checking_leaks)) &&
         now - watch->since < 10 * SECOND)
         return OUTCOME_DONE;
-    return watch->charged >= (int64_t)orders->time_limit ||
-                   now - watch->since >= LONGEST_STRETCH * orders->time_limit
+    return watch->charged >= (int64_t)requests->time_limit ||
+                   now - watch->since >= LONGEST_STRETCH * requests->time_limit
                ? OUTCOME_TIMEOUT
                : OUTCOME_DONE;
 }
@@ -127,7 +127,7 @@ enum outcome watchdog_inspect(pid_t child, struct watch *watch)
 static void note_busy_counters(bool is_first_look)
 {
     static uint8_t before[COUNTER_LIMIT];
-    const struct setup *setup = &channel.orders->setup;
+    const struct setup *setup = &channel.requests->setup;
     struct evidence *evidence = &channel.results->evidence;
     uint32_t count = 0;
 
@@ -174,6 +174,5 @@ enum outcome watchdog_wait(pid_t child)
     channel.results->wait_status = status;
     if (breach != OUTCOME_DONE)
         return breach;
-    return WIFSIGNALED(status) || channel.results->evidence.verdict[0] ? OUTCOME_CRASH
-                                                                       : OUTCOME_EXIT;
+    return WIFSIGNALED(status) || channel.results->evidence.kind[0] ? OUTCOME_CRASH : OUTCOME_EXIT;
 }

@@ -2,7 +2,7 @@
 #ifndef GIMLET_RUNTIME_WATCHDOG_H
 #define GIMLET_RUNTIME_WATCHDOG_H
 
-#include "common/protocol.h"
+#include "common/formats/protocol.h"
 
 /* The run that was going on at the last tick, and when it was first seen. */
 struct watch {

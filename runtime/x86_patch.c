@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "common/x86_site.h"
+#include "common/x86/x86_site.h"
 #include "runtime/hooks.h"
 #include "runtime/objects.h"
 

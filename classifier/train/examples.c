@@ -5,8 +5,8 @@
 
 #include "classifier/describe.h"
 #include "classifier/source.h"
-#include "common/file.h"
-#include "common/hash.h"
+#include "common/base/file.h"
+#include "common/base/hash.h"
 
 struct describing {
     struct collection *collection;

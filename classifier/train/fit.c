@@ -4,8 +4,8 @@
 
 #include "classifier/train/lstm_fit.h"
 #include "classifier/train/svm_fit.h"
-#include "common/hash.h"
-#include "common/text.h"
+#include "common/base/hash.h"
+#include "common/base/text.h"
 
 enum {
     LEAST_USES = 3,

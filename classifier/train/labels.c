@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "classifier/lines.h"
-#include "common/file.h"
-#include "common/text.h"
+#include "common/base/file.h"
+#include "common/base/text.h"
 
 #define HEADING "Start with a row of names between tabs, among them path, line and label."
 

@@ -2,8 +2,8 @@
 #ifndef GIMLET_CLASSIFIER_TRAIN_LESSON_H
 #define GIMLET_CLASSIFIER_TRAIN_LESSON_H
 
-#include "common/intern.h"
-#include "common/rng.h"
+#include "common/base/intern.h"
+#include "common/base/rng.h"
 
 struct sample {
     index_array terms; /* from terms_encode() */

@@ -1,4 +1,4 @@
-/* How well verdicts agree with labels. Error branches are the positives. */
+/* How well classifications agree with labels. Error branches are the positives. */
 #ifndef GIMLET_CLASSIFIER_TRAIN_SCORE_H
 #define GIMLET_CLASSIFIER_TRAIN_SCORE_H
 
@@ -10,12 +10,12 @@ struct score {
     uint32_t found, false_alarms, missed;
 };
 
-static inline void score_add(struct score *score, bool label, bool verdict)
+static inline void score_add(struct score *score, bool label, bool classification)
 {
     score->count++;
-    score->found += label && verdict;
-    score->false_alarms += !label && verdict;
-    score->missed += label && !verdict;
+    score->found += label && classification;
+    score->false_alarms += !label && classification;
+    score->missed += label && !classification;
 }
 
 /* Each is 0 where it would divide by zero. */

@@ -6,7 +6,7 @@
 #include "classifier/lines.h"
 #include "classifier/source.h"
 #include "classifier/train/wordnet.h"
-#include "common/hash.h"
+#include "common/base/hash.h"
 
 static void add_words_of(struct interned *candidates, struct bytes text)
 {

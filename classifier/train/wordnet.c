@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "classifier/lines.h"
-#include "common/file.h"
+#include "common/base/file.h"
 
 enum {
     FILE_LIMIT = 64 << 20

@@ -2,8 +2,8 @@
 #ifndef GIMLET_CLASSIFIER_TRAIN_WORDNET_H
 #define GIMLET_CLASSIFIER_TRAIN_WORDNET_H
 
-#include "common/buffer.h"
-#include "common/memory.h"
+#include "common/base/buffer.h"
+#include "common/base/memory.h"
 
 #define DEFAULT_WORDNET "/usr/share/wordnet"
 

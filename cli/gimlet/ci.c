@@ -1,14 +1,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "ci/ci.h"
+#include "ci/write.h"
 #include "cli/gimlet/commands.h"
 #include "cli/gimlet/drive.h"
 #include "cli/gimlet/fuzz_flags.h"
 #include "cli/gimlet/status.h"
 #include "cli/home.h"
 #include "cli/say.h"
-#include "verdict/ci.h"
-#include "verdict/write.h"
 
 #define DEFAULT_TIME (60 * SECOND)
 

@@ -9,10 +9,11 @@
 #include "cli/gimlet/status.h"
 #include "cli/home.h"
 #include "cli/say.h"
-#include "common/file.h"
-#include "common/text.h"
-#include "fuzzer/team/slurm.h"
-#include "fuzzer/team/team.h"
+#include "common/base/file.h"
+#include "common/base/text.h"
+#include "fuzzer/parallel/slurm.h"
+#include "fuzzer/store/workers.h"
+#include "patchmap/load.h"
 
 #define JOB_FILE "cluster.json"
 
@@ -25,7 +26,7 @@ struct cluster {
     struct store store;
     uint64_t job; /* 0 if the folder has had none */
     char *team_name;
-    struct team team;
+    struct workers team;
     struct slurm_tasks left;
     struct error task_error;
 };
@@ -80,8 +81,8 @@ static int submit(struct cluster *cluster, const struct syntax *syntax, char **a
     free(cluster->team_name);
     cluster->team_name = NULL;
     if (check_campaign(cluster, error) < 0 ||
-        !(cluster->team_name = team_create(&cluster->store, error)) ||
-        team_open(&cluster->team, &cluster->store, cluster->team_name, error) < 0)
+        !(cluster->team_name = workers_create(&cluster->store, error)) ||
+        workers_open(&cluster->team, &cluster->store, cluster->team_name, error) < 0)
         return -1;
 
     char *folder = path_absolute(cluster->team.folder);
@@ -119,7 +120,7 @@ static int take_record(void *context, enum record_kind kind, const char *text, s
         say("%s", text);
     else if (kind == RECORD_ERROR)
         error_format(&cluster->task_error, "a task failed: %s", text);
-    else if (kind == RECORD_FINDING && team_read_finding(text, &note))
+    else if (kind == RECORD_FINDING && workers_read_finding(text, &note))
         say("found %s/%s/report.txt", cluster->store.findings, note.id);
     return 0;
 }
@@ -128,9 +129,9 @@ static int take_record(void *context, enum record_kind kind, const char *text, s
 static int look(struct cluster *cluster, struct error *error)
 {
     return slurm_count_tasks(cluster->job, &cluster->left, error) < 0 ||
-                   team_sync(&cluster->team, (struct record_listener){take_record, cluster},
-                             error) < 0 ||
-                   team_save_totals(&cluster->team, &cluster->store, error) < 0
+                   workers_sync(&cluster->team, (struct record_listener){take_record, cluster},
+                                error) < 0 ||
+                   workers_save_totals(&cluster->team, &cluster->store, error) < 0
                ? -1
                : 0;
 }
@@ -194,7 +195,7 @@ static int act(struct cluster *cluster, const struct syntax *syntax, char **argv
         return error_set(error, "no job has been submitted for %s\nSubmit one with --tasks.",
                          cluster->store.root);
     if ((!cluster->tasks &&
-         team_open(&cluster->team, &cluster->store, cluster->team_name, error) < 0) ||
+         workers_open(&cluster->team, &cluster->store, cluster->team_name, error) < 0) ||
         (cluster->cancels && !has_ended(cluster) && slurm_cancel(cluster->job, error) < 0) ||
         look(cluster, error) < 0 ||
         ((cluster->waits || cluster->cancels) && wait_for_end(cluster, error) < 0))
@@ -243,7 +244,7 @@ int command_cluster(char **argv)
 
     int status = act(&cluster, &syntax, argv, &error);
 
-    team_close(&cluster.team);
+    workers_close(&cluster.team);
     store_free(&cluster.store);
     free(cluster.team_name);
     array_free(&cluster.sbatch_options);

@@ -3,15 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ci/build.h"
 #include "cli/gimlet/commands.h"
 #include "cli/gimlet/drive.h"
 #include "cli/gimlet/errors.h"
 #include "cli/gimlet/flags.h"
 #include "cli/home.h"
 #include "cli/say.h"
-#include "common/file.h"
-#include "common/text.h"
-#include "verdict/build.h"
+#include "common/base/file.h"
+#include "common/base/text.h"
 
 #define SEARCH_TIME (30 * SECOND)
 
@@ -88,7 +88,7 @@ static int fuzz(const struct clinic *clinic, enum trace_method trace, struct buf
         .time_limit = SEARCH_TIME,
         .run_limit = NO_RUN_LIMIT,
         .seed = 1,
-        .techniques_off = TECHNIQUE_MINIMIZING | TECHNIQUE_PINNING,
+        .without = {(char *[]){"minimizing,pinning"}, 1, 1},
         .stop_on_finding = true,
         .interrupted = clinic->interrupted,
         .listener = {.found = note_kind, .context = kind},

@@ -2,7 +2,7 @@
 
 #include "cli/gimlet/status.h"
 #include "cli/say.h"
-#include "fuzzer/team/local_team.h"
+#include "fuzzer/parallel/local_workers.h"
 
 static volatile sig_atomic_t interrupted;
 
@@ -51,7 +51,7 @@ int drive_campaign(struct campaign_options options, struct stats *stats, struct 
         options.listener.context = (void *)options.folder;
     }
     if (options.jobs > 1)
-        return local_team_run(&options, stats, error);
+        return local_workers_run(&options, stats, error);
 
     struct campaign *campaign = campaign_open(&options, error);
 

@@ -7,7 +7,7 @@
 #include "cli/gimlet/commands.h"
 #include "cli/home.h"
 #include "cli/say.h"
-#include "common/json.h"
+#include "common/base/json.h"
 
 static const char usage[] = "Usage: gimlet errors scan|sites|train|eval [OPTION]... ARGUMENT...\n\n"
                             "  scan    list the branches of C and C++ source that handle errors\n"

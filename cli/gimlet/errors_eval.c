@@ -7,8 +7,8 @@
 #include "classifier/train/fit.h"
 #include "cli/gimlet/flags.h"
 #include "cli/say.h"
-#include "common/json.h"
-#include "common/text.h"
+#include "common/base/json.h"
+#include "common/base/text.h"
 
 enum judge {
     JUDGE_MODEL,
@@ -57,10 +57,10 @@ static void print_scores(const struct evaluation *evaluation)
     struct score score = {0};
 
     array_each(example, &evaluation->collection.examples) {
-        bool verdict = says_error(evaluation, example->description);
+        bool classification = says_error(evaluation, example->description);
 
-        score_add(&score, example->given == LABEL_ERROR, verdict);
-        if (verdict != (example->given == LABEL_ERROR))
+        score_add(&score, example->given == LABEL_ERROR, classification);
+        if (classification != (example->given == LABEL_ERROR))
             note_mistake(evaluation, example, mistakes);
     }
     if (evaluation->json) {

@@ -3,13 +3,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "classifier/classification.h"
 #include "classifier/describe.h"
 #include "classifier/source.h"
-#include "classifier/verdict.h"
 #include "cli/gimlet/flags.h"
 #include "cli/say.h"
-#include "common/json.h"
-#include "common/text.h"
+#include "common/base/json.h"
+#include "common/base/text.h"
 
 struct scan {
     const char *model, *overrides;
@@ -23,7 +23,7 @@ struct scanned_branch {
     struct position position;
     uint32_t end_line;
     const struct branch *branch;
-    const struct verdict *verdict;
+    const struct classification *classification;
     struct bytes function;
     const char *description; /* NULL unless it was asked for */
 };
@@ -38,9 +38,9 @@ static void print_json(const struct scan *scan, const struct scanned_branch *fou
         "{sosIsIsIsssfsbsosbss}", "file", json_text(found->path), "line",
         (json_int_t)found->position.line, "column", (json_int_t)found->position.column, "end_line",
         (json_int_t)found->end_line, "kind", branch_kind_name(found->branch->kind), "score",
-        (double)found->verdict->score, "error", found->verdict->is_error, "function",
+        (double)found->classification->score, "error", found->classification->is_error, "function",
         *function ? json_text(function) : json_null(), "innermost", found->branch->is_innermost,
-        "decided_by", origins[found->verdict->origin]);
+        "decided_by", origins[found->classification->origin]);
 
     if (found->description)
         json_object_set_new(row, "description", json_text(found->description));
@@ -52,15 +52,16 @@ static void print_json(const struct scan *scan, const struct scanned_branch *fou
 
 static void print_diagnostic(const struct scanned_branch *found)
 {
-    const struct verdict *verdict = found->verdict;
+    const struct classification *classification = found->classification;
     struct buffer line = {0};
 
     text_append_printable(&line, text_bytes(found->path));
     buffer_printf(&line, ":%u:%u: note: %s branch %s [score %.2f", found->position.line,
                   found->position.column, branch_kind_name(found->branch->kind),
-                  verdict->is_error ? "handles an error" : "is ordinary", verdict->score);
-    if (verdict->origin != BY_MODEL)
-        buffer_printf(&line, ", set by %s", origins[verdict->origin]);
+                  classification->is_error ? "handles an error" : "is ordinary",
+                  classification->score);
+    if (classification->origin != BY_MODEL)
+        buffer_printf(&line, ", set by %s", origins[classification->origin]);
     buffer_printf(&line, "]\n%s", found->description ? "   " : "");
     if (found->description) {
         text_append_printable(&line, text_bytes(found->description));
@@ -79,7 +80,7 @@ static int by_position(const void *a, const void *b)
 
 static void print_branches(struct scan *scan, const char *path, const struct survey *survey)
 {
-    struct verdict *verdicts = verdicts_reach(&scan->classifier, survey, path);
+    struct classification *classifications = classifications_reach(&scan->classifier, survey, path);
     ARRAY(struct scanned_branch) rows = {0};
     struct buffer description = {0};
     struct context context = {0};
@@ -87,26 +88,27 @@ static void print_branches(struct scan *scan, const char *path, const struct sur
     array_each(branch, &survey->branches)
         array_push(&rows, {path, branch_position(survey, branch),
                            survey->code.lexemes.items[branch->body.end - 1].position.line, branch,
-                           &verdicts[rows.count], branch_function(survey, branch), NULL});
+                           &classifications[rows.count], branch_function(survey, branch), NULL});
     array_sort(&rows, by_position);
     if (scan->explain)
         context_init(&context, survey, &scan->classifier.model.lexicon);
     array_each(row, &rows) {
         if (scan->explain) {
-            describe_branch(&context, (uint32_t)(row->verdict - verdicts), &description);
+            describe_branch(&context, (uint32_t)(row->classification - classifications),
+                            &description);
             row->description = buffer_text(&description);
         }
         if (scan->json)
             print_json(scan, row);
-        else if (scan->all || row->verdict->is_error)
+        else if (scan->all || row->classification->is_error)
             print_diagnostic(row);
         scan->branches++;
-        scan->errors += row->verdict->is_error;
+        scan->errors += row->classification->is_error;
     }
     context_free(&context);
     buffer_free(&description);
     array_free(&rows);
-    free(verdicts);
+    free(classifications);
 }
 
 static void scan_files(struct scan *scan, const string_array *paths)

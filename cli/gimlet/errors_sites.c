@@ -5,8 +5,8 @@
 
 #include "cli/gimlet/flags.h"
 #include "cli/say.h"
-#include "common/text.h"
-#include "fuzzer/search/error_sites.h"
+#include "common/base/text.h"
+#include "fuzzer/feedback/error_sites.h"
 
 static void print_site(const struct program *program, uint32_t slot)
 {

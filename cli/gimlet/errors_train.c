@@ -10,8 +10,8 @@
 #include "classifier/train/wordnet.h"
 #include "cli/gimlet/flags.h"
 #include "cli/say.h"
-#include "common/file.h"
-#include "common/text.h"
+#include "common/base/file.h"
+#include "common/base/text.h"
 
 struct request {
     struct training training;

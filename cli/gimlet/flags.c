@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "cli/say.h"
-#include "common/clock.h"
+#include "common/base/clock.h"
 
 #define flags_each(flag, syntax)                                                                   \
     for (size_t table_ = 0; table_ < COUNT_OF((syntax)->tables); table_++)                         \

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/memory.h"
+#include "common/base/memory.h"
 
 /* Exactly one of the pointers to a variable is set, and says what the flag takes. */
 struct flag {

@@ -3,6 +3,7 @@
 #include "cli/gimlet/fuzz_flags.h"
 #include "cli/gimlet/status.h"
 #include "cli/say.h"
+#include "patchmap/load.h"
 
 static int fuzz(struct fuzz_flags *flags)
 {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cli/say.h"
-#include "common/hash.h"
+#include "common/base/hash.h"
 
 void target_flags_init(struct target_flags *flags)
 {
@@ -66,8 +66,8 @@ void fuzz_flags_init(struct fuzz_flags *flags)
         {"--errors", "off|truncate|auto",
          "what to do about inputs that end in error handling (default off)",
          .choice = &flags->errors},
-        {"--without", "comparisons|constants|trimming|minimizing|pinning|invariants|keeping",
-         "switch techniques off, in a list with commas", .set = &options->techniques_off},
+        {"--without", "LIST", "switch techniques off; a wrong name lists the right ones",
+         .texts = &options->without},
     };
 
     *flags = (struct fuzz_flags){.options.jobs = 1, .options.run_limit = NO_RUN_LIMIT};
@@ -88,5 +88,6 @@ void fuzz_flags_free(struct fuzz_flags *flags)
 {
     array_free(&flags->options.seed_folders);
     array_free(&flags->options.dictionaries);
+    array_free(&flags->options.without);
     array_free(&flags->target.options.modules);
 }

@@ -2,17 +2,18 @@
 #include "cli/gimlet/inputs.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/gimlet/commands.h"
 #include "cli/gimlet/fuzz_flags.h"
 #include "cli/say.h"
-#include "common/file.h"
-#include "common/text.h"
-#include "fuzzer/findings/minimize.h"
-#include "fuzzer/findings/replay.h"
-#include "fuzzer/findings/witness.h"
-#include "fuzzer/merge.h"
-#include "fuzzer/seeds.h"
+#include "common/base/file.h"
+#include "common/base/text.h"
+#include "fuzzer/exec/input_files.h"
+#include "fuzzer/store/merge.h"
+#include "fuzzer/triage/minimize.h"
+#include "fuzzer/triage/replay.h"
+#include "fuzzer/triage/violations.h"
 
 static int open_replayer(struct replayer *replayer, const struct target_options *options,
                          struct error *error)
@@ -31,23 +32,29 @@ static void close_replayer(struct replayer *replayer)
     target_close(target);
 }
 
-static int replay_file(struct replayer *replayer, const char *path, FILE *out, struct error *error)
+struct listing {
+    struct replayer replayer;
+    FILE *out;
+    enum outcome worst;
+};
+
+static int replay_file(void *context, const char *path, struct test_case test, struct error *error)
 {
-    struct buffer input = {0}, text = {0};
-    int failed = file_read(path, INPUT_LIMIT, &input, error) < 0
-                     ? -1
-                     : replay(replayer, buffer_bytes(&input), error);
+    struct listing *listing = context;
+    struct replayer *replayer = &listing->replayer;
+    struct buffer text = {0};
+    int failed = replay(replayer, test, error);
 
     text_append_printable(&text, text_bytes(path));
     buffer_append_text(&text, failed ? ": " : ": ok\n");
-    if (failed > 0)
+    if (failed > 0) {
         fault_report(&replayer->fault, &text);
-    if (failed > 0 &&
-        witness_append_hints(replayer->target, NULL, buffer_bytes(&input), &text, error) < 0)
-        failed = -1;
-    if (failed >= 0)
-        fputs(buffer_text(&text), out);
-    buffer_free(&input);
+        if (listing->worst == OUTCOME_DONE)
+            listing->worst = replayer->fault.outcome;
+        failed = violations_append_hints(replayer->target, &(index_array){0}, test, &text, error);
+    }
+    if (failed == 0)
+        fputs(buffer_text(&text), listing->out);
     buffer_free(&text);
     return failed;
 }
@@ -55,23 +62,14 @@ static int replay_file(struct replayer *replayer, const char *path, FILE *out, s
 int replay_paths(const struct target_options *options, const string_array *paths, FILE *out,
                  enum outcome *worst, struct error *error)
 {
-    struct replayer replayer;
-    struct seeds seeds = {0};
-    int status = open_replayer(&replayer, options, error);
+    struct listing listing = {.out = out};
+    struct replay_loop loop = {replay_file, &listing, .notices = &options->notices};
+    bool failed = open_replayer(&listing.replayer, options, error) < 0 ||
+                  input_paths_replay(paths, &loop, error) < 0;
 
-    *worst = OUTCOME_DONE;
-    array_each(path, paths)
-        status = status < 0 ? status : seeds_add(&seeds, *path, error);
-    if (status == 0 && !seeds.files.count)
-        status = error_set(error, "there is no input file in %s", paths->items[0]);
-    for (uint32_t i = 0; i < seeds.files.count && status >= 0; i++) {
-        status = replay_file(&replayer, seeds.files.items[i].path, out, error);
-        if (status > 0 && *worst == OUTCOME_DONE)
-            *worst = replayer.fault.outcome;
-    }
-    seeds_free(&seeds);
-    close_replayer(&replayer);
-    return MIN(status, 0);
+    *worst = listing.worst;
+    close_replayer(&listing.replayer);
+    return failed ? -1 : 0;
 }
 
 int command_replay(char **argv)
@@ -100,22 +98,25 @@ int command_replay(char **argv)
 }
 
 static int minimize_file(struct replayer *replayer, const char *from, const char *to, uint64_t time,
-                         struct buffer *input, struct error *error)
+                         struct owned_case *test, struct error *error)
 {
-    int failed = file_read(from, INPUT_LIMIT, input, error) < 0
-                     ? -1
-                     : replay(replayer, buffer_bytes(input), error);
-    size_t before = input->size;
+    int failed =
+        case_read(from, 0, test, error) < 0 ? -1 : replay(replayer, case_view(test), error);
+    const struct minimizer budget = {.deadline = clock_now() + time, .tests_left = UINT64_MAX};
+    size_t before = test->input.size;
+    char kind[sizeof replayer->fault.kind];
+
+    memcpy(kind, replayer->fault.kind, sizeof kind);
 
     if (failed == 0)
         return error_set(error, "%s does not fail, so there is nothing to keep while shrinking it",
                          from);
     if (failed < 0 ||
-        minimize_failure(replayer->executor, replayer->examiner, input, time, error) < 0 ||
-        file_replace(to, NULL, buffer_bytes(input), error) < 0)
+        minimize_case(replay_question(replayer), replayer->fault.variant, test, budget, error) <
+            0 ||
+        case_write(to, NULL, case_view(test), error) < 0)
         return -1;
-    say("%s: %zu bytes, down from %zu, with the same %s", to, input->size, before,
-        replayer->fault.kind);
+    say("%s: %zu bytes, down from %zu, with the same %s", to, test->input.size, before, kind);
     return 0;
 }
 
@@ -144,7 +145,7 @@ int command_minimize(char **argv)
     struct parsed parsed = flags_parse(&syntax, argv);
     struct target_options options = target_flags_finish(&flags, parsed.program);
     struct replayer replayer;
-    struct buffer input = {0};
+    struct owned_case input = {0};
     struct error error;
 
     if (!output)
@@ -155,7 +156,7 @@ int command_minimize(char **argv)
         minimize_file(&replayer, parsed.operands.items[0], output, time, &input, &error) < 0;
 
     close_replayer(&replayer);
-    buffer_free(&input);
+    case_free(&input);
     array_free(&parsed.operands);
     return failed ? say_error(&error) : EXIT_CLEAN;
 }

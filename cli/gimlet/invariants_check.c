@@ -5,29 +5,29 @@
 
 #include "cli/gimlet/fuzz_flags.h"
 #include "cli/say.h"
-#include "common/file.h"
-#include "common/text.h"
-#include "fuzzer/findings/witness.h"
-#include "fuzzer/seeds.h"
+#include "common/base/file.h"
+#include "common/base/text.h"
+#include "fuzzer/exec/input_files.h"
+#include "fuzzer/triage/violations.h"
 
 struct inspection {
-    struct seeds inputs;
+
     struct target *target;
-    struct executor *witness;
-    struct buffer input;
+    struct executor *executor;
+
     index_array violated;
     uint32_t violators;
 };
 
-static int inspect(struct inspection *inspection, const char *path, struct error *error)
+static int inspect(void *context, const char *path, struct test_case test, struct error *error)
 {
+    struct inspection *inspection = context;
     const struct invariants *checks = &inspection->target->program.probes.checks;
     struct buffer text = {0};
     struct run run;
 
-    if (file_read(path, INPUT_LIMIT, &inspection->input, error) < 0 ||
-        witness_run(inspection->witness, inspection->target, buffer_bytes(&inspection->input), &run,
-                    &inspection->violated, error) < 0)
+    if (violations_run(inspection->executor, inspection->target, test, &run, &inspection->violated,
+                       error) < 0)
         return -1;
     if (!inspection->violated.count)
         return 0;
@@ -46,24 +46,18 @@ static int inspect(struct inspection *inspection, const char *path, struct error
 static int inspect_all(struct inspection *inspection, const struct target_options *options,
                        const string_array *paths, struct error *error)
 {
-    array_each(path, paths)
-        if (seeds_add(&inspection->inputs, *path, error) < 0)
-            return -1;
-    if (!inspection->inputs.files.count)
-        return error_set(error, "there is no input file in %s", paths->items[0]);
+    struct replay_loop loop = {inspect, inspection, .notices = &options->notices};
+
     if (!(inspection->target = target_open(options, error)) ||
-        !(inspection->witness = witness_create(inspection->target, error)))
+        !(inspection->executor = violations_create(inspection->target, error)) ||
+        input_paths_replay(paths, &loop, error) < 0)
         return -1;
-    array_each(input, &inspection->inputs.files)
-        if (inspect(inspection, input->path, error) < 0)
-            return -1;
     if (!inspection->target->program.probes.checks.all.count)
         return error_set(error,
                          "%s checks no invariant\n"
                          "Compile its sources again with -fplugin-arg-gimlet-invariants=FILE.",
                          options->argv[0]);
-    say("%u of %u inputs violate an invariant", inspection->violators,
-        inspection->inputs.files.count);
+    say("%u of %u inputs violate an invariant", inspection->violators, loop.visited);
     return 0;
 }
 
@@ -89,10 +83,9 @@ int command_invariants_check(char **argv)
     struct error error;
     int status = inspect_all(&inspection, &options, &parsed.operands, &error);
 
-    executor_free(inspection.witness);
+    executor_free(inspection.executor);
     target_close(inspection.target);
-    seeds_free(&inspection.inputs);
-    buffer_free(&inspection.input);
+
     array_free(&inspection.violated);
     array_free(&parsed.operands);
     return status < 0 ? say_error(&error) : inspection.violators ? EXIT_FINDING : EXIT_CLEAN;

@@ -2,14 +2,15 @@
 
 #include <stdlib.h>
 
+#include "ci/build.h"
 #include "cli/gimlet/drive.h"
 #include "cli/gimlet/fuzz_flags.h"
 #include "cli/gimlet/status.h"
 #include "cli/home.h"
 #include "cli/say.h"
-#include "common/file.h"
+#include "common/base/file.h"
 #include "miner/cycle.h"
-#include "verdict/build.h"
+#include "patchmap/load.h"
 
 struct workshop {
     struct builder builder;

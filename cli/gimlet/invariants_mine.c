@@ -7,6 +7,7 @@
 #include "cli/gimlet/fuzz_flags.h"
 #include "cli/gimlet/status.h"
 #include "cli/say.h"
+#include "patchmap/load.h"
 
 #define BAR_PERIOD (100 * MILLISECOND)
 #define LINE_PERIOD (5 * SECOND)

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cli/say.h"
-#include "fuzzer/findings/witness.h"
+#include "fuzzer/triage/violations.h"
 
 struct listed {
     const char *file;
@@ -15,10 +15,10 @@ struct listed {
 static int compare_listed(const void *left_item, const void *right_item)
 {
     const struct listed *left = left_item, *right = right_item;
-    int order = strcmp(left->file, right->file);
+    int request = strcmp(left->file, right->file);
 
-    order = order ? order : ORDER(left->invariant->line, right->invariant->line);
-    return order ? order : ORDER(left->invariant, right->invariant);
+    request = request ? request : ORDER(left->invariant->line, right->invariant->line);
+    return request ? request : ORDER(left->invariant, right->invariant);
 }
 
 static void show(const struct invariants *set)

@@ -12,8 +12,8 @@
 #include "cli/gimlet/inputs.h"
 #include "cli/gimlet/libfuzzer_flags.h"
 #include "cli/say.h"
-#include "common/file.h"
-#include "common/hash.h"
+#include "common/base/file.h"
+#include "common/base/hash.h"
 
 struct session {
     struct libfuzzer_flags flags;
@@ -49,7 +49,7 @@ static int write_artifact(void *context, const struct finding *finding, bool is_
     char hash[HASH_NAME_SIZE];
 
     (void)is_new;
-    hash_name(finding->input.data, finding->input.size, hash);
+    hash_name(finding->test.input.data, finding->test.input.size, hash);
     session->outcome = finding->fault->outcome;
     fault_report(finding->fault, &report);
     say("found a bug%s:", finding->reproduced ? "" : " that a fresh process does not show");
@@ -59,7 +59,7 @@ static int write_artifact(void *context, const struct finding *finding, bool is_
     char *path = flags->exact_artifact_path ? string_copy(flags->exact_artifact_path)
                                             : string_format("%s%s-%s", flags->artifact_prefix,
                                                             names[session->outcome], hash);
-    int status = file_replace(path, NULL, finding->input, error);
+    int status = file_replace(path, NULL, finding->test.input, error);
 
     if (status == 0)
         say("Test unit written to %s", path);

@@ -6,8 +6,8 @@
 
 #include "cli/gimlet/fuzz_flags.h"
 #include "cli/say.h"
-#include "common/file.h"
-#include "common/text.h"
+#include "common/base/file.h"
+#include "common/base/text.h"
 
 struct row {
     const char *name;
@@ -89,7 +89,7 @@ static int apply(struct libfuzzer_flags *flags, const struct settings *settings,
     options->seed = settings->seed > 0 ? (uint64_t)settings->seed : options->seed;
     options->max_size = (uint64_t)MAX(settings->max_len, 0);
     options->stop_on_finding = true;
-    options->techniques_off = TECHNIQUE_MINIMIZING;
+    options->skips_minimizing = true;
     if (settings->dict)
         array_push(&options->dictionaries, (char *)settings->dict);
     if (options->max_size > INPUT_LIMIT)

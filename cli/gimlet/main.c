@@ -6,7 +6,7 @@
 
 #include "cli/gimlet/commands.h"
 #include "cli/say.h"
-#include "common/memory.h"
+#include "common/base/memory.h"
 
 static const struct command {
     const char *name;

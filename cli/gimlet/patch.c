@@ -4,11 +4,12 @@
 #include "cli/gimlet/commands.h"
 #include "cli/gimlet/flags.h"
 #include "cli/say.h"
-#include "common/file.h"
-#include "common/json.h"
-#include "common/text.h"
-#include "fuzzer/exec/survey.h"
-#include "patchmap/listing.h"
+#include "common/base/file.h"
+#include "common/base/json.h"
+#include "common/base/text.h"
+#include "fuzzer/exec/executor.h"
+#include "patchmap/load.h"
+#include "patchmap/marks/listing.h"
 
 struct patch_flags {
     const char *repository, *map_path, *old;
@@ -55,10 +56,10 @@ static int show(const struct patch_flags *flags, const struct change *change,
 
 static struct target *open_program(char *const *argv, struct error *error)
 {
-    return survey_open(&(struct target_options){.argv = argv,
-                                                .timeout_ms = DEFAULT_TIMEOUT_MS,
-                                                .notices = say_notices},
-                       error);
+    return target_inspect(&(struct target_options){.argv = argv,
+                                                   .timeout_ms = DEFAULT_TIMEOUT_MS,
+                                                   .notices = say_notices},
+                          error);
 }
 
 static int patch(const struct patch_flags *flags, const char *name, char **argv,

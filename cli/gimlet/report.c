@@ -4,7 +4,7 @@
 #include "cli/gimlet/commands.h"
 #include "cli/gimlet/fuzz_flags.h"
 #include "cli/say.h"
-#include "common/file.h"
+#include "common/base/file.h"
 #include "report/report.h"
 
 struct outputs {

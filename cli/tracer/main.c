@@ -9,9 +9,9 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#include "fuzzer/binary/pt/pt_coverage.h"
-#include "fuzzer/binary/tracer/server.h"
 #include "runtime/channel.h"
+#include "tracer/pt/pt_coverage.h"
+#include "tracer/server.h"
 
 static void give_up_for_memory(void)
 {

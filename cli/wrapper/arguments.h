@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "common/memory.h"
+#include "common/base/memory.h"
 
 struct request {
     string_array arguments;

@@ -10,9 +10,9 @@
 #include "cli/say.h"
 #include "cli/wrapper/arguments.h"
 #include "cli/wrapper/plugin.h"
-#include "common/file.h"
-#include "common/probe_record.h"
-#include "common/text.h"
+#include "common/base/file.h"
+#include "common/base/text.h"
+#include "common/formats/probe_record.h"
 
 /* Each declares what it calls, under a name of its own, so that it needs no header in C or C++. */
 #define AFL_CALL(type, name, parameters, arguments)                                                \

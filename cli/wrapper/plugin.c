@@ -1,58 +1,35 @@
 #include "cli/wrapper/plugin.h"
 
-#include <fcntl.h>
-#include <spawn.h>
+#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli/home.h"
-#include "common/file.h"
-#include "common/rebuild.h"
-#include "common/text.h"
+#include "common/base/file.h"
+#include "common/base/subprocess.h"
+#include "common/base/text.h"
+#include "common/formats/rebuild.h"
 
 enum {
     VERSION_SIZE = 32
 };
 
-/* Returns an errno value. */
-static int start_asking(const char *compiler, int answer, pid_t *child)
-{
-    char *argv[] = {(char *)compiler, "-dumpfullversion", NULL};
-    posix_spawn_file_actions_t actions;
-
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, answer, STDOUT_FILENO);
-
-    int code = posix_spawnp(child, compiler, &actions, NULL, argv, environ);
-
-    posix_spawn_file_actions_destroy(&actions);
-    return code;
-}
-
 static int ask_version(const char *compiler, char version[VERSION_SIZE], struct error *error)
 {
-    int ends[2];
-    pid_t child;
+    char *argv[] = {(char *)compiler, "-dumpfullversion", NULL};
+    struct buffer said = {0};
+    int code = subprocess_capture((struct subprocess){.argv = argv}, &said) < 0 ? errno : 0;
 
-    if (pipe2(ends, O_CLOEXEC) < 0)
-        return error_errno(error, "cannot make a pipe");
-
-    int code = start_asking(compiler, ends[1], &child);
-
-    close(ends[1]);
-
-    ssize_t size = read(ends[0], version, VERSION_SIZE - 1);
-
-    close(ends[0]);
-    if (code)
+    snprintf(version, VERSION_SIZE, "%s", buffer_text(&said));
+    buffer_free(&said);
+    if (code && !*version)
         return error_set(error,
                          "cannot run %s, the compiler that Gimlet was built for: %s\n"
                          "Install it, or build Gimlet again.",
                          compiler, strerror(code));
-    waitpid(child, NULL, 0);
-    version[MAX(size, 0)] = '\0';
+
     version[strspn(version, "0123456789.")] = '\0';
     if (!*version)
         return error_set(error, "%s does not give a version as GCC does\nPut GCC first on PATH.",

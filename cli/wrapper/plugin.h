@@ -5,7 +5,7 @@
 #ifndef GIMLET_CLI_WRAPPER_PLUGIN_H
 #define GIMLET_CLI_WRAPPER_PLUGIN_H
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 /* Returns its path, which the caller frees. */
 char *plugin_for(const char *compiler, struct error *error);

@@ -6,7 +6,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "common/memory.h"
+#include "common/base/memory.h"
 
 /* An abstract socket name is a lock that needs no file and ends with its process. */
 static bool lock_core(int fd, size_t core)

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/protocol.h"
-#include "common/text.h"
-#include "fuzzer/exec/warden.h"
+#include "common/base/text.h"
+#include "common/formats/protocol.h"
+#include "fuzzer/exec/subreaper.h"
 
 /* A sanitizer reads its options left to right, and reads the other variables too. So each variable
    becomes defaults, then the user's, then those that must hold. */

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "common/memory.h"
+#include "common/base/memory.h"
 
 /* Fills `variables`, which ends in NULL. A `quiet` target's reports are not read, so it runs lean.
  */

@@ -1,28 +1,16 @@
-#include "fuzzer/exec/executor.h"
+#include "fuzzer/exec/private.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 
-#include "common/text.h"
-#include "fuzzer/binary/binary.h"
-#include "fuzzer/exec/process.h"
-#include "runtime/sweep.h"
+#include "common/base/text.h"
+#include "fuzzer/exec/binary.h"
+#include "fuzzer/exec/observations.h"
 
 #define START_LIMIT (60 * SECOND)
 #define POLL_PERIOD (10 * MILLISECOND)
-
-struct executor {
-    struct target *target;
-    struct arming arming;
-    struct shared_memory order_memory, result_memory;
-    struct orders *orders;
-    struct results *results;
-    struct process process;
-    index_array startup_features;
-    bool complained;
-};
 
 enum wait_end {
     WAIT_ANSWERED,
@@ -31,21 +19,30 @@ enum wait_end {
     WAIT_ABANDONED,
 };
 
-struct executor *executor_create(struct target *target, bool quiet, struct arming arming,
+int pool_create(struct shared_memory *pool, struct error *error)
+{
+    return shared_memory_create(pool, sizeof(struct pool) + POOL_BYTES, false, error);
+}
+
+struct executor *executor_create(struct target *target, struct executor_plan plan,
                                  struct error *error)
 {
     struct executor *executor = memory_zeroed(1, sizeof *executor);
 
-    if (shared_memory_create(&executor->order_memory, sizeof(struct orders), false, error) < 0 ||
+    if ((!plan.pool && pool_create(&executor->empty_pool, error) < 0) ||
+        shared_memory_create(&executor->request_memory, sizeof(struct requests), false, error) <
+            0 ||
         shared_memory_create(&executor->result_memory, sizeof(struct results), true, error) < 0) {
         executor_free(executor);
         return NULL;
     }
     executor->target = target;
-    executor->arming = arming;
-    executor->orders = executor->order_memory.data;
+    executor->plan = plan;
+    if (!plan.pool)
+        executor->plan.pool = &executor->empty_pool;
+    executor->requests = executor->request_memory.data;
     executor->results = executor->result_memory.data;
-    executor->orders->setup.quiet = quiet;
+    executor->requests->setup.quiet = plan.role == ROLE_SEARCH;
     return executor;
 }
 
@@ -56,7 +53,8 @@ void executor_free(struct executor *executor)
     executor_stop(executor);
     buffer_free(&executor->process.output);
     array_free(&executor->startup_features);
-    shared_memory_free(&executor->order_memory);
+    shared_memory_free(&executor->empty_pool);
+    shared_memory_free(&executor->request_memory);
     shared_memory_free(&executor->result_memory);
     free(executor);
 }
@@ -81,7 +79,7 @@ static enum wait_end await(struct executor *executor, const uint32_t *word, uint
             return WAIT_ANSWERED;
         /* A talkative target must not spend its time limit waiting for room in the pipe. */
         period = clock_timespec(process_drain(&executor->process) ? 50 * MICROSECOND : POLL_PERIOD);
-        if (warden_target_ended(&executor->process.warden, status))
+        if (subreaper_target_ended(&executor->process.subreaper, status))
             return WAIT_DIED;
         if (options->keep_waiting && !options->keep_waiting(options->context))
             return WAIT_ABANDONED;
@@ -106,12 +104,12 @@ static bool results_are_intact(const struct executor *executor)
 
 static int stated_problem(const struct executor *executor, struct error *error)
 {
-    const char *problem = executor->results->greeting.problem;
+    const char *problem = executor->results->handshake.problem;
 
     if (!*problem || !results_are_intact(executor))
         return 0;
     return error_set(error, "cannot fuzz %s: %.*s", executor->target->options.argv[0],
-                     (int)sizeof executor->results->greeting.problem, problem);
+                     (int)sizeof executor->results->handshake.problem, problem);
 }
 
 static int explain_failed_start(struct executor *executor, enum wait_end end, int status,
@@ -170,20 +168,21 @@ static bool is_kill(int wait_status)
 static int launch(struct executor *executor, bool is_forgiven, struct error *error)
 {
     struct results *results = executor->results;
-    const int fds[] = {executor->target->pool_memory.fd, executor->order_memory.fd,
+    const int fds[] = {executor->plan.pool->fd, executor->request_memory.fd,
                        executor->result_memory.fd};
     int status = 0;
 
     executor_stop(executor);
-    /* The tallies outlive a restart, unless they may have been overwritten. */
+    /* The frequencies outlive a restart, unless they may have been overwritten. */
     fallocate(executor->result_memory.fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
-              (off_t)(results_are_intact(executor) ? offsetof(struct results, tallies)
+              (off_t)(results_are_intact(executor) ? offsetof(struct results, frequencies)
                                                    : sizeof *results));
     results->first_canary = results->last_canary = CANARY;
-    executor->orders->sequence = 0;
-    if (setup_fill(&executor->orders->setup, executor->target, executor->arming, error) < 0 ||
-        process_start(&executor->process, executor->target, &executor->orders->setup, fds, error) <
-            0)
+    executor->requests->sequence = 0;
+    if (setup_fill(&executor->requests->setup, executor->target, executor->plan.arming, error) <
+            0 ||
+        process_start(&executor->process, executor->target, &executor->requests->setup, fds,
+                      error) < 0)
         return -1;
 
     enum wait_end end = await(executor, &results->ready, 1, clock_now() + START_LIMIT, &status);
@@ -197,18 +196,18 @@ static int launch(struct executor *executor, bool is_forgiven, struct error *err
 }
 
 /* Returns 1 if what the program said calls for another start. */
-static int read_greeting(struct executor *executor, struct error *error)
+static int read_handshake(struct executor *executor, struct error *error)
 {
     struct target *target = executor->target;
-    const struct greeting *greeting = &executor->results->greeting;
+    const struct handshake *handshake = &executor->results->handshake;
     int adopted = adopt_modules(executor, error);
 
-    target->greeting = (struct greeting){
-        .style = MIN(greeting->style, STYLE_FORK),
-        .has_leak_checker = flag_load(&greeting->has_leak_checker),
-        .has_custom_mutator = flag_load(&greeting->has_custom_mutator),
+    target->handshake = (struct handshake){
+        .style = MIN(handshake->style, STYLE_FORK),
+        .has_leak_checker = flag_load(&handshake->has_leak_checker),
+        .has_custom_mutator = flag_load(&handshake->has_custom_mutator),
     };
-    if (adopted || target->start_early || !flag_load(&greeting->has_threads))
+    if (adopted || target->start_early || !flag_load(&handshake->has_threads))
         return adopted;
     /* A fork copies only one thread. */
     notice(&target->options.notices,
@@ -227,7 +226,7 @@ int executor_start(struct executor *executor, struct error *error)
 
         if (status > 0)
             status = launch(executor, false, error);
-        if (status < 0 || (again = read_greeting(executor, error)) < 0)
+        if (status < 0 || (again = read_handshake(executor, error)) < 0)
             return -1;
     } while (again);
     executor_features(executor, &executor->startup_features);
@@ -238,56 +237,60 @@ int executor_start(struct executor *executor, struct error *error)
     return 0;
 }
 
-static void post(struct executor *executor, const struct order *order)
+static void post(struct executor *executor, const struct request *request)
 {
-    struct orders *orders = executor->orders;
+    struct requests *requests = executor->requests;
     struct results *results = executor->results;
 
-    orders->command = order->command;
-    orders->size = (uint32_t)MIN(order->input.size, INPUT_LIMIT);
-    orders->max_size = MAX(orders->size, MIN(order->max_size, INPUT_LIMIT));
-    orders->runs = order->command == COMMAND_RUN ? 1 : order->runs;
-    orders->first_edit = order->first_edit;
-    orders->seed = order->seed;
-    orders->deadline = order->deadline;
-    orders->time_limit =
-        order->time_limit ? order->time_limit : target_time_limit(executor->target);
-    orders->fresh = order->fresh;
-    orders->check_leaks = order->check_leaks;
-    orders->watch_leaks = order->watch_leaks;
-    if (orders->size)
-        memmove(orders->input, order->input.data, orders->size);
+    requests->command = request->command;
+    requests->size = (uint32_t)MIN(request->test.input.size, INPUT_LIMIT);
+    requests->max_size = MAX(requests->size, MIN(request->max_size, INPUT_LIMIT));
+    requests->runs = request->command == COMMAND_RUN ? 1 : request->runs;
+    requests->first_edit = request->first_edit;
+    requests->seed = request->seed;
+    requests->deadline = request->deadline;
+    requests->time_limit =
+        request->time_limit ? request->time_limit : target_time_limit(executor->target);
+    requests->extras = request->test.extras ? *request->test.extras : (struct extras){0};
+    requests->fresh = request->fresh;
+    requests->check_leaks = request->check_leaks;
+    requests->watch_leaks = request->watch_leaks;
+    if (requests->size)
+        memmove(requests->input, request->test.input.data, requests->size);
     results->runs = results->smaller_size = results->size = 0;
     results->watched_hits = results->plain_time = results->incomplete_runs = 0;
     results->checking_leaks = results->swelled = false;
     results->evidence.stack_count = 0;
-    results->evidence.verdict[0] = '\0';
-    word_publish(&orders->sequence, orders->sequence + 1);
+    results->evidence.kind[0] = '\0';
+    word_publish(&requests->sequence, requests->sequence + 1);
 }
 
 static void read_answer(const struct executor *executor, struct run *run)
 {
-    const struct orders *orders = executor->orders;
+    const struct requests *requests = executor->requests;
     const struct results *results = executor->results;
     uint32_t outcome = word_load(&results->outcome), runs = word_load(&results->runs);
     uint32_t size = word_load(&results->size), smaller = word_load(&results->smaller_size);
 
     run->outcome = outcome < OUTCOME_KINDS ? outcome : OUTCOME_DONE;
     run->stopped_early =
-        outcome == OUTCOME_TIMEOUT && orders->time_limit < target_time_limit(executor->target);
-    run->runs = MAX(1, MIN(runs, orders->runs));
-    run->unbalanced = flag_load(&results->unbalanced);
+        outcome == OUTCOME_TIMEOUT && requests->time_limit < target_time_limit(executor->target);
+    run->runs = MAX(1, MIN(runs, requests->runs));
+    run->unbalanced = outcome == OUTCOME_UNBALANCED ||
+                      (requests->command == COMMAND_RUN && outcome == OUTCOME_DONE &&
+                       flag_load(&results->unbalanced));
     run->swelled = flag_load(&results->swelled);
-    run->gated = flag_load(&results->gated);
+    run->targeted = flag_load(&results->targeted);
     run->watched_hits = MIN(results->watched_hits, (uint64_t)run->runs * LIST_LIMIT * UINT8_MAX);
     run->incomplete_runs = MIN(word_load(&results->incomplete_runs), run->runs);
     if (results->plain_time)
         run->duration = MIN(results->plain_time, run->duration);
     run->wait_status = results->wait_status;
-    run->input = orders->command == COMMAND_RUN
-                     ? (struct bytes){orders->input, orders->size}
-                     : (struct bytes){results->input, MIN(size, orders->max_size)};
-    run->smaller = (struct bytes){results->smaller, smaller < orders->size ? smaller : 0};
+    run->test.extras = extras_are_empty(&requests->extras) ? NULL : &requests->extras;
+    run->test.input = requests->command == COMMAND_RUN
+                          ? (struct bytes){requests->input, requests->size}
+                          : (struct bytes){results->input, MIN(size, requests->max_size)};
+    run->smaller = (struct bytes){results->smaller, smaller < requests->size ? smaller : 0};
 }
 
 static void void_run(struct executor *executor, struct run *run, bool overwritten)
@@ -305,24 +308,24 @@ static void void_run(struct executor *executor, struct run *run, bool overwritte
 }
 
 /* The server keeps the time limits. This wait ends only if the server itself is lost. */
-static int exchange(struct executor *executor, const struct order *order, struct run *run,
+static int exchange(struct executor *executor, const struct request *request, struct run *run,
                     struct error *error)
 {
-    const struct orders *orders = executor->orders;
+    const struct requests *requests = executor->requests;
     uint64_t start = clock_now();
     int status = 0;
 
     buffer_clear(&executor->process.output);
-    post(executor, order);
+    post(executor, request);
 
-    uint64_t runs = orders->deadline ? 8 : orders->runs;
-    uint64_t give_up =
-        MAX(start, orders->deadline) + runs * LONGEST_STRETCH * orders->time_limit + START_LIMIT;
+    uint64_t runs = requests->deadline ? 8 : requests->runs;
+    uint64_t give_up = MAX(start, requests->deadline) +
+                       runs * LONGEST_STRETCH * requests->time_limit + START_LIMIT;
     enum wait_end end =
-        await(executor, &executor->results->done, orders->sequence, give_up, &status);
+        await(executor, &executor->results->done, requests->sequence, give_up, &status);
 
     *run = (struct run){.duration = clock_now() - start};
-    if (!orders->setup.quiet)
+    if (!requests->setup.quiet)
         process_drain(&executor->process);
     if (end == WAIT_ABANDONED || !results_are_intact(executor)) {
         void_run(executor, run, end != WAIT_ABANDONED);
@@ -339,7 +342,7 @@ static int exchange(struct executor *executor, const struct order *order, struct
     return stated_problem(executor, error);
 }
 
-static int carry_out(struct executor *executor, const struct order *order, struct run *run,
+static int carry_out(struct executor *executor, const struct request *request, struct run *run,
                      struct error *error)
 {
     const struct program *program = &executor->target->program;
@@ -347,10 +350,10 @@ static int carry_out(struct executor *executor, const struct order *order, struc
 
     do {
         bool current = process_is_running(&executor->process) &&
-                       executor->orders->setup.module_count == program->modules.count;
+                       executor->requests->setup.module_count == program->modules.count;
 
         if ((!current && executor_start(executor, error) < 0) ||
-            exchange(executor, order, run, error) < 0)
+            exchange(executor, request, run, error) < 0)
             return -1;
         again = run->is_void ? 0 : adopt_modules(executor, error);
     } while (again > 0);
@@ -362,61 +365,36 @@ bool run_was_killed(const struct run *run)
     return run->outcome == OUTCOME_CRASH && is_kill(run->wait_status);
 }
 
-int executor_run(struct executor *executor, const struct order *order, struct run *run,
+int executor_run(struct executor *executor, const struct request *request, struct run *run,
                  struct error *error)
 {
-    if (carry_out(executor, order, run, error) < 0)
+    if (carry_out(executor, request, run, error) < 0)
         return -1;
-    if (order->command != COMMAND_RUN || !run_was_killed(run))
+    if (request->command != COMMAND_RUN || !run_was_killed(run))
         return 0;
     /* Slurm and systemd signal every process of a job, idle servers too. Only a signal that comes
        again, in processes that were not there the first time, is the input's doing. */
     executor_stop(executor);
-    return carry_out(executor, order, run, error);
+    return carry_out(executor, request, run, error);
 }
 
-int executor_run_input(struct executor *executor, struct bytes input, struct run *run,
-                       struct error *error)
+int executor_run_case(struct executor *executor, struct test_case test, struct run *run,
+                      struct error *error)
 {
-    return executor_run(executor, &(struct order){.command = COMMAND_RUN, .input = input}, run,
+    return executor_run(executor, &(struct request){.command = COMMAND_RUN, .test = test}, run,
                         error);
 }
 
-void executor_features(const struct executor *executor, index_array *features)
+struct target *target_inspect(const struct target_options *options, struct error *error)
 {
-    const struct setup *setup = &executor->orders->setup;
-    const uint8_t *slots = executor->results->slots;
+    struct target *target = target_open(options, error);
+    struct executor *executor =
+        target ? executor_create(target, (struct executor_plan){0}, error) : NULL;
+    bool has_started = executor && executor_start(executor, error) == 0;
 
-    features->count = 0;
-    for (const struct range *span = setup->spans; span < setup->spans + setup->span_count; span++) {
-        for (uint32_t at = span->first; at < span->first + span->count; at += 8) {
-            uint64_t counts;
-
-            memcpy(&counts, slots + at, sizeof counts);
-            while (counts) {
-                unsigned shift = (unsigned)__builtin_ctzll(counts) & ~7U;
-
-                array_push(features,
-                           FEATURE(at + shift / 8, bucket_of((uint8_t)(counts >> shift))));
-                counts &= ~(UINT64_C(0xff) << shift);
-            }
-        }
-    }
-}
-
-void executor_startup_features(const struct executor *executor, index_array *features)
-{
-    features->count = 0;
-    array_each(feature, &executor->startup_features)
-        array_push(features, *feature);
-}
-
-struct orders *executor_orders(struct executor *executor)
-{
-    return executor->orders;
-}
-
-const struct results *executor_results(const struct executor *executor)
-{
-    return executor->results;
+    executor_free(executor);
+    if (has_started)
+        return target;
+    target_close(target);
+    return NULL;
 }

@@ -1,37 +1,50 @@
 /*
- * The fuzzer's end of common/protocol.h: one forkserver of a target, started when it is first
- * needed and again whenever it must be. What an executor returns has been checked.
+ * The fuzzer's end of common/formats/protocol.h: one forkserver of a target, started when it is
+ * first needed and again whenever it must be. What an executor returns has been checked.
  */
 #ifndef GIMLET_FUZZER_EXEC_EXECUTOR_H
 #define GIMLET_FUZZER_EXEC_EXECUTOR_H
 
 #include "fuzzer/exec/setup.h"
+#include "fuzzer/exec/shared_memory.h"
+#include "fuzzer/exec/test_case.h"
 
 struct executor;
 
-/* As the fields of struct orders. */
-struct order {
+enum role {
+    ROLE_SEARCH, /* drops the target's output and its sanitizers' reports, for speed */
+    ROLE_REPORT, /* keeps both, and can see leaks */
+};
+
+struct executor_plan {
+    enum role role;
+    struct arming arming;
+    const struct shared_memory *pool; /* a corpus's; NULL for one that is empty */
+};
+
+/* As the fields of struct requests. */
+struct request {
     enum command command;
-    struct bytes input;
+    struct test_case test;
     uint32_t runs, first_edit, max_size;
     uint64_t seed, deadline;
     uint64_t time_limit; /* 0 for the target's */
     bool fresh, check_leaks, watch_leaks;
 };
 
-/* The bytes stay valid until the executor's next order. */
+/* The bytes stay valid until the executor's next request. */
 struct run {
     enum outcome outcome;
     bool is_void; /* it was abandoned, or the target overwrote the results: nothing can be read */
     bool stopped_early; /* it timed out under a shorter limit than the target's */
-    bool swelled, unbalanced, gated;
+    bool swelled, unbalanced, targeted;
     uint32_t runs, incomplete_runs;
     uint64_t watched_hits;
     uint64_t duration;
     int wait_status;
-    struct bytes input;   /* of the last run */
-    struct bytes smaller; /* empty unless a shorter mutant had all the features to keep */
-    struct bytes output;  /* the end of standard error, unless the executor is quiet */
+    struct test_case test; /* of the last run */
+    struct bytes smaller;  /* empty unless a shorter mutant had all the features to keep */
+    struct bytes output;   /* the end of standard error, under ROLE_REPORT */
 };
 
 static inline bool run_failed(const struct run *run)
@@ -42,30 +55,24 @@ static inline bool run_failed(const struct run *run)
 /* Whether it died of a signal that mostly comes from outside, such as SIGTERM. */
 bool run_was_killed(const struct run *run);
 
-/* A `quiet` executor drops the target's output and its sanitizers' reports. */
-struct executor *executor_create(struct target *target, bool quiet, struct arming arming,
+struct executor *executor_create(struct target *target, struct executor_plan plan,
                                  struct error *error);
 void executor_free(struct executor *executor);
 
 /* Starts it now, which also finds the program's libraries. */
 int executor_start(struct executor *executor, struct error *error);
-/* The next order starts it again, and so takes up any change to what the arming chooses. */
+/* The next request starts it again, and so takes up any change to what the arming chooses. */
 void executor_stop(struct executor *executor);
 
-int executor_run(struct executor *executor, const struct order *order, struct run *run,
+int executor_run(struct executor *executor, const struct request *request, struct run *run,
                  struct error *error);
-/* Runs one input as it is. */
-int executor_run_input(struct executor *executor, struct bytes input, struct run *run,
-                       struct error *error);
+/* Runs one test case as it is. */
+int executor_run_case(struct executor *executor, struct test_case test, struct run *run,
+                      struct error *error);
 
-/* Replaces `features` with the last run's, in order. After OUTCOME_NEW only some are left. */
-void executor_features(const struct executor *executor, index_array *features);
-/* As executor_features(), for the code that ran before the forkserver started. */
-void executor_startup_features(const struct executor *executor, index_array *features);
-
-/* For the lists and hints, which persist from order to order. */
-struct orders *executor_orders(struct executor *executor);
-/* The target can write anything here, at any time. */
-const struct results *executor_results(const struct executor *executor);
+/* As target_open(), but starts the program once, with no input, so that its libraries are read. */
+struct target *target_inspect(const struct target_options *options, struct error *error);
+/* Makes the memory for a struct pool. */
+int pool_create(struct shared_memory *pool, struct error *error);
 
 #endif

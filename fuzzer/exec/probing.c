@@ -1,53 +1,31 @@
 #include "fuzzer/exec/probing.h"
 
-static bool arm_learning(uint8_t probing, const struct probes *probes,
-                         const struct probe_site *site, struct arm *arm)
-{
-    struct range values = probes->observed.blocks.items[site->block].values;
+#include "fuzzer/exec/private.h"
 
-    arm->kind = probing == PROBING_OBSERVE ? PROBE_OBSERVE : PROBE_VALIDATE;
-    arm->constant = values.first;
-    arm->width = (uint8_t)values.count;
-    arm->flags = site->part;
-    return probing == PROBING_OBSERVE || probing == PROBING_VALIDATE;
+void probing_select(struct executor *executor, enum probing probing)
+{
+    executor->requests->setup.probes.probing = (uint8_t)probing;
 }
 
-static bool arm_checking(uint8_t probing, const struct probes *probes,
-                         const struct probe_site *site, struct arm *arm)
+void probing_silence(struct executor *executor, uint32_t block, bool is_silent)
 {
-    if (probing == PROBING_WITNESS) {
-        arm->kind = site->part == CHECK_HOOK_EXIT ? PROBE_EXIT : PROBE_FAILED;
-        return true;
-    }
-    arm->kind = PROBE_STATE;
-    arm->constant = probes->checks.blocks.items[site->block].invariants.first;
-    return probing == PROBING_STATES && site->part == CHECK_HOOK_EXIT;
+    executor->requests->setup.probes.silenced[block] = is_silent;
 }
 
-int probing_arm(struct setup *setup, struct range *arms, const struct probes *probes,
-                uint32_t module, struct error *error)
+bool probing_is_silent(const struct executor *executor, uint32_t block)
 {
-    uint8_t probing = setup->probes.probing;
-
-    array_each(site, &probes->sites) {
-        struct arm arm = {.address = site->address, .id = site->block, .action = ARM_PROBE};
-
-        if (site->module != module || setup->probes.silenced[site->block] ||
-            !(site->is_check ? arm_checking(probing, probes, site, &arm)
-                             : arm_learning(probing, probes, site, &arm)))
-            continue;
-        if (arms->first + arms->count == ARM_LIMIT)
-            return error_set(error, "the program's probes take it past the limit of %d hooks",
-                             ARM_LIMIT);
-        setup->arms[arms->first + arms->count++] = arm;
-    }
-    return 0;
+    return executor->requests->setup.probes.silenced[block];
 }
 
-uint32_t probing_next_report(const struct results *results, const struct invariants *set,
+struct probe_requests *probing_guidance(struct executor *executor)
+{
+    return &executor->requests->probes;
+}
+
+uint32_t probing_next_report(const struct executor *executor, const struct invariants *set,
                              uint32_t *cursor)
 {
-    const struct probe_results *probes = &results->probes;
+    const struct probe_results *probes = &executor->results->probes;
 
     while (*cursor < MIN(word_load(&probes->listed_count), (uint32_t)PROBE_BLOCK_LIMIT)) {
         uint32_t block = word_load(&probes->listed[(*cursor)++]);
@@ -56,4 +34,34 @@ uint32_t probing_next_report(const struct results *results, const struct invaria
             return block;
     }
     return NONE;
+}
+
+struct block_report probing_report(const struct executor *executor, uint32_t block)
+{
+    return executor->results->probes.blocks[block];
+}
+
+const uint64_t *probing_log(const struct executor *executor, uint32_t *size)
+{
+    *size = MIN(word_load(&executor->results->probes.log_size), (uint32_t)OBSERVATION_LOG_WORDS);
+    return executor->results->probes.log;
+}
+
+bool probing_origin(const struct executor *executor, uint32_t feature, struct state_origin *origin)
+{
+    const struct invariants *checks = &executor->target->program.probes.checks;
+    uint32_t state = feature - FEATURE(STATE_SLOT_FIRST, 0);
+
+    if (state >= STATE_LIMIT)
+        return false;
+    *origin = executor->results->probes.origins[state];
+    if (origin->block >= checks->blocks.count)
+        return false;
+    origin->set &= formula_set_of_all(checks->blocks.items[origin->block].invariants.count);
+    return true;
+}
+
+const uint32_t *probing_flips(const struct executor *executor)
+{
+    return executor->results->flips;
 }

@@ -1,21 +1,35 @@
-/* The fuzzer's end of common/probe_protocol.h. */
+/* An executor's use of a learning or checking build: its end of common/formats/probe_protocol.h. */
 #ifndef GIMLET_FUZZER_EXEC_PROBING_H
 #define GIMLET_FUZZER_EXEC_PROBING_H
 
-#include "common/protocol.h"
-#include "graph/probes.h"
+#include "fuzzer/exec/executor.h"
 
-/* Appends a module's arms, as the setup's `probes` ask, and counts them in `arms`. */
-int probing_arm(struct setup *setup, struct range *arms, const struct probes *probes,
-                uint32_t module, struct error *error);
+/* These two take effect when the executor next starts. */
+void probing_select(struct executor *executor, enum probing probing);
+void probing_silence(struct executor *executor, uint32_t block, bool is_silent);
+bool probing_is_silent(const struct executor *executor, uint32_t block);
+
+/* What the probes go by from the next request on. The target cannot write to it. */
+struct probe_requests *probing_guidance(struct executor *executor);
 
 /*
- * Steps through the blocks that reported on the last order, from a `cursor` of 0. Returns NONE
- * after the last. The target may have left anything there, so blocks that `set` lacks are passed
- * over.
+ * Steps through the blocks that reported on the last request, from a `cursor` of 0. Returns NONE
+ * after the last. Blocks that `set` lacks are passed over.
  */
-uint32_t probing_next_report(const struct results *results, const struct invariants *set,
+uint32_t probing_next_report(const struct executor *executor, const struct invariants *set,
                              uint32_t *cursor);
+struct block_report probing_report(const struct executor *executor, uint32_t block);
+
+#define reports_each(block, executor, set)                                                         \
+    for (uint32_t cursor_ = 0, block;                                                              \
+         (block = probing_next_report(executor, set, &cursor_)) != NONE;)
+
+/* The observed values: each entry is a block and then its values. Any word may be wrong. */
+const uint64_t *probing_log(const struct executor *executor, uint32_t *size);
+/* Returns false for a feature that is no state, or if the target has overwritten its origin. */
+bool probing_origin(const struct executor *executor, uint32_t feature, struct state_origin *origin);
+/* By invariant: how many runs broke it although their parent kept it. */
+const uint32_t *probing_flips(const struct executor *executor);
 
 /* The first `count` bits. */
 static inline uint64_t formula_set_of_all(uint32_t count)

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/file.h"
-#include "fuzzer/binary/binary.h"
+#include "common/base/file.h"
+#include "fuzzer/exec/binary.h"
 #include "fuzzer/exec/environment.h"
 
 enum {
@@ -56,10 +56,11 @@ static int launch_with(struct process *process, const struct target *target,
     environment_build(&environment, setup->quiet);
     launch.path = target->trace == TRACE_PLUGIN ? target->path : arguments.items[0];
     launch.directory = target->options.directory;
+    launch.fixes_addresses = target->options.fixes_addresses;
     launch.argv = arguments.items;
     launch.environment = environment.items;
 
-    int status = warden_start(&process->warden, &launch, error);
+    int status = subreaper_start(&process->subreaper, &launch, error);
 
     string_array_free(&arguments);
     string_array_free(&environment);
@@ -129,5 +130,5 @@ void process_stop(struct process *process)
         return;
     process_drain(process);
     close(process->output_fd);
-    warden_stop(&process->warden);
+    subreaper_stop(&process->subreaper);
 }

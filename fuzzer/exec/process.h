@@ -2,12 +2,12 @@
 #ifndef GIMLET_FUZZER_EXEC_PROCESS_H
 #define GIMLET_FUZZER_EXEC_PROCESS_H
 
+#include "fuzzer/exec/subreaper.h"
 #include "fuzzer/exec/target.h"
-#include "fuzzer/exec/warden.h"
 
 /* A zeroed one is stopped. */
 struct process {
-    struct warden warden;
+    struct subreaper subreaper;
     int output_fd;
     struct buffer output; /* the latest part; it survives process_stop() */
 };
@@ -21,7 +21,7 @@ void process_stop(struct process *process);
 
 static inline bool process_is_running(const struct process *process)
 {
-    return process->warden.pid != 0;
+    return process->subreaper.pid != 0;
 }
 
 #endif

@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "fuzzer/exec/probing.h"
-
 static bool choose_hooks(const void *context, const struct site *site, struct arm *arm)
 {
     (void)context;
@@ -59,6 +57,50 @@ static int add_arms(struct setup *setup, struct range *arms, const struct progra
     return status;
 }
 
+static bool arm_learning(uint8_t probing, const struct probes *probes,
+                         const struct probe_site *site, struct arm *arm)
+{
+    struct range values = probes->observed.blocks.items[site->block].values;
+
+    arm->kind = probing == PROBING_OBSERVE ? PROBE_OBSERVE : PROBE_VALIDATE;
+    arm->constant = values.first;
+    arm->width = (uint8_t)values.count;
+    arm->flags = site->part;
+    return probing == PROBING_OBSERVE || probing == PROBING_VALIDATE;
+}
+
+static bool arm_checking(uint8_t probing, const struct probes *probes,
+                         const struct probe_site *site, struct arm *arm)
+{
+    if (probing == PROBING_VIOLATIONS) {
+        arm->kind = site->part == CHECK_HOOK_EXIT ? PROBE_EXIT : PROBE_FAILED;
+        return true;
+    }
+    arm->kind = PROBE_STATE;
+    arm->constant = probes->checks.blocks.items[site->block].invariants.first;
+    return probing == PROBING_STATES && site->part == CHECK_HOOK_EXIT;
+}
+
+static int add_probe_arms(struct setup *setup, struct range *arms, const struct probes *probes,
+                          uint32_t module, struct error *error)
+{
+    uint8_t probing = setup->probes.probing;
+
+    array_each(site, &probes->sites) {
+        struct arm arm = {.address = site->address, .id = site->block, .action = ARM_PROBE};
+
+        if (site->module != module || setup->probes.silenced[site->block] ||
+            !(site->is_check ? arm_checking(probing, probes, site, &arm)
+                             : arm_learning(probing, probes, site, &arm)))
+            continue;
+        if (arms->first + arms->count == ARM_LIMIT)
+            return error_set(error, "the program's probes take it past the limit of %d hooks",
+                             ARM_LIMIT);
+        setup->arms[arms->first + arms->count++] = arm;
+    }
+    return 0;
+}
+
 static void add_span(struct setup *setup, struct range slots)
 {
     slots.count = (slots.count + SPAN_ALIGNMENT - 1) / SPAN_ALIGNMENT * SPAN_ALIGNMENT;
@@ -71,8 +113,8 @@ static struct range value_slots(const struct setup *setup, uint32_t arm_count)
     struct range slots = {VALUE_SLOT_FIRST, 0};
 
     for (uint32_t i = 0; i < arm_count; i++)
-        if (setup->arms[i].action == ARM_CLOSENESS)
-            slots.count = MAX(slots.count, setup->arms[i].id + CLOSENESS_SLOTS - slots.first);
+        if (setup->arms[i].action == ARM_DISTANCE)
+            slots.count = MAX(slots.count, setup->arms[i].id + DISTANCE_SLOTS - slots.first);
     return slots;
 }
 
@@ -97,7 +139,8 @@ int setup_fill(struct setup *setup, const struct target *target, struct arming a
         entry->arms = (struct range){arm_count, 0};
         add_span(setup, module->slots);
         if (add_arms(setup, &entry->arms, program, module, arming, error) < 0 ||
-            probing_arm(setup, &entry->arms, &program->probes, setup->module_count - 1, error) < 0)
+            add_probe_arms(setup, &entry->arms, &program->probes, setup->module_count - 1, error) <
+                0)
             return -1;
         arm_count += entry->arms.count;
     }

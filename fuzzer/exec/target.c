@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/file.h"
-#include "common/text.h"
-#include "fuzzer/binary/binary.h"
+#include "common/base/file.h"
+#include "common/base/text.h"
+#include "fuzzer/exec/binary.h"
 #include "fuzzer/exec/environment.h"
 #include "graph/elf_file.h"
 
@@ -97,13 +97,11 @@ struct target *target_open(const struct target_options *options, struct error *e
     target->options = *options;
     for (char *const *argument = options->argv + 1; *argument; argument++)
         target->input_in_file |= strstr(*argument, "@@") != NULL;
-    if (find_program(target, error) < 0 ||
-        shared_memory_create(&target->pool_memory, sizeof(struct pool) + POOL_BYTES, false, error) <
-            0) {
+    if (find_program(target, error) < 0) {
         target_close(target);
         return NULL;
     }
-    target->pool = target->pool_memory.data;
+
     environment_explain(&options->notices);
     if (environment_declines_leaks()) {
         notice(&options->notices, "leaks will not be reported, as detect_leaks=0 asks");
@@ -116,7 +114,7 @@ void target_close(struct target *target)
 {
     if (!target)
         return;
-    shared_memory_free(&target->pool_memory);
+
     program_free(&target->program);
     table_free(&target->files_considered);
     free(target->path);
@@ -131,6 +129,6 @@ int target_add_module(struct target *target, const char *path, struct error *err
 
 bool target_checks_leaks(const struct target *target)
 {
-    return target->greeting.has_leak_checker && target->greeting.style == STYLE_HARNESS &&
+    return target->handshake.has_leak_checker && target->handshake.style == STYLE_HARNESS &&
            !target->options.ignore_leaks;
 }

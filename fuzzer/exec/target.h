@@ -2,8 +2,8 @@
 #ifndef GIMLET_FUZZER_EXEC_TARGET_H
 #define GIMLET_FUZZER_EXEC_TARGET_H
 
-#include "common/protocol.h"
-#include "fuzzer/exec/shared_memory.h"
+#include "common/formats/protocol.h"
+
 #include "graph/program.h"
 
 #define DEFAULT_TIMEOUT_MS 1000
@@ -25,6 +25,7 @@ struct target_options {
     uint64_t timeout_ms;
     uint64_t memory_mb; /* 0 for no limit */
     bool ignore_leaks;
+    bool fixes_addresses; /* switch address randomisation off, where the system allows that */
     enum trace_method trace;
     string_array
         modules; /* without the plugin: patterns for the files to cover, or none for most */
@@ -42,12 +43,11 @@ struct target {
     struct table files_considered; /* as modules, without the plugin */
     /* It grows when a run loads a library, which may happen in any call to an executor. */
     struct program program;
-    struct shared_memory pool_memory;
-    struct pool *pool;
+
     /* Learnt when it first starts. */
     bool has_started;
     bool start_early;
-    struct greeting greeting;
+    struct handshake handshake;
 };
 
 /* Checks the program without running it. The strings of `options` must outlive the target. */

@@ -1,7 +1,7 @@
 #include "gcc-plugin/invariants/catalogue.h"
 
 extern "C" {
-#include "common/text.h"
+#include "common/base/text.h"
 }
 
 namespace
@@ -70,19 +70,19 @@ bool renumber_operands(formula &formula, const mined_block &mined, const watched
     return true;
 }
 
-bool plan_function(const mined_function &function, const survey &survey,
+bool plan_function(const mined_function &function, const watch_list &watch_list,
                    std::vector<planned_checks> &plans)
 {
     range_each(i, function.blocks) {
         const mined_block &mined = catalogue.blocks.items[i];
         planned_checks plan = {mined.ordinal, mined.inputs, {}};
 
-        if (mined.ordinal >= survey.blocks.size())
+        if (mined.ordinal >= watch_list.blocks.size())
             return false;
         range_each(j, mined.invariants) {
             plan.invariants.push_back(catalogue.all.items[j]);
             if (!renumber_operands(plan.invariants.back().formula, mined,
-                                   survey.blocks[mined.ordinal]))
+                                   watch_list.blocks[mined.ordinal]))
                 return false;
         }
         if (!plan.invariants.empty())
@@ -129,12 +129,12 @@ bool catalogue_names(const subject &subject)
     return functions.count(key_of(subject));
 }
 
-std::vector<planned_checks> catalogue_find(const subject &subject, const survey &survey)
+std::vector<planned_checks> catalogue_find(const subject &subject, const watch_list &watch_list)
 {
-    const mined_function *function = best_match(subject, survey.shape);
+    const mined_function *function = best_match(subject, watch_list.shape);
     std::vector<planned_checks> plans;
 
-    if (function && plan_function(*function, survey, plans))
+    if (function && plan_function(*function, watch_list, plans))
         return plans;
     warn_of_change(subject);
     return {};

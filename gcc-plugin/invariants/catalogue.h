@@ -9,6 +9,6 @@ void catalogue_load(const char *path);
 /* Whether the file has invariants for some version of the function. */
 bool catalogue_names(const subject &subject);
 /* Empty, after a warning, if the function has changed. */
-std::vector<planned_checks> catalogue_find(const subject &subject, const survey &survey);
+std::vector<planned_checks> catalogue_find(const subject &subject, const watch_list &watch_list);
 
 #endif

@@ -171,8 +171,8 @@ tree merge(edge back, tree from_detour, tree otherwise)
 class checker
 {
   public:
-    checker(const survey &function_survey, std::string record_symbol)
-        : blocks(function_survey.blocks), symbol(std::move(record_symbol))
+    checker(const watch_list &function_watch_list, std::string record_symbol)
+        : blocks(function_watch_list.blocks), symbol(std::move(record_symbol))
     {
     }
 
@@ -298,13 +298,13 @@ class checker
 
 } // namespace
 
-void insert_checks(const subject &subject, const survey &survey,
+void insert_checks(const subject &subject, const watch_list &watch_list,
                    const std::vector<planned_checks> &plans)
 {
-    probe_record record(subject, survey);
+    probe_record record(subject, watch_list);
 
     for (const planned_checks &plan : plans) {
-        const watched_block &block = survey.blocks[plan.ordinal];
+        const watched_block &block = watch_list.blocks[plan.ordinal];
 
         record.add_block(plan.ordinal, plan.inputs, block);
         /* The function may have moved since it was mined. */
@@ -312,7 +312,7 @@ void insert_checks(const subject &subject, const survey &survey,
             record.add_invariant(last_operand(block, mined.formula).line, mined);
     }
 
-    checker checks(survey, record.emit());
+    checker checks(watch_list, record.emit());
 
     for (const planned_checks &plan : plans)
         checks.add_block(plan);

@@ -7,7 +7,7 @@
 #ifndef GIMLET_PLUGIN_INVARIANTS_CHECKS_H
 #define GIMLET_PLUGIN_INVARIANTS_CHECKS_H
 
-#include "gcc-plugin/invariants/survey.h"
+#include "gcc-plugin/invariants/watch_list.h"
 
 /* The invariants of a watched block. Their operands are positions among that block's values. */
 struct planned_checks {
@@ -16,7 +16,7 @@ struct planned_checks {
 };
 
 /* `plans` are in order of ordinal. */
-void insert_checks(const subject &subject, const survey &survey,
+void insert_checks(const subject &subject, const watch_list &watch_list,
                    const std::vector<planned_checks> &plans);
 
 #endif

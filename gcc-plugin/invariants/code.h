@@ -1,11 +1,11 @@
 /*
- * Straight-line GIMPLE on 64-bit words, as common/formula.h defines them. It loads nothing, all its
- * arithmetic is unsigned and no divisor can be zero, so it cannot trap or trip a sanitizer.
+ * Straight-line GIMPLE on 64-bit words, as common/formats/formula.h defines them. It loads nothing,
+ * all its arithmetic is unsigned and no divisor can be zero, so it cannot trap or trip a sanitizer.
  */
 #ifndef GIMLET_PLUGIN_INVARIANTS_CODE_H
 #define GIMLET_PLUGIN_INVARIANTS_CODE_H
 
-#include "gcc-plugin/invariants/survey.h"
+#include "gcc-plugin/invariants/watch_list.h"
 
 inline tree word_constant(uint64_t word)
 {

@@ -202,13 +202,13 @@ void apply_branches(const watched_block &block, identities &numbering, value_fac
 
 } // namespace
 
-std::vector<value_facts> gather_facts(function *fn, survey &survey)
+std::vector<value_facts> gather_facts(function *fn, watch_list &watch_list)
 {
-    families classes(fn, survey.numbering);
+    families classes(fn, watch_list.numbering);
     ranges analysis(fn);
     std::vector<value_facts> all;
 
-    for (const watched_block &block : survey.blocks) {
+    for (const watched_block &block : watch_list.blocks) {
         std::map<uint32_t, size_t> unknowns;
 
         for (const watched_value &value : block.values) {
@@ -216,14 +216,14 @@ std::vector<value_facts> gather_facts(function *fn, survey &survey)
 
             analysis.fill(value, block.statements[0], facts);
             facts.factor = known_factor(value.name);
-            facts.roots = roots_of(value.name, survey.numbering, unknowns, 0);
+            facts.roots = roots_of(value.name, watch_list.numbering, unknowns, 0);
             facts.identity = value.identity;
             facts.family = classes.of(value.name);
             facts.line = value.line;
             memset(facts.signs, SIGN_ANY, sizeof facts.signs);
             all.push_back(facts);
         }
-        apply_branches(block, survey.numbering, &all[all.size() - block.values.size()]);
+        apply_branches(block, watch_list.numbering, &all[all.size() - block.values.size()]);
     }
     return all;
 }

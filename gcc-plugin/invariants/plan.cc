@@ -49,7 +49,7 @@ invariant_plan plan_invariants(const subject &subject)
     if ((!is_learnt(subject) && !catalogue_names(subject)) || !is_in_scope(subject.fn->decl))
         return plan;
     calculate_dominance_info(CDI_DOMINATORS);
-    survey_function(subject, plan.watched);
+    watch_list_function(subject, plan.watched);
     if (options.learn)
         plan.facts = gather_facts(subject.fn, plan.watched);
     else

@@ -6,7 +6,7 @@
 #include "gcc-plugin/invariants/facts.h"
 
 struct invariant_plan {
-    survey watched;
+    watch_list watched;
     std::vector<value_facts> facts;     /* in a learning build */
     std::vector<planned_checks> checks; /* in a checking build */
 };

@@ -7,13 +7,13 @@
 namespace
 {
 
-std::string emit_record(const subject &subject, const survey &survey,
+std::string emit_record(const subject &subject, const watch_list &watch_list,
                         const std::vector<value_facts> &facts)
 {
-    probe_record record(subject, survey);
+    probe_record record(subject, watch_list);
 
-    for (uint32_t i = 0; i < survey.blocks.size(); i++) {
-        const watched_block &block = survey.blocks[i];
+    for (uint32_t i = 0; i < watch_list.blocks.size(); i++) {
+        const watched_block &block = watch_list.blocks[i];
         block_facts own = {block.dominator, static_cast<uint32_t>(block.statements.size())};
 
         record.add_block(i, 0, block);
@@ -25,13 +25,13 @@ std::string emit_record(const subject &subject, const survey &survey,
 
 } // namespace
 
-void insert_probes(const subject &subject, const survey &survey,
+void insert_probes(const subject &subject, const watch_list &watch_list,
                    const std::vector<value_facts> &facts)
 {
-    std::string symbol = emit_record(subject, survey, facts);
+    std::string symbol = emit_record(subject, watch_list, facts);
     uint32_t position = 0;
 
-    for (const watched_block &block : survey.blocks) {
+    for (const watched_block &block : watch_list.blocks) {
         std::vector<tree> words;
         code probe;
 

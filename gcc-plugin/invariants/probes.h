@@ -4,7 +4,7 @@
 
 #include "gcc-plugin/invariants/facts.h"
 
-void insert_probes(const subject &subject, const survey &survey,
+void insert_probes(const subject &subject, const watch_list &watch_list,
                    const std::vector<value_facts> &facts);
 
 #endif

@@ -2,10 +2,10 @@
 
 #include "gcc-plugin/x86.h"
 
-probe_record::probe_record(const subject &subject, const survey &survey)
+probe_record::probe_record(const subject &subject, const watch_list &watch_list)
 {
     invariants_add_function(&set, map_text(&subject.map, subject.record().symbol),
-                            map_text(&subject.map, subject.record().file), survey.shape);
+                            map_text(&subject.map, subject.record().file), watch_list.shape);
 }
 
 probe_record::~probe_record()

@@ -1,4 +1,4 @@
-/* Writes a function's record, as common/probe_record.h describes it. */
+/* Writes a function's record, as common/formats/probe_record.h describes it. */
 #ifndef GIMLET_PLUGIN_INVARIANTS_RECORD_H
 #define GIMLET_PLUGIN_INVARIANTS_RECORD_H
 
@@ -7,7 +7,7 @@
 class probe_record
 {
   public:
-    probe_record(const subject &subject, const survey &survey);
+    probe_record(const subject &subject, const watch_list &watch_list);
     probe_record(const probe_record &) = delete;
     probe_record &operator=(const probe_record &) = delete;
     ~probe_record();

@@ -11,7 +11,7 @@ static uint32_t likely_place(struct mutant *mutant)
     if (choice < 2 && mutant->last != NONE)
         return mutant->last + below(mutant, 17) - 8;
     /* Headers stand at the start, and harnesses take their options from either end. */
-    if (choice == 2)
+    if (choice == 2 && mutant_uses(mutant, MUTATE_ENDS))
         return one_in(mutant, 2) ? below(mutant, 16) : mutant->size - 1 - below(mutant, 8);
     if (choice >= 5 && hints && hints->focus_count) {
         struct range focus = hints->focus[below(mutant, hints->focus_count)];

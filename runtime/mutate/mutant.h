@@ -2,7 +2,7 @@
 #ifndef GIMLET_RUNTIME_MUTATE_MUTANT_H
 #define GIMLET_RUNTIME_MUTATE_MUTANT_H
 
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 #include "runtime/mutate/mutate.h"
 
 struct mutant {
@@ -22,6 +22,11 @@ static inline uint32_t below(struct mutant *mutant, uint32_t limit)
 static inline bool one_in(struct mutant *mutant, uint32_t odds)
 {
     return rng_one_in(&mutant->rng, odds);
+}
+
+static inline bool mutant_uses(const struct mutant *mutant, unsigned family)
+{
+    return !mutant->hints || !(mutant->hints->families_off & family);
 }
 
 /* A place for `width` bytes, which must be no more than the size. Width 0 may yield the end. */

@@ -1,40 +1,49 @@
 #include "runtime/mutate/mutant.h"
 
-#define TWICE(mutation) mutation, mutation
-#define THRICE(mutation) mutation, mutation, mutation
+struct choice {
+    mutation *apply;
+    unsigned family;
+};
+
+/* clang-format off */
+#define ONCE(...) {__VA_ARGS__}
+#define TWICE(...) {__VA_ARGS__}, {__VA_ARGS__}
+#define THRICE(...) {__VA_ARGS__}, {__VA_ARGS__}, {__VA_ARGS__}
+/* clang-format on */
 
 /* Each is drawn as often as it stands here. */
-static mutation *const mutations[] = {
-    THRICE(flip_bit),
-    THRICE(set_byte),
-    TWICE(set_byte),
-    THRICE(add_to_number),
-    THRICE(set_number),
-    change_decimal,
-    THRICE(erase_block),
-    THRICE(insert_bytes),
-    fill_block,
-    TWICE(copy_block),
-    TWICE(clone_block),
-    repeat_block,
-    swap_blocks,
-    cut_tail,
-    THRICE(splice_insert),
-    TWICE(splice_overwrite),
-    splice_tail,
-    THRICE(splice_anchored),
-    THRICE(splice_anchored),
-    erase_anchored,
-    repeat_anchored,
-    THRICE(insert_token),
-    TWICE(overwrite_token),
-    TWICE(replace_word),
-    stretch_word,
-    THRICE(use_edit),
+static const struct choice mutations[] = {
+    THRICE(flip_bit, 0),
+    THRICE(set_byte, 0),
+    TWICE(set_byte, 0),
+    THRICE(add_to_number, 0),
+    THRICE(set_number, 0),
+    ONCE(change_decimal, 0),
+    THRICE(erase_block, 0),
+    THRICE(insert_bytes, 0),
+    ONCE(fill_block, 0),
+    TWICE(copy_block, 0),
+    TWICE(clone_block, 0),
+    ONCE(repeat_block, 0),
+    ONCE(swap_blocks, 0),
+    ONCE(cut_tail, 0),
+    THRICE(splice_insert, MUTATE_SPLICING),
+    TWICE(splice_overwrite, MUTATE_SPLICING),
+    ONCE(splice_tail, MUTATE_SPLICING),
+    THRICE(splice_anchored, MUTATE_ANCHORED),
+    THRICE(splice_anchored, MUTATE_ANCHORED),
+    ONCE(erase_anchored, MUTATE_ANCHORED),
+    ONCE(repeat_anchored, MUTATE_ANCHORED),
+    THRICE(insert_token, MUTATE_TOKENS),
+    TWICE(overwrite_token, MUTATE_TOKENS),
+    TWICE(replace_word, MUTATE_WORDS),
+    ONCE(stretch_word, MUTATE_WORDS),
+    THRICE(use_edit, 0),
 };
 
 /* These move no byte, so lengths and offsets stay true. */
-static mutation *const in_place[] = {flip_bit, set_byte, add_to_number, set_number};
+static const struct choice in_place[] = {
+    {flip_bit, 0}, {set_byte, 0}, {add_to_number, 0}, {set_number, 0}};
 
 static uint32_t stack_height(struct mutant *mutant)
 {
@@ -43,11 +52,14 @@ static uint32_t stack_height(struct mutant *mutant)
     return heights[below(mutant, COUNT_OF(heights))];
 }
 
-static void apply_stack(struct mutant *mutant, mutation *const *choices, uint32_t count,
+static void apply_stack(struct mutant *mutant, const struct choice *choices, uint32_t count,
                         uint32_t height)
 {
-    for (uint32_t tries = 0; height && tries < 64; tries++)
-        height -= choices[below(mutant, count)](mutant);
+    for (uint32_t tries = 0; height && tries < 64; tries++) {
+        const struct choice *choice = &choices[below(mutant, count)];
+
+        height -= mutant_uses(mutant, choice->family) && choice->apply(mutant);
+    }
 }
 
 uint32_t mutate(struct mutator *mutator, uint8_t *data, uint32_t size, uint32_t max_size)

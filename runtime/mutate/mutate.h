@@ -2,8 +2,8 @@
 #ifndef GIMLET_RUNTIME_MUTATE_MUTATE_H
 #define GIMLET_RUNTIME_MUTATE_MUTATE_H
 
-#include "common/protocol.h"
-#include "common/rng.h"
+#include "common/base/rng.h"
+#include "common/formats/protocol.h"
 
 /* Either pointer may be NULL. */
 struct mutator {

@@ -1,7 +1,7 @@
 /* __AFL_FUZZ_TESTCASE_BUF and _LEN: the loop's input, or else standard input. */
 #include <string.h>
 
-#include "common/protocol.h"
+#include "common/formats/protocol.h"
 #include "runtime/entry.h"
 
 static unsigned char buffer[INPUT_LIMIT];

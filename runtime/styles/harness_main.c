@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "common/protocol.h"
+#include "common/formats/protocol.h"
 #include "runtime/entry.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

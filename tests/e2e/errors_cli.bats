@@ -4,7 +4,7 @@
 load common
 
 # Training on Gimlet's own source needs no network.
-PROJECTS=("$ROOT"/{common,graph,fuzzer/exec,fuzzer/findings})
+PROJECTS=("$ROOT"/{common,graph,fuzzer/exec,fuzzer/triage})
 
 train() {
   gimlet errors train --wordnet none "$@" "${PROJECTS[@]}"

@@ -153,6 +153,6 @@ completions() {
 
 @test "make builds the disassembler again when Zydis comes or goes" {
   run -0 in_checkout --dry-run ZYDIS=$((!${HAVE_ZYDIS:-1})) \
-    "$(realpath --relative-to="$ROOT" "$GIMLET_HOME")/obj/tool/fuzzer/binary/code/x86_decode.o"
+    "$(realpath --relative-to="$ROOT" "$GIMLET_HOME")/obj/tool/tracer/code/x86_decode.o"
   says "-DHAVE_ZYDIS=$((!${HAVE_ZYDIS:-1}))"
 }

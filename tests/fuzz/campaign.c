@@ -1,7 +1,7 @@
 /* A campaign's state: the input serves as stats.json, as the timeline and as a journal. */
 #include "tests/fuzz/harness.h"
 
-#include "fuzzer/team/team.h"
+#include "fuzzer/store/workers.h"
 #include "report/timeline.h"
 
 static int take(void *context, enum record_kind kind, const char *text, struct error *error)
@@ -11,7 +11,7 @@ static int take(void *context, enum record_kind kind, const char *text, struct e
     (void)context;
     (void)error;
     if (kind == RECORD_FINDING)
-        team_read_finding(text, &note);
+        workers_read_finding(text, &note);
     return 0;
 }
 

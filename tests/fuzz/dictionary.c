@@ -1,7 +1,7 @@
 /* A dictionary of libFuzzer or AFL. */
 #include "tests/fuzz/harness.h"
 
-#include "fuzzer/dictionary_file.h"
+#include "fuzzer/store/dictionary_file.h"
 
 static void fuzz(struct bytes input, struct error *error)
 {

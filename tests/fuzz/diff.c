@@ -1,8 +1,8 @@
 /* A unified diff, applied to the file subject.c. */
 #include "tests/fuzz/harness.h"
 
-#include "patchmap/change.h"
-#include "patchmap/diff_apply.h"
+#include "patchmap/diff/change.h"
+#include "patchmap/diff/diff_apply.h"
 
 /* So that no input can have another file of this machine read. */
 static void rename_to_subject(char **name)

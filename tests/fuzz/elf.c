@@ -1,8 +1,8 @@
 /* An ELF file, both as a build with the plugin and as one to disassemble. */
 #include "tests/fuzz/harness.h"
 
-#include "fuzzer/binary/describe.h"
 #include "graph/elf_file.h"
+#include "tracer/code/describe.h"
 
 /* From the heap, where ASan sees a read past the end. */
 static void disassemble(struct bytes input, struct error *error)

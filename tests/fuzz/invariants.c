@@ -1,7 +1,7 @@
 /* An invariant file, which must survive being written and read again. */
 #include "tests/fuzz/harness.h"
 
-#include "common/invariants.h"
+#include "common/formats/invariants.h"
 
 static bool rewrite(struct bytes text, struct buffer *out, struct error *error)
 {

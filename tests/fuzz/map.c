@@ -14,7 +14,7 @@ static void walk(struct program *program)
     links_build(&program->links, &program->map);
     free(distances_to(program, (struct indexes){&last, 1}));
     reach_mark(program, 0, reached);
-    reach_witnesses(program, (struct indexes){&last, 1}, &counters);
+    reach_counters(program, (struct indexes){&last, 1}, &counters);
     array_free(&counters);
     free(reached);
 }

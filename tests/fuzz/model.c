@@ -1,17 +1,17 @@
 /* A model file. The harness mends its checksum, which would hide the rest of the parser. */
 #include "tests/fuzz/harness.h"
 
+#include "classifier/classification.h"
 #include "classifier/survey.h"
-#include "classifier/verdict.h"
-#include "common/hash.h"
-#include "common/text.h"
+#include "common/base/hash.h"
+#include "common/base/text.h"
 
 static void use(const struct classifier *classifier, struct error *error)
 {
     struct survey survey;
 
     if (survey_read(&survey, text_bytes("int f(int *p) { if (!p) return -1; }"), error) == 0)
-        free(verdicts_reach(classifier, &survey, "f.c"));
+        free(classifications_reach(classifier, &survey, "f.c"));
     survey_free(&survey);
 }
 

@@ -1,7 +1,7 @@
 /* A patch map, which must survive being written and read again. */
 #include "tests/fuzz/harness.h"
 
-#include "common/saved_patch.h"
+#include "common/formats/saved_patch.h"
 
 static bool rewrite(struct bytes text, struct buffer *out, struct error *error)
 {

@@ -1,8 +1,8 @@
 /* An Intel PT trace of ./traced, a program that is not position-independent. */
 #include "tests/fuzz/harness.h"
 
-#include "fuzzer/binary/pt/full_decoder.h"
-#include "fuzzer/binary/pt/walk.h"
+#include "tracer/pt/full_decoder.h"
+#include "tracer/pt/walk.h"
 
 static struct image image;
 

@@ -1,10 +1,10 @@
 /* C or C++ source, as the classifier and the patch map each read it. */
 #include "tests/fuzz/harness.h"
 
+#include "classifier/classification.h"
 #include "classifier/survey.h"
-#include "classifier/verdict.h"
-#include "patchmap/hunks.h"
-#include "patchmap/outline.h"
+#include "patchmap/diff/hunks.h"
+#include "patchmap/marks/outline.h"
 
 static void classify(struct bytes input, struct error *error)
 {
@@ -14,7 +14,7 @@ static void classify(struct bytes input, struct error *error)
     if (!classifier.model.parameters)
         require(model_load(&classifier.model, "svm.model", error) == 0, "svm.model is here");
     if (survey_read(&survey, input, error) == 0)
-        free(verdicts_reach(&classifier, &survey, "input.c"));
+        free(classifications_reach(&classifier, &survey, "input.c"));
     survey_free(&survey);
 }
 

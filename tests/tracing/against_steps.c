@@ -14,8 +14,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/file.h"
-#include "fuzzer/exec/executor.h"
+#include "common/base/file.h"
+#include "fuzzer/exec/observations.h"
 #include "tests/tracing/decoders.h"
 
 struct subject {
@@ -36,7 +36,8 @@ static void check(const struct subject *subject, bool has_worked)
 
 static struct executor *start(struct subject *subject, struct arming arming)
 {
-    struct executor *executor = executor_create(subject->target, true, arming, &subject->error);
+    struct executor *executor =
+        executor_create(subject->target, (struct executor_plan){.arming = arming}, &subject->error);
 
     check(subject, executor && executor_start(executor, &subject->error) == 0);
     return executor;
@@ -62,14 +63,14 @@ static unsigned compare(struct subject *subject, const char *name, struct arming
                         enum command command)
 {
     /* The one edit is empty, so that the input runs as a mutant does. */
-    const struct order order = {command, buffer_bytes(&subject->input), .runs = 1,
-                                .time_limit = 600 * SECOND};
+    const struct request request = {
+        command, {buffer_bytes(&subject->input), NULL}, .runs = 1, .time_limit = 600 * SECOND};
     struct executor *executor = start(subject, arming);
-    const uint8_t *slots = executor_results(executor)->slots;
+    const uint8_t *slots = executor_counts(executor);
     unsigned stepped = 0, missed = 0, invented = 0;
     struct run run;
 
-    check(subject, executor_run(executor, &order, &run, &subject->error) == 0);
+    check(subject, executor_run(executor, &request, &run, &subject->error) == 0);
     for (uint32_t i = 0; i < subject->image.slot_count; i++) {
         int truth =
             MIN(subject->truth.slots[i], subject->target->trace == TRACE_PT ? UINT8_MAX : 1);

@@ -6,10 +6,10 @@
 
 #include <intel-pt.h>
 
-#include "common/rng.h"
-#include "fuzzer/binary/pt/full_decoder.h"
-#include "fuzzer/binary/pt/walk.h"
+#include "common/base/rng.h"
 #include "tests/tracing/pt_writer.h"
+#include "tracer/pt/full_decoder.h"
+#include "tracer/pt/walk.h"
 
 enum {
     DAMAGED_TRACES = 150

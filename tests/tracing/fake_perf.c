@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
-#include "common/protocol.h"
+#include "common/formats/protocol.h"
 
 /* None is where Linux has it, so that they have to be read. */
 enum {

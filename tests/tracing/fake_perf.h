@@ -5,7 +5,7 @@
 #ifndef GIMLET_TESTS_TRACING_FAKE_PERF_H
 #define GIMLET_TESTS_TRACING_FAKE_PERF_H
 
-#include "fuzzer/binary/pt/perf_kernel.h"
+#include "tracer/pt/perf_kernel.h"
 
 struct fake_perf {
     /* How the machine is set up: */

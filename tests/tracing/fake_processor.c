@@ -10,9 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "fuzzer/binary/tracer/mappings.h"
 #include "tests/tracing/fake_perf.h"
 #include "tests/tracing/pt_writer.h"
+#include "tracer/process/mappings.h"
 
 enum {
     /* It is small, so that it wraps. */

@@ -2,8 +2,8 @@
 #ifndef GIMLET_TESTS_TRACING_PT_WRITER_H
 #define GIMLET_TESTS_TRACING_PT_WRITER_H
 
-#include "fuzzer/binary/code/layout.h"
 #include "tests/tracing/stepper.h"
+#include "tracer/code/layout.h"
 
 /* A period of 0 is never. */
 struct pt_habits {

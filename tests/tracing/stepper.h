@@ -2,8 +2,8 @@
 #ifndef GIMLET_TESTS_TRACING_STEPPER_H
 #define GIMLET_TESTS_TRACING_STEPPER_H
 
-#include "fuzzer/binary/code/x86_decode.h"
-#include "fuzzer/binary/tracer/tracee.h"
+#include "tracer/code/x86_decode.h"
+#include "tracer/process/tracee.h"
 
 struct step {
     uint64_t address;

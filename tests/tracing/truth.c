@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 
-#include "common/file.h"
+#include "common/base/file.h"
 
 static void add_one(uint8_t *slot)
 {

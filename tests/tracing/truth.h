@@ -2,9 +2,9 @@
 #ifndef GIMLET_TESTS_TRACING_TRUTH_H
 #define GIMLET_TESTS_TRACING_TRUTH_H
 
-#include "fuzzer/binary/tracer/forkserver.h"
-#include "fuzzer/binary/tracer/image.h"
 #include "tests/tracing/stepper.h"
+#include "tracer/process/forkserver.h"
+#include "tracer/process/image.h"
 
 struct truth {
     struct forkserver forkserver;

@@ -3,9 +3,9 @@
 
 #include <errno.h>
 
-#include "common/rng.h"
-#include "fuzzer/binary/pt/capture.h"
+#include "common/base/rng.h"
 #include "tests/tracing/fake_perf.h"
+#include "tracer/pt/capture.h"
 
 enum {
     THREAD = 77

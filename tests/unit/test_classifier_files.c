@@ -3,8 +3,8 @@
 
 #include "classifier/overrides.h"
 #include "classifier/train/labels.h"
-#include "common/rng.h"
-#include "common/text.h"
+#include "common/base/rng.h"
+#include "common/base/text.h"
 
 enum format {
     RULES,

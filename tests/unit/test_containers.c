@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
-#include "common/intern.h"
-#include "common/rng.h"
+#include "common/base/intern.h"
+#include "common/base/rng.h"
 
 TEST(min_and_max_evaluate_each_argument_once)
 {

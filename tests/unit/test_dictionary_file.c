@@ -1,9 +1,9 @@
 #include "tests/unit/unit.h"
 
-#include "common/protocol.h"
-#include "common/rng.h"
-#include "common/text.h"
-#include "fuzzer/dictionary_file.h"
+#include "common/base/rng.h"
+#include "common/base/text.h"
+#include "common/formats/protocol.h"
+#include "fuzzer/store/dictionary_file.h"
 
 static void is_refused(const char *text, const char *message)
 {

@@ -1,8 +1,8 @@
 #include "tests/unit/unit.h"
 
-#include "common/rng.h"
-#include "common/text.h"
-#include "patchmap/diff_apply.h"
+#include "common/base/rng.h"
+#include "common/base/text.h"
+#include "patchmap/diff/diff_apply.h"
 
 static const char sample[] =
     "Subject: --- not a diff\n---\n x.c | 2\n"

@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "common/rng.h"
+#include "common/base/rng.h"
 #include "graph/distance.h"
 
 enum {

@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
-#include "common/text.h"
-#include "fuzzer/search/edits.h"
+#include "common/base/text.h"
+#include "fuzzer/stages/edits.h"
 #include "runtime/mutate/mutate.h"
 
 static struct edit edits[256];

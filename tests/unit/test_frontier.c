@@ -1,9 +1,9 @@
 #include "tests/unit/unit.h"
 
-#include "common/rng.h"
+#include "common/base/rng.h"
+#include "graph/inferred_coverage.h"
 #include "graph/join.h"
 #include "graph/ranking.h"
-#include "graph/trail.h"
 
 enum {
     FUNCTIONS = 5,
@@ -93,9 +93,9 @@ static void for_random_runs(void (*check)(struct program *program, const bool *r
     }
 }
 
-static void check_trail(struct program *program, const bool *ran)
+static void check_inferred(struct program *program, const bool *ran)
 {
-    struct trail trail = {0};
+    struct inferred_coverage inferred = {0};
     uint32_t counted[BLOCKS], count = 0;
     bool found[BLOCKS] = {0};
 
@@ -104,16 +104,16 @@ static void check_trail(struct program *program, const bool *ran)
             counted[count++] = i;
     /* The second time shows that the first leaves nothing behind. */
     for (int time = 0; time < 2; time++)
-        trail_follow(&trail, program, (struct indexes){counted, count}, NULL);
-    array_each(step, &trail.steps)
+        inferred_follow(&inferred, program, (struct indexes){counted, count}, NULL);
+    array_each(step, &inferred.steps)
         found[step->block] = true;
     assert_memory_equal(found, ran, sizeof found);
-    trail_free(&trail);
+    inferred_free(&inferred);
 }
 
 TEST(the_counters_of_a_run_give_exactly_its_blocks)
 {
-    for_random_runs(check_trail);
+    for_random_runs(check_inferred);
 }
 
 static void mark_behind(const struct map *map, const bool *ran, uint32_t index, bool *behind)

@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
-#include "common/rng.h"
-#include "common/text.h"
+#include "common/base/rng.h"
+#include "common/base/text.h"
 #include "graph/probes.h"
 
 #define START "gimlet-invariants 1\nfunction f a.c 0123456789abcdef\nblock 0 inputs 5\n"

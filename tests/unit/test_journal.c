@@ -3,9 +3,9 @@
 #include <fcntl.h>
 #include <stdio.h>
 
-#include "common/file.h"
-#include "common/rng.h"
-#include "fuzzer/team/journal.h"
+#include "common/base/file.h"
+#include "common/base/rng.h"
+#include "fuzzer/store/journal.h"
 
 enum {
     WORKERS = 5

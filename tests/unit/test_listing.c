@@ -2,12 +2,12 @@
    damaged copies of both. */
 #include "tests/unit/unit.h"
 
-#include "common/file.h"
-#include "common/rng.h"
-#include "common/text.h"
-#include "fuzzer/binary/describe.h"
-#include "fuzzer/binary/tracer/mappings.h"
-#include "fuzzer/binary/tracer/wiring.h"
+#include "common/base/file.h"
+#include "common/base/rng.h"
+#include "common/base/text.h"
+#include "tracer/code/describe.h"
+#include "tracer/process/mappings.h"
+#include "tracer/process/wiring.h"
 
 enum {
     BASE = 0x400000,

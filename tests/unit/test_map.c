@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
-#include "common/map.h"
-#include "common/rng.h"
+#include "common/base/rng.h"
+#include "common/formats/map.h"
 
 enum {
     COUNTERS = 64

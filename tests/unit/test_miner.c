@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
-#include "common/formula_text.h"
-#include "common/rng.h"
+#include "common/base/rng.h"
+#include "common/formats/formula_text.h"
 #include "miner/prune.h"
 
 enum {

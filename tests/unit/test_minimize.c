@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
-#include "common/rng.h"
-#include "fuzzer/findings/minimize.h"
+#include "common/base/rng.h"
+#include "fuzzer/triage/minimize.h"
 
 /* Holds if the letters of the context stand in the candidate, in order. */
 static int has_letters(void *context, struct bytes candidate, struct error *error)

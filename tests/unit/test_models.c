@@ -8,7 +8,7 @@
 #include "classifier/train/lstm_fit.h"
 #include "classifier/train/svm_fit.h"
 #include "classifier/train/word2vec.h"
-#include "common/hash.h"
+#include "common/base/hash.h"
 
 enum {
     TERMS = 12,

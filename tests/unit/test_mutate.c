@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 #include "runtime/mutate/mutate.h"
 
 enum {

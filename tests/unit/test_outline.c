@@ -1,9 +1,9 @@
 #include "tests/unit/unit.h"
 
-#include "common/rng.h"
-#include "common/text.h"
-#include "patchmap/outline.h"
-#include "patchmap/revised.h"
+#include "common/base/rng.h"
+#include "common/base/text.h"
+#include "patchmap/marks/outline.h"
+#include "patchmap/marks/revised.h"
 
 /* Functions as "name()", and definitions as a letter for their kind and "owner.name". */
 static void has_names(const char *source, const char *expected)

@@ -2,8 +2,8 @@
 #include "tests/unit/unit.h"
 
 #include "classifier/describe.h"
-#include "common/rng.h"
-#include "common/text.h"
+#include "common/base/rng.h"
+#include "common/base/text.h"
 
 /* `expected` has "LINE KIND FUNCTION BODY" for each branch, with the body's lexemes run together.
  */

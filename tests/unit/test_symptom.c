@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "verdict/verdict.h"
+#include "ci/verdict.h"
 
 struct seen {
     char *kind, *function, *file;
@@ -17,7 +17,7 @@ static struct symptom symptom_from(const struct seen *seen, struct spot *site)
                             seen->function,
                             .stack = {site, 1, 1},
                             .code = seen->code,
-                            .input = {(uint8_t *)seen->input, strlen(seen->input)}};
+                            .test.input = {(uint8_t *)seen->input, strlen(seen->input)}};
 }
 
 /* The change renames old.c, and puts lines 10 to 14 in the place of 10 and 11. */

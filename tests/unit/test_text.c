@@ -1,8 +1,8 @@
 #include "tests/unit/unit.h"
 
-#include "common/json.h"
-#include "common/rng.h"
-#include "common/text.h"
+#include "common/base/json.h"
+#include "common/base/rng.h"
+#include "common/base/text.h"
 
 static void decodes_to(const char *saved, size_t size, const char *expected)
 {

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "common/rng.h"
-#include "common/text.h"
+#include "common/base/rng.h"
+#include "common/base/text.h"
 #include "report/timeline.h"
 
 TEST(columns_are_found_by_name_and_rows_put_in_order)

@@ -1,0 +1,91 @@
+/* What gimlet ci found out about a change, apart from any program, for the writers to show. */
+#ifndef GIMLET_CI_VERDICT_H
+#define GIMLET_CI_VERDICT_H
+
+#include "ci/symptom.h"
+#include "fuzzer/store/stats.h"
+#include "patchmap/git/checkout.h"
+#include "report/line_status.h"
+
+enum standing {
+    STANDING_NEW,
+    STANDING_NEWLY_REACHABLE,
+    STANDING_EXISTING,
+    STANDINGS,
+};
+
+/* The bits of --fail-on: one for each standing, and then these. */
+enum fail_on {
+    FAIL_ON_NONE = 1 << STANDINGS,
+    FAIL_ON_CRASH = FAIL_ON_NONE << 1,
+    FAIL_ON_LEAK = FAIL_ON_NONE << 2,
+    FAIL_ON_HANG = FAIL_ON_NONE << 3,
+    FAIL_ON_MEMORY = FAIL_ON_NONE << 4,
+};
+
+#define FAIL_ON_WORDS "new|newly-reachable|existing|none|crash|leak|hang|memory"
+
+struct judged {
+    char *id;
+    bool is_reproduced;
+    symptom_array symptoms; /* one for each line on which it shows; never empty */
+    uint32_t chief;         /* the one that decides its standing */
+    enum standing standing;
+    bool fails; /* the run */
+};
+
+/* A branch in the way of changed lines. */
+struct obstacle {
+    char *file;
+    uint32_t line;
+    char *code, *description;
+    char *nearest_input; /* or NULL */
+};
+
+struct verdict_line {
+    char *file, *code;
+    uint32_t line;
+    bool is_deletion;
+    enum line_state state;
+    char *function;    /* or NULL */
+    char *witness;     /* NULL unless an input reached it */
+    uint32_t obstacle; /* or NONE */
+};
+
+enum result {
+    RESULT_PASS,
+    RESULT_UNTOUCHED, /* the change touches no code in the program, which is a pass */
+    RESULT_FAIL,
+    RESULT_NOT_REACHED,
+};
+
+/* A zeroed one is empty. It owns all of its strings, and paths are as the user would type them. */
+struct verdict {
+    enum result result;
+    char *program, *folder;
+    char base[COMMIT_NAME_SIZE];
+    bool has_base_build;
+    ARRAY(struct judged) findings; /* by standing */
+    ARRAY(struct verdict_line) lines;
+    ARRAY(struct obstacle) obstacles;
+    uint32_t blocks, blocks_reached; /* of the marks */
+    uint64_t runs;
+    double seconds;
+};
+
+void verdict_free(struct verdict *verdict);
+void verdict_clear_lines(struct verdict *verdict);
+
+bool fail_on_counts(unsigned fail_on, enum standing standing, enum outcome outcome);
+/* Whether any of the change ran. */
+bool verdict_is_reached(const struct verdict *verdict);
+
+/* "new", "newly reachable" or "existing". */
+const char *standing_name(enum standing standing);
+
+static inline const struct symptom *judged_chief(const struct judged *finding)
+{
+    return &finding->symptoms.items[finding->chief];
+}
+
+#endif

@@ -1,0 +1,202 @@
+#include "fuzzer/stages/import.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "common/base/file.h"
+#include "fuzzer/exec/observations.h"
+
+void importer_free(struct importer *importer)
+{
+    input_files_free(&importer->first);
+    table_free(&importer->read);
+}
+
+int import_list(struct importer *importer, struct error *error)
+{
+    struct search *search = importer->evaluator->search;
+    const char *corpus = importer->evaluator->recorder->store.corpus;
+    uint64_t size = USUAL_MAX_SIZE;
+
+    if ((folder_exists(corpus) && input_files_add(&importer->first, corpus, error) < 0) ||
+        input_files_add_all(&importer->first, &search->options->seed_folders, error) < 0)
+        return -1;
+    input_files_sort(&importer->first);
+    array_each(file, &importer->first.files)
+        size = MAX(size, MIN(file->size, (uint64_t)LARGEST_USUAL_SEED));
+    search->max_size = (uint32_t)(search->options->max_size ? search->options->max_size : size);
+    return 0;
+}
+
+static int recheck(void *context, const char *path, struct test_case test, struct error *error)
+{
+    struct evaluator *evaluator = context;
+
+    (void)path;
+    return search_is_over(evaluator->search)
+               ? 1
+               : MIN(confirm_by_replay(&evaluator->confirmer, test, error), 0);
+}
+
+/* A bug that has been fixed since keeps its folder, but no longer counts. */
+static int recheck_findings(struct evaluator *evaluator, struct error *error)
+{
+    struct replay_loop loop = {recheck, evaluator, &evaluator->search->options->target.notices,
+                               .cut = INPUT_LIMIT};
+    struct input_files files = {0};
+    string_array paths = {0};
+    bool failed = findings_list_inputs(&evaluator->recorder->store, &paths, error) < 0 ||
+                  input_files_add_all(&files, &paths, error) < 0 ||
+                  input_files_replay(&files, &loop, error) < 0;
+
+    input_files_free(&files);
+    string_array_free(&paths);
+    return failed ? -1 : 0;
+}
+
+static int take(void *context, const char *path, struct test_case test, struct error *error)
+{
+    struct importer *importer = context;
+    struct evaluator *evaluator = importer->evaluator;
+    bool in_corpus = path_below(path, evaluator->recorder->store.corpus) != NULL;
+
+    if (search_is_over(evaluator->search))
+        return 1;
+    if (keep_if_interesting(evaluator, test, in_corpus ? FROM_CORPUS_FOLDER : FROM_SEEDS, error) <
+        0)
+        return -1;
+    if (!in_corpus)
+        techniques_tell(evaluator->feedbacks, note_seed, evaluator->search, &evaluator->trace);
+    return importer->progress(importer->context, error);
+}
+
+/* Frees the list. A file that was still being copied is read again once it has grown. */
+static int take_unread(struct importer *importer, struct input_files *list, uint32_t *left,
+                       struct error *error)
+{
+    const struct search *search = importer->evaluator->search;
+    struct recorder *recorder = importer->evaluator->recorder;
+    struct replay_loop loop = {take, importer, &search->options->target.notices,
+                               .cut = search->max_size};
+    struct input_files unread = {0};
+
+    array_each(file, &list->files) {
+        if (path_below(file->path, recorder->store.corpus))
+            table_add(&recorder->known, hash_text(path_base(file->path)));
+        if (table_add(&importer->read, hash_combine(hash_text(file->path), file->size)))
+            array_push(&unread.files, *file);
+    }
+
+    int status = input_files_replay(&unread, &loop, error);
+
+    *left = unread.files.count - loop.visited;
+    array_free(&unread.files);
+    input_files_free(list);
+    return status;
+}
+
+/* Something is needed to mutate, even if every input so far has failed or been rejected. */
+static int make_first_entry(struct evaluator *evaluator, struct error *error)
+{
+    struct search *search = evaluator->search;
+    uint8_t noise[32];
+    struct test_case start = {.input = {noise, MIN(sizeof noise, search->max_size)}};
+
+    for (size_t i = 0; i < sizeof noise; i++)
+        noise[i] = (uint8_t)(' ' + rng_below(&search->rng, '~' - ' '));
+    /* Noise comes first. A program that reads into a zeroed buffer may treat both alike, and no
+       comparison can be traced back to a place in an empty input. */
+    if ((!search->corpus.entries.count &&
+         keep_if_interesting(evaluator, start, FROM_SEEDS, error) < 0) ||
+        keep_if_interesting(evaluator, (struct test_case){.input = {noise, 0}}, FROM_SEEDS, error) <
+            0)
+        return -1;
+    if (!search->corpus.entries.count)
+        corpus_add(&search->corpus, start, &(struct trace){0});
+    if (!search->target->program.edge_count)
+        return error_set(error,
+                         "%s has Gimlet's runtime, but ran no instrumented code\n"
+                         "Compile its sources with gimlet-cc, not only link them.",
+                         search->options->target.argv[0]);
+    return 0;
+}
+
+int import_first(struct importer *importer, struct error *error)
+{
+    struct evaluator *evaluator = importer->evaluator;
+    struct search *search = evaluator->search;
+    const struct notices *notices = &search->options->target.notices;
+    uint32_t left, cut = 0, total = importer->first.files.count;
+
+    if (recheck_findings(evaluator, error) < 0)
+        return -1;
+    executor_startup_features(search->executor, &evaluator->trace.features);
+    techniques_tell(evaluator->feedbacks, note_coverage, search, &evaluator->trace.features);
+    array_each(file, &importer->first.files)
+        cut += file->size > search->max_size;
+    if (cut)
+        notice(notices,
+               "%u of the seeds %s longer than %u bytes and will be cut; --max-len raises that",
+               cut, cut == 1 ? "is" : "are", search->max_size);
+    if (take_unread(importer, &importer->first, &left, error) < 0)
+        return -1;
+    if (left && !search->stats.findings)
+        notice(notices, "stopped with %u of %u saved inputs and seeds not yet run", left, total);
+    if (!search_is_over(search) && make_first_entry(evaluator, error) < 0)
+        return -1;
+    search->seed_count = search->corpus.entries.count;
+    return 0;
+}
+
+/* The corpus folder's files are named by content, so a known name needs no look at the file. */
+static void list_unknown(const struct recorder *recorder, string_array *names,
+                         struct input_files *list)
+{
+    array_each(name, names) {
+        if (**name == '.' || table_get(&recorder->known, hash_text(*name)) != NONE)
+            continue;
+
+        char *path = path_join(recorder->store.corpus, *name);
+        struct stat file;
+
+        if (stat(path, &file) == 0 && S_ISREG(file.st_mode) && file.st_size)
+            array_push(&list->files, {.path = path, .size = (uint64_t)file.st_size});
+        else
+            free(path);
+    }
+    string_array_free(names);
+}
+
+/* For what people have put there, and for any input that a journal named before NFS showed it. */
+static int list_folders(struct importer *importer, struct input_files *list, struct error *error)
+{
+    const struct recorder *recorder = importer->evaluator->recorder;
+    uint64_t start = clock_now();
+    string_array names = {0};
+
+    if (start < importer->due)
+        return 0;
+
+    int status = folder_list(recorder->store.corpus, &names, error);
+
+    list_unknown(recorder, &names, list);
+    /* A seed folder that has gone away since the start is no reason to stop. */
+    array_each(folder, &importer->evaluator->search->options->seed_folders)
+        input_files_add(list, *folder, &(struct error){""});
+    /* The larger the folders, the less often they are listed. */
+    importer->due = start + MAX(SECOND, 200 * (clock_now() - start));
+    return status;
+}
+
+int import_new(struct importer *importer, struct error *error)
+{
+    struct recorder *recorder = importer->evaluator->recorder;
+    struct input_files list = {0};
+    uint32_t left;
+
+    list_unknown(recorder, &recorder->unread, &list);
+    if (list_folders(importer, &list, error) == 0)
+        return take_unread(importer, &list, &left, error);
+    input_files_free(&list);
+    return -1;
+}

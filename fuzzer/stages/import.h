@@ -1,0 +1,26 @@
+/* Test cases that come from files: earlier findings, seeds, the corpus folder and other workers. */
+#ifndef GIMLET_FUZZER_STAGES_IMPORT_H
+#define GIMLET_FUZZER_STAGES_IMPORT_H
+
+#include "fuzzer/evaluator.h"
+#include "fuzzer/exec/input_files.h"
+
+/* Set the first three fields, and zero the rest. */
+struct importer {
+    struct evaluator *evaluator;
+    int (*progress)(void *context, struct error *error); /* called after each file */
+    void *context;
+    struct input_files first;
+    struct table read; /* by path and size */
+    uint64_t due;      /* the next look at the folders */
+};
+
+/* Lists what is there at the start, and from that sets the search's limit on size. */
+int import_list(struct importer *importer, struct error *error);
+/* Runs what was listed. The corpus then has an entry, unless the search is over. */
+int import_first(struct importer *importer, struct error *error);
+/* Runs the files that others have put in the corpus folder or among the seeds since. */
+int import_new(struct importer *importer, struct error *error);
+void importer_free(struct importer *importer);
+
+#endif

@@ -1,0 +1,62 @@
+/* A stage: one part of an entry's turn, most often one way of making inputs from the entry. */
+#ifndef GIMLET_FUZZER_STAGES_STAGE_H
+#define GIMLET_FUZZER_STAGES_STAGE_H
+
+#include "fuzzer/evaluator.h"
+#include "fuzzer/stages/dictionary.h"
+
+struct turn;
+
+/* Every function is optional. Those that return a number return -1 on an error. */
+struct stage {
+    const char *switches; /* its names in --without, with commas between */
+    size_t size;          /* of `self`, which starts zeroed */
+    int (*open)(void *self, struct turn *turn, struct error *error);
+    void (*close)(void *self);
+    int (*run)(void *self, struct turn *turn, struct error *error);
+    /* After any stage's batch. `child` is the entry that it added, or NONE. */
+    int (*note_batch)(void *self, struct turn *turn, const struct run *run, uint32_t child,
+                      struct error *error);
+    /* After every stage has run. */
+    int (*finish)(void *self, struct turn *turn, struct error *error);
+};
+
+/* Made from table.def, and ends in NULL. */
+extern const struct stage *const stage_table[];
+
+/* What the stages share. One serves for all the turns of a campaign. */
+struct turn {
+    struct search *search;
+    struct evaluator *evaluator;
+    struct hints *hints;
+    struct dictionary dictionary;
+    TECHNIQUES(struct stage) stages;
+
+    uint32_t entry;
+    uint32_t earlier_turns; /* of that entry */
+    struct trace parent;    /* what the entry covers */
+    struct request request; /* for the next batch */
+    uint64_t length;        /* how long a stage may take */
+    bool is_brief;          /* the entry is to get no random mutants this time */
+    /* What the last batch did. */
+    bool found_edge, advanced;
+};
+
+/* It needs closing either way. */
+int turn_open(struct turn *turn, struct evaluator *evaluator, struct error *error);
+void turn_close(struct turn *turn);
+/* Takes an entry through every stage. */
+int turn_take(struct turn *turn, uint32_t entry, struct error *error);
+
+/* For the stages. With a limit on runs, time is not limited. */
+void turn_allow(struct turn *turn, uint64_t time);
+bool turn_has_time(const struct turn *turn);
+/* Runs the turn's request. Returns 1 if the batch ended at an input that was kept. */
+int turn_run_batch(struct turn *turn, struct run *run, struct error *error);
+
+static inline struct entry *turn_entry(const struct turn *turn)
+{
+    return &turn->search->corpus.entries.items[turn->entry];
+}
+
+#endif

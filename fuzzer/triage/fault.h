@@ -1,0 +1,33 @@
+/* What went wrong in a run, where, and which bug that makes it. */
+#ifndef GIMLET_FUZZER_TRIAGE_FAULT_H
+#define GIMLET_FUZZER_TRIAGE_FAULT_H
+
+#include "fuzzer/exec/executor.h"
+#include "fuzzer/triage/symbolizer.h"
+
+/* A zeroed one is empty, and one can be filled again and again. */
+struct fault {
+    enum outcome outcome;
+    char kind[64];
+    frame_array stack;   /* innermost first */
+    uint32_t site;       /* the frame of the program's own that is to blame, or NONE */
+    const char *culprit; /* the function that the bug is named after, or NULL */
+    uint64_t bug;        /* equal for all faults of one bug, in any process */
+    uint64_t variant;    /* also tells lines apart */
+    struct buffer output;
+};
+
+struct examiner *examiner_create(const struct program *program);
+void examiner_free(struct examiner *examiner);
+
+/* Describes the failed run that an executor has just returned. */
+void fault_examine(struct fault *fault, struct examiner *examiner, const struct executor *executor,
+                   const struct run *run);
+void fault_free(struct fault *fault);
+
+/* As "heap-buffer-overflow in parse_string cJSON.c:88". */
+void fault_headline(const struct fault *fault, struct buffer *out);
+/* The headline, the stack and the program's own words. */
+void fault_report(const struct fault *fault, struct buffer *out);
+
+#endif

@@ -1,0 +1,66 @@
+#include "fuzzer/triage/minimize.h"
+
+static bool has_budget(const struct minimizer *minimizer)
+{
+    return minimizer->tests_left && (!minimizer->deadline || clock_now() < minimizer->deadline);
+}
+
+/* Goes from the end, where removing a piece does not move the bytes that matter. */
+static int remove_pieces(struct minimizer *minimizer, struct buffer *input, size_t piece,
+                         struct error *error)
+{
+    /* Short pieces are tried at every offset, since a pair or a field may lie at any. */
+    size_t step = piece <= 4 ? 1 : piece;
+    struct buffer candidate = {0};
+    int holds = 0;
+
+    for (size_t end = input->size; end >= piece && holds >= 0 && has_budget(minimizer);) {
+        buffer_assign(&candidate, (struct bytes){input->data, end - piece});
+        buffer_append(&candidate, input->data + end, input->size - end);
+        minimizer->tests_left--;
+        holds = minimizer->test(minimizer->context, buffer_bytes(&candidate), error);
+        if (holds > 0)
+            buffer_assign(input, buffer_bytes(&candidate));
+        end -= holds > 0 ? piece : step;
+    }
+    buffer_free(&candidate);
+    return holds < 0 ? -1 : 0;
+}
+
+int minimize(struct minimizer *minimizer, struct buffer *input, struct error *error)
+{
+    for (size_t before = SIZE_MAX; input->size < before && has_budget(minimizer);) {
+        before = input->size;
+        for (size_t piece = (before + 1) / 2; piece;
+             piece = piece > 4 ? (piece + 1) / 2 : piece - 1)
+            if (remove_pieces(minimizer, input, piece, error) < 0)
+                return -1;
+    }
+    return 0;
+}
+
+struct fault_test {
+    struct question question;
+    uint64_t variant;
+    const struct extras *extras;
+};
+
+static int fails_alike(void *context, struct bytes candidate, struct error *error)
+{
+    const struct fault_test *test = context;
+    const struct fault *fault;
+    int failed = test->question.ask(test->question.context,
+                                    (struct test_case){candidate, test->extras}, &fault, error);
+
+    return failed > 0 ? fault->variant == test->variant : failed;
+}
+
+int minimize_case(struct question question, uint64_t variant, struct owned_case *test,
+                  struct minimizer budget, struct error *error)
+{
+    struct fault_test context = {question, variant, &test->extras};
+
+    budget.test = fails_alike;
+    budget.context = &context;
+    return minimize(&budget, &test->input, error);
+}

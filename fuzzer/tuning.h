@@ -1,0 +1,112 @@
+/*
+ * The numbers that set the policy of the search. The odds of the single mutations stand beside
+ * them in runtime/mutate/, which is linked into the target and cannot include this.
+ */
+#ifndef GIMLET_FUZZER_TUNING_H
+#define GIMLET_FUZZER_TUNING_H
+
+#include "common/base/clock.h"
+
+/* A turn must outweigh the hand-off to the target, which takes some microseconds. */
+#define SHORTEST_TURN (2 * MILLISECOND)
+/* The adaptive timeout is never below this, so that a busy machine does not stop ordinary runs. */
+#define LEAST_TIMEOUT (20 * MILLISECOND)
+#define MINIMIZE_TIME (2 * SECOND)
+/* Samplers take a weight's root, and effort grows as the root of that, so this leaves an eighth. */
+#define MINOR_FAVOUR (1.0F / 4096)
+/* Most turns let an input grow by little, so that runs stay short and bytes stay meaningful. */
+#define GROWTHS 16, 32, 64, 64, 128, 256, 1024, INPUT_LIMIT
+/* A feature's weight by its enum nearness to the change. Far ones have a sampler of their own. */
+#define NEARNESS_WEIGHTS 1, 1, 8, 16, 32, 128
+
+enum {
+    /* Without --max-len: at least this, and room for the largest seed up to the second. */
+    USUAL_MAX_SIZE = 1 << 14,
+    LARGEST_USUAL_SEED = 1 << 20,
+
+    /* Turns. They are of about equal time, so a slow input gets fewer runs. */
+    RUNS_PER_TURN = 128,    /* of typical length: few enough that new entries soon get theirs */
+    COUNTED_RUNS = 256,     /* in a turn that is measured in runs */
+    RUN_TIME_MEMORY = 16,   /* batches in the running mean of a run's time */
+    TIMEOUT_IN_RUNS = 20,   /* a run that is this much slower than most is stopped, */
+    TIMEOUT_IN_PARENTS = 4, /* unless its parent is slow too */
+    SLOW_MILLISECONDS = 10, /* a slower entry, if it is also atypical, waits for its first turn */
+    YIELD_MEMORY = 1 << 16, /* runs after which a stage's finds count half */
+
+    /* The scheduler. Weighing takes time in proportion to the corpus. */
+    ITEMS_PER_REDRAW = 2048, /* one more turn between weighings for this many features */
+    FRESH_ODDS = 2,          /* one turn in this many goes to an entry that has had none */
+
+    /* Focus. Binary inputs share a layout, so a field that mattered in one is tried in all. */
+    FOCUS_MARGIN = 8, /* the rest of a field whose one byte changed */
+    WIDEST_FIELD = 16,
+    FOCUS_RANGES = 8,
+    FOCUS_DRAWS = 64,
+
+    /* Input-to-state. Its share of a turn follows its yield, between these. */
+    LEAST_EDITS = 32,
+    USUAL_EDITS = 64,
+    MOST_EDITS = 1024,
+    TURNS_PER_CMPLOG = 4,  /* the log of an entry changes only if the entry does */
+    OPEN_ALLOWANCE = 2048, /* fruitless edits before a hook with an untaken way is passed over */
+    CLOSED_ALLOWANCE = 64, /* and before one whose ways have all been taken is */
+    AIMED_FACTOR = 16,     /* of both, near the change */
+    URGENT_TRIES = 64,     /* a hook with fewer goes first */
+    CASES_TRIED = 8,       /* of a switch's cases that have been taken */
+    LEARNT_TOKENS = 4096,  /* operands may be made from the input, and so be endless */
+
+    /* Transplanting: enough seeds to meet each kind of file, and about a field's bytes. */
+    TRANSPLANT_HOSTS = 48,
+    TRANSPLANT_WINDOW = 16,
+
+    /* Aiming. Every armed hook and every counter of the filter costs time in each run. */
+    GUARDS_KEPT = 64,
+    GUARDS_ARMED = 8,
+    FILTER_LIMIT = 256,
+    NEARBY_HOOKS = 96,
+    GUARD_TURNS = 8, /* one input may be all that stands at a guard; after these it yields */
+    UNAIMED_ODDS_BEFORE = 2, /* the way to a target may start from any input */
+    UNAIMED_ODDS_AFTER = 5,
+    FAR_ODDS = 5,                 /* for runs of the change that differ only far from it */
+    APPROACH_ODDS = 3,            /* for further targets, once one is reached */
+    LONGEST_AIM_PERIOD = 1 << 17, /* in runs; arming more hooks takes a restart */
+    ADJACENT_STEPS = 4,           /* branches around a changed block that count as next to it */
+    UTILITY_CALLERS = 40,         /* a function with more does not do the change's work */
+    /* A hook that shows more distances than this in a typical run only counts a loop. */
+    DISTANCES_PER_RUN = 5,
+    LEAST_FREQUENCY = 8, /* of samples, before that is judged */
+
+    /* Invariants. They may keep as many inputs as all else does, and at least this many. */
+    LEAST_STATE_BUDGET = 512,
+    STATE_ODDS = 4,
+    /* A block loses an invariant after this many inputs over the cube of those in play. So five can
+       go through all their sets, while forty are thinned out at once. */
+    STATE_QUOTA = 8192,
+    RUNS_PER_RARE_FLIP = 32, /* an invariant that breaks more often is noise, */
+    MUCH_RARER = 4,          /* as is one that breaks this much more often than its fellows */
+    COST_OF_UNSTABLE = 8,    /* a state that does not repeat costs no input, but a whole slot */
+    TELLING_DEPTH = 6,       /* larger sets are mostly one oddity that several invariants see */
+    MOST_FIRINGS = 4,        /* of a block's hook in the mean run, before it slows the search */
+    FIRST_REVIEW = 1 << 12,  /* in runs */
+    LONGEST_REVIEW = 1 << 20,
+
+    /* Error paths. */
+    ERROR_RUNS_PER_TURN = 32, /* so that a large corpus does not hold the fuzzing up */
+    SEEDS_PER_VOTE = 8,   /* seeds may be a fuzzer's corpus, in which each error occurs rarely */
+    LEAST_CARRIED_ON = 2, /* runs that go on after a site, before it is distrusted */
+
+    /* Oracles. Runs that prove harmless or known get this part of the campaign, and a start. */
+    CHECK_SHARE = 20,
+    CHECK_ALLOWANCE_MS = 100,
+    /* With --runs the clock decides nothing. A fresh process then counts as this many runs, */
+    RUNS_PER_CHECK = 100,
+    FREE_CHECKS = 32,      /* this many of them are free, */
+    MINIMIZE_TESTS = 1000, /* and minimising ends after this many. */
+    /* The campaign is this many times as long as its checks for hangs: in new places, and others.
+     */
+    FIRST_HANG_SHARE = 5,
+    LATER_HANG_SHARE = 40,
+    TIMEOUTS_OF_OVERTIME = 2,
+};
+
+#endif
