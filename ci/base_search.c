@@ -1,14 +1,12 @@
-/*
- * That a finding's input passes on the base proves little: it may only use a new feature on its way
- * to an old bug. So the base is fuzzed as well, from the head's inputs and aimed at the same sites.
- */
-#include "ci/trial.h"
+#include "ci/base_search.h"
 
 #include <stdlib.h>
 
+#include "ci/proof.h"
+#include "ci/route.h"
 #include "common/base/file.h"
 
-#define LEAST_BASE_TIME (10 * SECOND)
+#define LEAST_BASE_TIME (3 * SECOND)
 
 static void aim_at(struct saved_patch *aim, const struct map *map, uint32_t block, uint32_t line)
 {
@@ -36,7 +34,7 @@ static void aim_at_lines(struct saved_patch *aim, const struct map *map,
 static void aim_at_site(const struct trial *trial, const struct spot *site, struct saved_patch *aim)
 {
     const struct map *map = &trial->base.target->program.map;
-    const struct changed_file *file = change_find(trial->change, site->file);
+    const struct changed_file *file = change_find(&trial->change, site->file);
     struct range lines =
         file ? hunks_old_lines(&file->hunks, site->line) : (struct range){site->line, 1};
     uint32_t before = aim->marks.count;
@@ -58,6 +56,7 @@ static int on_found(void *context, const struct finding *finding, bool is_new, s
     (void)is_new, (void)error;
     array_push(&trial->on_base, symptom_of(finding->fault, &finding->target->program,
                                            trial->base.root, finding->test));
+    trial->on_base.items[trial->on_base.count - 1].is_reproduced = finding->reproduced;
     return 0;
 }
 
@@ -67,16 +66,28 @@ static void show_nothing(void *context, const struct stats *stats)
     (void)context, (void)stats;
 }
 
-static bool has_enough(void *trial)
+static bool is_sought(const struct trial *trial, const struct symptom *symptom)
 {
-    return sorting_match(trial);
+    return !symptom->is_old && route_may_be_old(symptom, &trial->change) &&
+           !proof_is_in_sight(trial, symptom);
+}
+
+static bool has_enough(void *context)
+{
+    const struct trial *trial = context;
+
+    array_each(finding, &trial->verdict.findings)
+        array_each(symptom, &finding->symptoms)
+            if (is_sought(trial, symptom))
+                return false;
+    return true;
 }
 
 static uint64_t base_time(const struct ci_options *options)
 {
     uint64_t head = options->campaign.time_limit;
 
-    return options->base_time ? options->base_time : MAX(head / 2, MIN(head, LEAST_BASE_TIME));
+    return options->base_time ? options->base_time : MAX(head / 6, MIN(head, LEAST_BASE_TIME));
 }
 
 /* The findings' inputs are the best seeds, but their folders also hold reports. */
@@ -84,10 +95,9 @@ static int save_seeds(const struct trial *trial, const struct store *store, stru
 {
     if (store_create(store, error) < 0)
         return -1;
-    array_each(finding, &trial->verdict->findings)
+    array_each(finding, &trial->verdict.findings)
         array_each(symptom, &finding->symptoms)
-            if (!symptom->is_on_base &&
-                store_save_case(store, case_view(&symptom->test), error) < 0)
+            if (!symptom->is_old && store_save_case(store, case_view(&symptom->test), error) < 0)
                 return -1;
     return 0;
 }
@@ -97,10 +107,9 @@ static int fuzz_base(struct trial *trial, const struct store *store, struct save
 {
     const struct ci_options *ci = trial->options;
     struct change change = {.name = "the findings' sites", .saved = aim};
-    struct campaign_options options = ci->campaign;
+    struct campaign_options options = trial->base.options;
     struct stats stats;
 
-    options.target = trial->base.options;
     options.folder = store->root;
     options.corpus_folder = options.patch_log = NULL;
     options.change = &change;
@@ -108,11 +117,12 @@ static int fuzz_base(struct trial *trial, const struct store *store, struct save
     options.replays_first = true;
     options.stop_on_finding = false;
     options.skips_minimizing = true;
+    options.checks &= CHECK_UNINITIALIZED | CHECK_INJECTED;
     options.listener = (struct campaign_listener){
         .progress = show_nothing, .found = on_found, .context = trial, .has_enough = has_enough};
     options.seed_folders = (string_array){0};
     array_push(&options.seed_folders, trial->store.corpus);
-    array_each(folder, &ci->campaign.seed_folders)
+    array_each(folder, &trial->head.options.seed_folders)
         array_push(&options.seed_folders, *folder);
 
     int status = ci->fuzz(options, &stats, error);
@@ -136,23 +146,25 @@ static int replay_other_lines(struct trial *trial, const struct store *store, st
 
 int base_search(struct trial *trial, struct error *error)
 {
-    char *folder = path_join(trial->base.scratch, "campaign");
+    char *folder = path_join(trial->store.root, ".base-search");
     struct saved_patch aim = {0};
     struct store store;
     bool failed = false;
 
-    array_each(finding, &trial->verdict->findings)
+    array_each(finding, &trial->verdict.findings)
         array_each(symptom, &finding->symptoms)
-            if (!symptom->is_on_base && symptom_site(symptom))
+            if (is_sought(trial, symptom))
                 aim_at_site(trial, symptom_site(symptom), &aim);
+    folder_remove(folder);
     store_init(&store, folder, NULL);
     if (aim.marks.count) {
-        notice(&trial->head.options.notices, "fuzzing the base, to see whether it fails there too");
+        notice(&trial->head.options.target.notices,
+               "fuzzing the base, to see whether it fails there too");
         failed = save_seeds(trial, &store, error) < 0 ||
                  fuzz_base(trial, &store, &aim, error) < 0 ||
                  replay_other_lines(trial, &store, error) < 0;
-        sorting_match(trial);
     }
+    folder_remove(folder);
     store_free(&store);
     saved_patch_free(&aim);
     free(folder);

@@ -1,270 +1,130 @@
-#include "ci/trial.h"
+#include "ci/ci.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
+#include "ci/learning.h"
+#include "ci/merge.h"
+#include "ci/rounds.h"
+#include "ci/sameness.h"
 #include "common/base/file.h"
-#include "common/base/text.h"
-#include "patchmap/load.h"
 
-static bool is_interrupted(const struct trial *trial)
+static int open_trial(trial_array *trials, const struct ci_options *options,
+                      struct project *project, const struct project_program *program,
+                      struct error *error)
 {
-    return trial->options->builder.interrupted && *trial->options->builder.interrupted;
+    struct trial *trial = memory_zeroed(1, sizeof *trial);
+
+    array_push(trials, trial);
+    return trial_open(trial, options, project, program, error);
 }
 
-int trial_mark(struct trial *trial, struct error *error)
+static int open_trials(trial_array *trials, const struct ci_options *options,
+                       struct project *project, struct error *error)
 {
-    const struct program *program = &trial->head.target->program;
-
-    marks_close(&trial->marks);
-    return marks_open(&trial->marks, trial->change, program, error);
-}
-
-static int compare_with(struct trial *trial, const char *commit, struct error *error)
-{
-    char *range = string_format("%s.." WORK_TREE, commit);
-
-    memcpy(trial->verdict->base, commit, COMMIT_NAME_SIZE);
-    change_free(trial->change);
-    trial->change = change_load(range, trial->options->repository, error);
-    free(range);
-    if (!trial->change)
+    if (project_build_head(project, options->uses_invariants ? "learn" : NULL, error) < 0)
         return -1;
-    free(trial->change->name);
-    trial->change->name = string_format("the change since %s", trial->options->base);
-    return 0;
-}
-
-/* What others have added to the base since the branch left it is no part of the change. */
-static int load_change(struct trial *trial, struct error *error)
-{
-    const struct ci_options *options = trial->options;
-    const char *start = options->repository ? options->repository : ".";
-    char named[COMMIT_NAME_SIZE], fork[COMMIT_NAME_SIZE];
-
-    if (checkout_find_base(start, options->base, named, fork, error) < 0 ||
-        compare_with(trial, fork, error) < 0)
-        return -1;
-    if (trial->change->files.count || strcmp(named, fork) == 0)
-        return 0;
-    notice(&options->campaign.target.notices,
-           "%s is ahead of this tree, so the change is what going back from it undoes",
-           options->base);
-    return compare_with(trial, named, error);
-}
-
-/* Any other file, such as a Makefile or a grammar, can alter the program with no sign in its C. */
-static bool is_only_prose(const struct change *change)
-{
-    static const char *const endings[] = {".md",     ".rst",    ".adoc", "README",
-                                          "AUTHORS", "LICENSE", "NEWS",  "ChangeLog"};
-
-    array_each(file, &change->files) {
-        bool is_prose = false;
-
-        for (size_t i = 0; i < COUNT_OF(endings); i++)
-            is_prose |= text_ends_with(file->path, endings[i]);
-        if (!is_prose)
-            return false;
-    }
-    return true;
-}
-
-static uint64_t time_written(const char *path)
-{
-    struct stat status;
-
-    if (stat(path, &status) < 0)
-        return 0;
-    return (uint64_t)status.st_mtim.tv_sec * SECOND + (uint64_t)status.st_mtim.tv_nsec;
-}
-
-/* A Makefile that lacks a dependency leaves the head as it was, and so just like the base. */
-static int check_rebuilt(const struct trial *trial, struct error *error)
-{
-    uint64_t built = 0;
-
-    array_each(module, &trial->head.target->program.modules)
-        built = MAX(built, time_written(module->path));
-    array_each(source, &trial->marks.sources.all)
-        if ((*source)->changed && path_is_source((*source)->path) &&
-            time_written((*source)->path) > built)
-            return error_set(error,
-                             "the build command left %s older than %s, and without the change\n"
-                             "Start the command with make clean or the like.",
-                             trial->verdict->program, (*source)->name);
-    return 0;
-}
-
-static int compare_builds(struct trial *trial, struct error *error)
-{
-    bool has_new_text = trial->marks.list.count;
-
-    trial->change->old_program = &trial->base.target->program;
-    if (trial_mark(trial, error) < 0)
-        return -1;
-    return has_new_text && !trial->marks.list.count ? check_rebuilt(trial, error) : 0;
-}
-
-static int build_both(struct trial *trial, struct error *error)
-{
-    const struct ci_options *options = trial->options;
-
-    /* Marked before the base is built, so that uninstrumented code is refused without that wait. */
-    trial->change->notices = options->campaign.target.notices;
-    if ((options->uses_invariants
-             ? learning_open_head(trial, error)
-             : side_open_head(&trial->head, options, trial->change->root, error)) < 0 ||
-        trial_mark(trial, error) < 0)
-        return -1;
-    trial->change->notices = (struct notices){0};
-    if (options->skips_base || is_only_prose(trial->change))
-        return 0;
-    if (side_open_base(&trial->base, options, &trial->head, trial->verdict->base, error) < 0)
-        return -1;
-    trial->verdict->has_base_build = true;
-    /* A carried harness is new, though both builds have it. */
-    return options->carried.count ? 0 : compare_builds(trial, error);
-}
-
-static int on_found(void *context, const struct finding *finding, bool is_new, struct error *error)
-{
-    struct trial *trial = context;
-    const struct campaign_listener *listener = &trial->options->campaign.listener;
-
-    if (listener->found && listener->found(listener->context, finding, is_new, error) < 0)
-        return -1;
-    return sorting_admit(trial, finding, error);
-}
-
-static int ignore_found(void *context, const struct finding *finding, bool is_new,
-                        struct error *error)
-{
-    (void)context, (void)finding, (void)is_new, (void)error;
-    return 0;
-}
-
-/* An old bug must not end the search for new ones. */
-static bool has_enough(void *context)
-{
-    const struct trial *trial = context;
-
-    return trial->options->campaign.stop_on_finding && trial->has_suspect;
-}
-
-static struct campaign_options head_campaign(struct trial *trial)
-{
-    struct campaign_options options = trial->options->campaign;
-
-    options.target = trial->head.options;
-    options.change = trial->change;
-    options.replays_first = true;
-    options.stop_on_finding = false;
-    options.listener =
-        (struct campaign_listener){.found = on_found, .context = trial, .has_enough = has_enough};
-    return options;
-}
-
-/* For the statuses of lines that only moved, and to see what libraries the inputs load. */
-static int replay_only(struct trial *trial, struct error *error)
-{
-    struct campaign_options options = head_campaign(trial);
-    struct stats stats;
-
-    options.change = NULL;
-    options.run_limit = 0;
-    options.skips_minimizing = true;
-    options.listener.found = ignore_found;
-    if (!is_only_prose(trial->change) && trial->options->fuzz(options, &stats, error) < 0)
-        return -1;
-    return reach_assess(trial, error);
-}
-
-/* Takes what a campaign used off the limits. Returns whether anything is left of them. */
-static bool spend(struct campaign_options *options, uint64_t runs, double seconds)
-{
-    uint64_t time = (uint64_t)(seconds * (double)SECOND);
-
-    if (runs >= options->run_limit || (options->time_limit && time >= options->time_limit))
-        return false;
-    options->run_limit -= options->run_limit == NO_RUN_LIMIT ? 0 : runs;
-    options->time_limit -= options->time_limit ? time : 0;
-    return true;
-}
-
-/* With --stop-on-crash it goes on if the finding that stopped it proves to be an old one. */
-static int fuzz_head(struct trial *trial, struct error *error)
-{
-    struct campaign_options options = head_campaign(trial);
-    bool goes_on = true;
-
-    spend(&options, trial->verdict->runs, trial->verdict->seconds);
-    notice(&options.target.notices, "fuzzing the head, aimed at %u changed block%s",
-           trial->marks.list.count, trial->marks.list.count == 1 ? "" : "s");
-    while (goes_on) {
-        struct stats stats;
-
-        if (trial->options->fuzz(options, &stats, error) < 0)
+    if (options->uses_invariants && project->programs.count != 1)
+        return error_set(error,
+                         "--invariants builds the head for one program, and there are %u\nName one "
+                         "with --program.",
+                         project->programs.count);
+    array_each(program, &project->programs)
+        if (open_trial(trials, options, project, *program, error) < 0)
             return -1;
-
-        uint64_t runs = stats.execs - stats.earlier_execs;
-        double seconds = stats.seconds - stats.earlier_seconds;
-        bool was_stopped = has_enough(trial);
-
-        trial->verdict->runs += runs;
-        trial->verdict->seconds += seconds;
-        if (is_interrupted(trial) || sorting_finish(trial, error) < 0)
-            return -1;
-        goes_on = was_stopped && !trial->has_suspect && spend(&options, runs, seconds);
-    }
-    return reach_assess(trial, error);
+    if (options->uses_invariants && trials->items[0]->marks.list.count &&
+        learning_rebuild(trials->items[0], error) < 0)
+        return -1;
+    return options->project.skips_base ? 0 : project_start_base(project, error);
 }
 
-static enum result result_of(const struct trial *trial)
+static void close_trials(trial_array *trials)
 {
-    bool is_touched = trial->marks.list.count;
+    array_each(trial, trials) {
+        trial_close(*trial);
+        free(*trial);
+    }
+    array_free(trials);
+}
 
-    if (trial->has_suspect)
-        return RESULT_FAIL;
-    if (trial->options->requires_reach && !(is_touched && verdict_is_reached(trial->verdict)))
+static int try_programs(const struct ci_options *options, struct project *project,
+                        struct verdict *verdict, struct error *error)
+{
+    trial_array trials = {0};
+    int status =
+        open_trials(&trials, options, project, error) < 0 ? -1 : rounds_run(&trials, 1, error);
+
+    array_each(trial, &trials)
+        status = status < 0 ? -1 : merge_trial(verdict, *trial, error);
+    close_trials(&trials);
+    return status;
+}
+
+static void list_prose(const struct change *change, struct verdict *verdict)
+{
+    array_each(file, &change->files)
+        array_each(hunk, &file->hunks)
+            range_each(line, hunk->added)
+                array_push(&verdict->lines, {string_copy(file->path), string_copy(""), line,
+                                             .state = LINE_NO_CODE, .obstacle = NONE});
+}
+
+static enum result result_of(const struct ci_options *options, const struct verdict *verdict)
+{
+    bool is_touched = false;
+
+    array_each(finding, &verdict->findings)
+        if (finding->fails)
+            return RESULT_FAIL;
+    differences_each(difference, kind, verdict)
+        if (difference_fails(verdict, kind, difference))
+            return RESULT_FAIL;
+    array_each(program, &verdict->programs)
+        is_touched |= !program->is_same;
+    if (options->requires_reach && !(is_touched && verdict_is_reached(verdict)))
         return RESULT_NOT_REACHED;
     return is_touched ? RESULT_PASS : RESULT_UNTOUCHED;
 }
 
-static int conduct(struct trial *trial, struct error *error)
+static int decide(const struct ci_options *options, struct project *project,
+                  struct verdict *verdict, struct error *error)
 {
-    if (load_change(trial, error) < 0 || store_create(&trial->store, error) < 0 ||
-        build_both(trial, error) < 0)
-        return -1;
-    if (!trial->marks.list.count && replay_only(trial, error) < 0)
-        return -1;
-    if (!trial->marks.list.count)
-        notice(&trial->head.options.notices, "%s touches no code in %s", trial->change->name,
-               trial->verdict->program);
-    else if (fuzz_head(trial, error) < 0)
-        return -1;
-    trial->verdict->result = result_of(trial);
-    return 0;
+    struct store results;
+
+    store_init(&results, verdict->folder, NULL);
+
+    int status = store_create(&results, error);
+
+    store_free(&results);
+    verdict->base = string_copy(project->base_name);
+    if (status == 0 && change_is_prose(project)) {
+        notice(&options->project.notices, "%s is only prose, and touches no code",
+               project->change->name);
+        list_prose(project->change, verdict);
+    } else if (status == 0) {
+        status = try_programs(options, project, verdict, error);
+    }
+    verdict->result = result_of(options, verdict);
+    if (status == 0 && verdict->result == RESULT_PASS && !verdict->runs)
+        return error_set(error,
+                         "no input ran, so there is no verdict\nAllow more with --time or --runs.");
+    return status;
 }
 
 int ci_run(const struct ci_options *options, struct verdict *verdict, struct error *error)
 {
-    struct trial trial = {options, .verdict = verdict};
+    struct project project;
 
-    verdict->program = string_copy(options->campaign.target.argv[0]);
     verdict->folder = string_copy(options->campaign.folder);
-    store_init(&trial.store, options->campaign.folder, options->campaign.corpus_folder);
+    verdict->fail_on = options->fail_on;
+    verdict->accepted = &options->accepted;
 
-    int status = conduct(&trial, error);
+    int status = project_open(&project, &options->project, error) < 0
+                     ? -1
+                     : decide(options, &project, verdict, error);
 
-    if (is_interrupted(&trial))
+    if (*options->project.interrupted)
         status = error_set(error, "interrupted, so there is no verdict\n"
                                   "Run the same command again: it keeps what has been found.");
-    symptoms_free(&trial.on_base);
-    marks_close(&trial.marks);
-    side_close(&trial.base);
-    side_close(&trial.head);
-    change_free(trial.change);
-    store_free(&trial.store);
+    project_close(&project);
     return status;
 }

@@ -2,25 +2,22 @@
 #ifndef GIMLET_CI_CI_H
 #define GIMLET_CI_CI_H
 
-#include "ci/build.h"
+#include "ci/project/project.h"
 #include "ci/verdict.h"
 #include "fuzzer/campaign.h"
 
 struct ci_options {
-    const char *repository; /* NULL for the one around the current folder */
-    const char *base;       /* a revision */
-    struct builder builder;
-    string_array carried; /* paths that the base takes from the work tree */
-    bool skips_base;
+    struct project_options project;
+    struct campaign_options campaign; /* the program and the change come from the project */
     bool uses_invariants;
-    /* For the head. The program is relative to the root; the change and the folder to run in are
-       left to ci_run(). */
-    struct campaign_options campaign;
     uint64_t base_time; /* 0 to derive it from the head's */
     unsigned fail_on;
+    string_array accepted; /* ids */
     bool requires_reach;
     /* Runs a campaign to its end, and fills `stats`. */
     int (*fuzz)(struct campaign_options options, struct stats *stats, struct error *error);
+    /* Hears of each finding at once, before it is judged. */
+    void (*announce)(const struct finding *finding, bool is_new, const char *folder);
 };
 
 /* Fills an empty verdict, which needs freeing either way. It writes no report. */

@@ -1,6 +1,7 @@
 #include "ci/phrases.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static bool is_same_text(const char *a, const char *b)
 {
@@ -16,13 +17,23 @@ static bool continues(const struct verdict_line *last, const struct verdict_line
            is_same_text(last->file, next->file) && is_same_text(last->function, next->function);
 }
 
+static int by_cause(const void *left, const void *right)
+{
+    const struct verdict_line *a = ((const struct stretch *)left)->first,
+                              *b = ((const struct stretch *)right)->first;
+
+    if (a->state != b->state)
+        return ORDER(a->state, b->state);
+    return a->obstacle != b->obstacle ? ORDER(a->obstacle, b->obstacle) : ORDER(a, b);
+}
+
 void stretches_unreached(const struct verdict *verdict, stretch_array *stretches)
 {
     for (enum line_state state = LINE_BLOCKED; state < LINE_NO_CODE; state++) {
         uint32_t first = stretches->count;
 
         array_each(line, &verdict->lines) {
-            if (line->state != state)
+            if (line->state != state || (line->is_test && state == LINE_NOT_COMPILED))
                 continue;
             if (stretches->count > first &&
                 continues(stretches->items[stretches->count - 1].last, line))
@@ -31,6 +42,7 @@ void stretches_unreached(const struct verdict *verdict, stretch_array *stretches
                 array_push(stretches, {line, line});
         }
     }
+    array_sort(stretches, by_cause);
 }
 
 static const char *plural(uint64_t count)
@@ -46,7 +58,10 @@ static void append_findings(const struct verdict *verdict, struct buffer *out)
     array_each(finding, &verdict->findings)
         counts[finding->standing]++;
     if (!counts[STANDING_NEW] && !counts[STANDING_NEWLY_REACHABLE]) {
-        buffer_append_text(out, "nothing new");
+        buffer_append_text(out, verdict->differences[DIFFERENCE_BEHAVIOR].list.count +
+                                        verdict->differences[DIFFERENCE_SLOWDOWN].list.count
+                                    ? "no new finding"
+                                    : "nothing new");
         separator = ", ";
     }
     for (enum standing standing = 0; standing < STANDINGS; standing++) {
@@ -56,6 +71,15 @@ static void append_findings(const struct verdict *verdict, struct buffer *out)
                       standing_name(standing), plural(counts[standing]));
         separator = ", ";
     }
+    for (enum difference_kind kind = 0; kind < DIFFERENCE_KINDS; kind++) {
+        uint32_t count = verdict->differences[kind].list.count;
+
+        if (count)
+            buffer_printf(out, ", %u %s%s", count,
+                          kind == DIFFERENCE_BEHAVIOR ? "difference" : "slowdown", plural(count));
+        if (count && kind == DIFFERENCE_BEHAVIOR)
+            buffer_append_text(out, " in behaviour");
+    }
 }
 
 void phrase_result(const struct verdict *verdict, struct buffer *out)
@@ -63,11 +87,14 @@ void phrase_result(const struct verdict *verdict, struct buffer *out)
     if (verdict->result == RESULT_UNTOUCHED) {
         buffer_append_text(out, "Passed: the change touches no code in the program");
     } else if (verdict->result == RESULT_NOT_REACHED) {
-        buffer_append_text(out, "Failed: no changed line ran");
+        buffer_append_text(out,
+                           "Not tested: no changed line ran, which --require-reach does not allow");
     } else {
-        buffer_append_text(out, verdict->result == RESULT_FAIL ? "Failed: " : "Passed: ");
+        buffer_append_text(out, verdict->result == RESULT_FAIL ? "Failed: "
+                                : verdict_is_reached(verdict)  ? "Passed: "
+                                                               : "Not tested: ");
         append_findings(verdict, out);
-        if (!verdict_is_reached(verdict))
+        if (verdict->result != RESULT_FAIL && !verdict_is_reached(verdict))
             buffer_append_text(out, ", but no changed line ran");
     }
 }
@@ -77,8 +104,10 @@ static void append_tally(const struct verdict *verdict, bool of_deletions, struc
     uint32_t counts[LINE_STATES] = {0}, total = 0;
 
     array_each(line, &verdict->lines) {
-        counts[line->state] += line->is_deletion == of_deletions;
-        total += line->is_deletion == of_deletions && line->state != LINE_NO_CODE;
+        bool is_counted = line->is_deletion == of_deletions && !line->is_test;
+
+        counts[line->state] += is_counted;
+        total += is_counted && line->state != LINE_NO_CODE;
     }
     if (!total)
         return;
@@ -91,19 +120,40 @@ static void append_tally(const struct verdict *verdict, bool of_deletions, struc
     buffer_append_text(out, "; ");
 }
 
+static void append_tests(const struct verdict *verdict, struct buffer *out)
+{
+    uint32_t reached = 0, total = 0;
+
+    array_each(line, &verdict->lines) {
+        total += line->is_test && !line->is_deletion && line->state != LINE_NO_CODE;
+        reached += line->is_test && !line->is_deletion && line->state == LINE_REACHED;
+    }
+    if (total)
+        buffer_printf(out, "%u of %u in tests and examples; ", reached, total);
+}
+
+void phrase_programs(const struct verdict *verdict, struct buffer *out)
+{
+    array_each(program, &verdict->programs)
+        buffer_printf(out, "%s%s", program == verdict->programs.items ? "" : ", ", program->name);
+}
+
 void phrase_reach(const struct verdict *verdict, struct buffer *out)
 {
     append_tally(verdict, false, out);
     append_tally(verdict, true, out);
+    append_tests(verdict, out);
     buffer_printf(out, "%u of %u changed block%s ran", verdict->blocks_reached, verdict->blocks,
                   plural(verdict->blocks));
 }
 
 void phrase_effort(const struct verdict *verdict, struct buffer *out)
 {
-    buffer_printf(out, "%s against %.12s%s: %" PRIu64 " run%s in %.1f s", verdict->program,
-                  verdict->base, verdict->has_base_build ? "" : ", which was not built",
-                  verdict->runs, plural(verdict->runs), verdict->seconds);
+    phrase_programs(verdict, out);
+    buffer_printf(out, " against %.*s%s: %" PRIu64 " run%s in %.1f s",
+                  strspn(verdict->base, "0123456789abcdef") >= 40 ? 12 : PATH_LIMIT, verdict->base,
+                  verdict->has_base_build ? "" : ", which was not built", verdict->runs,
+                  plural(verdict->runs), verdict->seconds);
 }
 
 void phrase_finding(const struct judged *finding, struct buffer *out)
@@ -117,6 +167,40 @@ void phrase_finding(const struct judged *finding, struct buffer *out)
         buffer_printf(out, ":%u", site->line);
     if (!finding->is_reproduced)
         buffer_append_text(out, " (not reproduced)");
+    if (finding->is_from_draft)
+        buffer_append_text(out, " (through a drafted harness)");
+    if (finding->is_accepted)
+        buffer_append_text(out, " (accepted)");
+}
+
+const char *difference_name(enum difference_kind kind)
+{
+    return kind == DIFFERENCE_BEHAVIOR ? "changed behaviour" : "slowdown";
+}
+
+void phrase_difference(const struct verdict *verdict, enum difference_kind kind,
+                       const struct difference *difference, struct buffer *out)
+{
+    buffer_append_text(out, difference_name(kind));
+    if (difference->file)
+        buffer_printf(out, " in %s at %s:%u", difference->function, difference->file,
+                      difference->line);
+    if (difference->refused_seed)
+        buffer_printf(out, ": the seed %s was accepted and is now refused",
+                      difference->refused_seed);
+    if (is_accepted(verdict->accepted, difference->id))
+        buffer_append_text(out, " (accepted)");
+}
+
+bool phrase_agreement(const struct verdict *verdict, struct buffer *out)
+{
+    const struct differences *behavior = &verdict->differences[DIFFERENCE_BEHAVIOR];
+
+    if (behavior->list.count || !behavior->compared)
+        return false;
+    buffer_printf(out, "no difference in behaviour on %" PRIu64 " input%s that ran the change",
+                  behavior->compared, plural(behavior->compared));
+    return true;
 }
 
 void phrase_input(const struct verdict *verdict, const struct judged *finding, struct buffer *out)
@@ -146,6 +230,7 @@ void phrase_cause(const struct verdict *verdict, struct stretch stretch, struct 
     } else if (line->state == LINE_NOT_CALLED) {
         buffer_printf(out, "not called: nothing leads from the harness to %s", line->function);
     } else {
-        buffer_printf(out, "not compiled into %s", verdict->program);
+        buffer_append_text(out, "not compiled into ");
+        phrase_programs(verdict, out);
     }
 }

@@ -1,6 +1,6 @@
-/* How far the campaign got into the change. */
-#include "ci/trial.h"
+#include "ci/reach.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 
 #include "common/base/text.h"
@@ -39,11 +39,28 @@ static void add_obstacle(struct trial *trial, const struct frontier *frontier, u
     if (place.file == function->file)
         source = sources_of_function(&trial->marks.sources, function);
     frontier_describe(frontier, index, &description);
-    array_push(&trial->verdict->obstacles,
+    array_push(&trial->verdict.obstacles,
                {string_copy(source->name), place.line, copy_line(source, place.line),
                 string_copy(buffer_text(&description)),
                 copy_or_null(frontier_nearest_input(frontier, index))});
     buffer_free(&description);
+}
+
+/* Whether a file is a test or an example, by the usual names. */
+static bool path_is_test(const char *path)
+{
+    static const char *const patterns[] = {
+        "*/test/*",    "*/tests/*",    "*/testsuite/*",  "*/unittest*/*",
+        "*/example/*", "*/examples/*", "*/samples/*",    "*/demo/*",
+        "*/demos/*",   "*/bench/*",    "*/benchmark*/*", "*/test[_-]*",
+        "*[_-]test.*", "*[_-]tests.*", "*/test.*",       "*/tests.*"};
+    char *rooted = string_format("/%s", path);
+    bool found = false;
+
+    for (size_t i = 0; i < COUNT_OF(patterns) && !found; i++)
+        found = fnmatch(patterns[i], rooted, FNM_CASEFOLD) == 0;
+    free(rooted);
+    return found;
 }
 
 static void add_lines(struct trial *trial, struct frontier *frontier)
@@ -55,14 +72,14 @@ static void add_lines(struct trial *trial, struct frontier *frontier)
     array_each(line, &code.lines) {
         struct line_status status = line_status_of(&code, line, frontier);
 
-        array_push(&trial->verdict->lines,
+        array_push(&trial->verdict.lines,
                    {string_copy(line->source->name), memory_copy(line->text.data, line->text.size),
                     line->line, line->is_deletion, status.state,
                     status.function == NONE
                         ? NULL
                         : string_copy(map_text(map, map->functions.items[status.function].name)),
                     copy_or_null(coverage_input_path(frontier->coverage, status.witness)),
-                    status.blocker});
+                    status.blocker, path_is_test(line->source->name)});
     }
     changed_code_free(&code);
 }
@@ -70,7 +87,7 @@ static void add_lines(struct trial *trial, struct frontier *frontier)
 static int describe(struct trial *trial, const struct coverage *coverage, struct error *error)
 {
     struct contribution all = {trial->head.target, {0, coverage->inputs.count}, NULL};
-    struct verdict *verdict = trial->verdict;
+    struct verdict *verdict = &trial->verdict;
     struct frontier frontier;
 
     verdict_clear_lines(verdict);

@@ -1,31 +1,13 @@
-/* Sorts the head's findings into new, newly reachable and existing. */
-#include "ci/trial.h"
+#include "ci/sorting.h"
 
 #include <stdlib.h>
 
+#include "ci/base_search.h"
+#include "ci/proof.h"
+#include "ci/route.h"
 #include "common/base/file.h"
 #include "common/base/text.h"
-
-static const struct symptom *find_on_base(const struct trial *trial, const struct symptom *symptom)
-{
-    array_each(before, &trial->on_base)
-        if (symptom_persists(symptom, before, trial->change))
-            return before;
-    return NULL;
-}
-
-bool sorting_match(struct trial *trial)
-{
-    bool has_all = true;
-
-    array_each(finding, &trial->verdict->findings) {
-        array_each(symptom, &finding->symptoms) {
-            symptom->is_on_base = symptom->is_on_base || find_on_base(trial, symptom);
-            has_all &= symptom->is_on_base;
-        }
-    }
-    return has_all;
-}
+#include "fuzzer/exec/input_files.h"
 
 static char *path_in_finding(const struct trial *trial, const struct judged *finding,
                              const char *name)
@@ -33,27 +15,10 @@ static char *path_in_finding(const struct trial *trial, const struct judged *fin
     return string_format("%s/%s/%s", trial->store.findings, finding->id, name);
 }
 
-/* The input itself, and then one that an earlier run found for the base. */
-static int try_on_base(struct trial *trial, const struct judged *finding, struct symptom *symptom,
-                       struct error *error)
-{
-    if (!trial->base.target)
-        return 0;
-
-    char *saved = path_in_finding(trial, finding, BASE_INPUT);
-    int status = side_replay(&trial->base, case_view(&symptom->test), &trial->on_base, error);
-
-    if (status >= 0 && !find_on_base(trial, symptom) && file_exists(saved))
-        status = side_replay_file(&trial->base, saved, &trial->on_base, error);
-    symptom->is_on_base = find_on_base(trial, symptom) != NULL;
-    free(saved);
-    return MIN(status, 0);
-}
-
 static bool is_changed(const struct trial *trial, const struct spot *site)
 {
     const struct map *map = &trial->head.target->program.map;
-    const struct changed_file *file = change_find(trial->change, site->file);
+    const struct changed_file *file = change_find(&trial->change, site->file);
 
     if (file && hunks_add_line(&file->hunks, site->line))
         return true;
@@ -71,7 +36,7 @@ static enum standing standing_of(const struct trial *trial, const struct symptom
 {
     const struct spot *site = symptom_site(symptom);
 
-    if (symptom->is_on_base)
+    if (symptom->is_old)
         return STANDING_EXISTING;
     return !site || !trial->base.target || is_changed(trial, site) ? STANDING_NEW
                                                                    : STANDING_NEWLY_REACHABLE;
@@ -83,127 +48,261 @@ static void judge(const struct trial *trial, struct judged *finding)
     for (uint32_t i = 0; i < finding->symptoms.count; i++) {
         enum standing standing = standing_of(trial, &finding->symptoms.items[i]);
 
-        if (standing < finding->standing)
+        /* Of those that are alike, the finding's main input is the one to show. */
+        bool is_main = finding->symptoms.items[i].input_name &&
+                       strcmp(finding->symptoms.items[i].input_name, "input") == 0;
+
+        if (standing < finding->standing || (standing == finding->standing && is_main))
             finding->standing = standing, finding->chief = i;
     }
+    finding->is_accepted = is_accepted(&trial->options->accepted, finding->id);
     finding->fails =
-        fail_on_counts(trial->options->fail_on, finding->standing, judged_chief(finding)->outcome);
+        !finding->is_accepted &&
+        (!finding->is_from_draft || trial->options->fail_on & FAIL_ON_DRAFT) &&
+        fail_on_counts(trial->options->fail_on, finding->standing, judged_chief(finding));
 }
 
-int sorting_admit(struct trial *trial, const struct finding *finding, struct error *error)
+static struct judged *find_bug(const struct trial *trial, uint64_t bug)
 {
-    struct judged judged = {finding_id(finding->fault), .is_reproduced = finding->reproduced};
-
-    array_each(known, &trial->verdict->findings) {
-        if (strcmp(known->id, judged.id) == 0) {
-            free(judged.id);
-            return 0;
-        }
-    }
-    array_push(&judged.symptoms, symptom_of(finding->fault, &finding->target->program,
-                                            trial->head.root, finding->test));
-
-    int status = try_on_base(trial, &judged, judged.symptoms.items, error);
-
-    judge(trial, &judged);
-    trial->has_suspect |= judged.fails;
-    array_push(&trial->verdict->findings, judged);
-    return status;
-}
-
-static struct symptom *find_on_line(const struct judged *finding, const struct symptom *symptom)
-{
-    const struct spot *site = symptom_site(symptom);
-
-    array_each(known, &finding->symptoms)
-        if (!site || !symptom_site(known) || symptom_site(known)->line == site->line)
+    array_each(known, &trial->verdict.findings)
+        if (known->symptoms.items->bug == bug)
             return known;
     return NULL;
 }
 
-/* Takes over a symptom that the file `name` of the finding's folder gave on the head. */
-static int add_symptom(struct trial *trial, struct judged *finding, struct symptom symptom,
-                       const char *name, struct error *error)
+static struct judged *add_finding(struct trial *trial, const struct finding *finding)
 {
-    bool is_of_finding = symptom.bug == finding->symptoms.items->bug;
-    struct symptom *known = find_on_line(finding, &symptom);
+    struct judged judged = {finding_id(finding->fault), string_copy(trial->program->name),
+                            .is_reproduced = finding->reproduced,
+                            .is_from_draft = trial->program->is_draft};
 
-    if (!is_of_finding || (known && known->input_name)) {
-        symptom_free(&symptom);
+    array_push(&judged.symptoms, symptom_of(finding->fault, &finding->target->program,
+                                            trial->head.root, finding->test));
+    judged.symptoms.items->is_reproduced = finding->reproduced;
+    array_push(&trial->verdict.findings, judged);
+    return &trial->verdict.findings.items[trial->verdict.findings.count - 1];
+}
+
+int sorting_admit(struct trial *trial, const struct finding *finding, struct error *error)
+{
+    if (find_bug(trial, finding->fault->bug))
         return 0;
-    }
-    symptom.input_name = string_copy(name);
 
-    /* A smaller input of a known line may fail on the base where the first did not. */
-    int status = known && known->is_on_base ? 0 : try_on_base(trial, finding, &symptom, error);
+    struct judged *judged = add_finding(trial, finding);
+    int status = proof_by_same_case(trial, judged->symptoms.items, error);
 
-    if (known) {
-        symptom.is_on_base |= known->is_on_base;
-        symptom_free(known);
-        *known = symptom;
-    } else {
-        array_push(&finding->symptoms, symptom);
-    }
+    judge(trial, judged);
+    trial->has_suspect |= judged->fails;
     return status;
 }
 
-/* One finding holds all faults of a kind in a function, and a new one may hide among the old. */
-static int gather_symptoms(struct trial *trial, struct judged *finding, struct error *error)
+static struct symptom *find_case(const struct judged *finding, const struct symptom *symptom)
+{
+    char name[HASH_NAME_SIZE], other[HASH_NAME_SIZE];
+
+    case_name(case_view(&symptom->test), name);
+    array_each(known, &finding->symptoms) {
+        case_name(case_view(&known->test), other);
+        if (strcmp(name, other) == 0 && (symptom_wanders(known) || !symptom_site(known) ||
+                                         same_route(known, symptom, &(struct change){0})))
+            return known;
+    }
+    return NULL;
+}
+
+/* Inputs that are tried on the head, for further ways in which its findings show. */
+struct sweep {
+    struct trial *trial;
+    bool of_seeds;
+};
+
+/* A fault that the campaign did not report still counts. */
+static int save_missed(struct trial *trial, uint64_t bug, struct test_case test,
+                       struct error *error)
+{
+    const struct fault *fault = &trial->head.replayer.fault;
+    struct finding finding = {fault, test, true, .target = trial->head.target};
+
+    if (fault->bug != bug)
+        return 0;
+    add_finding(trial, &finding);
+    return MIN(finding_save(&trial->store, &finding, error), 0);
+}
+
+/* Takes over the symptom, which the file at `path` gave. */
+static void add_symptom(const struct sweep *sweep, struct judged *finding, struct symptom symptom,
+                        const char *path)
+{
+    struct symptom *known = find_case(finding, &symptom);
+    char *folder = path_join(sweep->trial->store.findings, finding->id);
+
+    if (known) {
+        symptom_free(&symptom);
+    } else {
+        array_push(&finding->symptoms, symptom);
+        known = &finding->symptoms.items[finding->symptoms.count - 1];
+    }
+    known->is_seed |= sweep->of_seeds;
+    if (!known->input_name && path_below(path, folder))
+        known->input_name = string_copy(path_base(path));
+    free(folder);
+}
+
+static int take_case(void *context, const char *path, struct test_case test, struct error *error)
+{
+    const struct sweep *sweep = context;
+    struct trial *trial = sweep->trial;
+    symptom_array shown = {0};
+    int status = MIN(side_replay(&trial->head, test, &shown, error), 0);
+
+    array_each(symptom, &shown) {
+        if (status == 0 && !find_bug(trial, symptom->bug))
+            status = save_missed(trial, symptom->bug, test, error);
+        if (find_bug(trial, symptom->bug))
+            add_symptom(sweep, find_bug(trial, symptom->bug), *symptom, path);
+        else
+            symptom_free(symptom);
+    }
+    array_free(&shown);
+    return status < 0 ? -1 : *trial->options->project.interrupted;
+}
+
+static int sweep_paths(struct trial *trial, const string_array *paths, bool of_seeds,
+                       struct error *error)
+{
+    struct replay_loop loop = {take_case, &(struct sweep){trial, of_seeds}, .cut = INPUT_LIMIT};
+    struct input_files files = {0};
+    bool failed = input_files_add_all(&files, paths, error) < 0 ||
+                  input_files_replay(&files, &loop, error) < 0;
+
+    input_files_free(&files);
+    return failed ? -1 : 0;
+}
+
+static bool looks_old(const struct judged *finding)
+{
+    array_each(symptom, &finding->symptoms)
+        if (!symptom->is_old)
+            return false;
+    return true;
+}
+
+/* A hang that is new already needs no more of its slow replays. */
+static int list_own_inputs(const struct trial *trial, const struct judged *finding,
+                           string_array *paths, struct error *error)
 {
     char *folder = path_join(trial->store.findings, finding->id);
     string_array names = {0};
-    int status = folder_list(folder, &names, error);
+    int status = finding->symptoms.items->outcome >= OUTCOME_TIMEOUT && !looks_old(finding)
+                     ? 0
+                     : folder_list(folder, &names, error);
 
-    array_each(name, &names) {
-        char *path = path_join(folder, *name);
-        symptom_array shown = {0};
-
-        if (status >= 0 && text_starts_with(*name, "input"))
-            status = side_replay_file(&trial->head, path, &shown, error);
-        if (shown.count)
-            status = add_symptom(trial, finding, shown.items[0], *name, error);
-        array_free(&shown);
-        free(path);
-    }
+    array_each(name, &names)
+        if (text_starts_with(*name, "input") || text_starts_with(*name, "original"))
+            array_push(paths, path_join(folder, *name));
     string_array_free(&names);
     free(folder);
+    return status;
+}
+
+/* One finding holds many faults, and a new one may hide among the old. */
+static int gather_symptoms(struct trial *trial, struct error *error)
+{
+    char *suspects = path_join(trial->store.root, SUSPECTS_FOLDER);
+    string_array paths = {0};
+    int status = 0;
+
+    array_each(finding, &trial->verdict.findings)
+        status = status < 0 ? -1 : list_own_inputs(trial, finding, &paths, error);
+    if (folder_exists(suspects))
+        array_push(&paths, string_copy(suspects));
+    if (status == 0)
+        status = sweep_paths(trial, &paths, false, error);
+    if (status == 0 && trial->verdict.findings.count && trial->base.target)
+        status = sweep_paths(trial, &trial->head.options.seed_folders, true, error);
+    folder_remove(suspects);
+    string_array_free(&paths);
+    free(suspects);
+    return status;
+}
+
+/* Once one symptom stays open the finding is new, and the rest cannot change that. */
+static int prove(struct trial *trial, struct judged *finding, struct error *error)
+{
+    array_each(symptom, &finding->symptoms) {
+        if (!symptom->is_old && proof_by_other_case(trial, symptom, error) < 0)
+            return -1;
+        if (!symptom->is_old)
+            break;
+    }
+    return 0;
+}
+
+/* An input that an earlier run found for the base saves the search for one. */
+static int recall_base_input(struct trial *trial, const struct judged *finding, struct error *error)
+{
+    char *saved = path_in_finding(trial, finding, BASE_INPUT);
+    int status = !looks_old(finding) && file_exists(saved)
+                     ? side_replay_file(&trial->base, saved, &trial->on_base, error)
+                     : 0;
+
+    free(saved);
     return MIN(status, 0);
 }
 
-static int save_base_input(const struct trial *trial, const struct judged *finding,
-                           struct error *error)
+static int look_on_base(struct trial *trial, struct error *error)
 {
-    const struct symptom *proof = find_on_base(trial, judged_chief(finding));
-    char *path = path_in_finding(trial, finding, BASE_INPUT);
-    int status = proof ? case_write(path, trial->store.staging, case_view(&proof->test), error) : 0;
+    array_each(finding, &trial->verdict.findings) {
+        array_each(symptom, &finding->symptoms)
+            if (proof_by_same_case(trial, symptom, error) < 0)
+                return -1;
+        if (recall_base_input(trial, finding, error) < 0)
+            return -1;
+    }
+    if (base_search(trial, error) < 0)
+        return -1;
+    array_each(finding, &trial->verdict.findings)
+        if (prove(trial, finding, error) < 0)
+            return -1;
+    return 0;
+}
+
+static int save_beside(const struct trial *trial, const struct judged *finding, const char *name,
+                       const struct symptom *symptom, struct error *error)
+{
+    char *path = path_in_finding(trial, finding, name);
+    int status = case_write(path, trial->store.staging, case_view(&symptom->test), error);
 
     free(path);
     return status;
 }
 
-static int by_standing(const void *left, const void *right)
+/* The reports name the input that decided the standing, so that one must be in the folder. */
+static int save_evidence(const struct trial *trial, struct judged *finding, struct error *error)
 {
-    const struct judged *a = left, *b = right;
+    struct symptom *chief = &finding->symptoms.items[finding->chief];
+    char name[HASH_NAME_SIZE];
 
-    return a->standing != b->standing ? ORDER(a->standing, b->standing) : strcmp(a->id, b->id);
+    if (chief->proof != NONE &&
+        save_beside(trial, finding, BASE_INPUT, &trial->on_base.items[chief->proof], error) < 0)
+        return -1;
+    if (chief->input_name || !finding->chief)
+        return 0;
+    case_name(case_view(&chief->test), name);
+    chief->input_name = string_format("input-%.8s", name);
+    return save_beside(trial, finding, chief->input_name, chief, error);
 }
 
 int sorting_finish(struct trial *trial, struct error *error)
 {
-    /* A hang has no lines to tell apart, and each replay of it takes long. */
-    array_each(finding, &trial->verdict->findings)
-        if (finding->symptoms.items->outcome < OUTCOME_TIMEOUT &&
-            gather_symptoms(trial, finding, error) < 0)
-            return -1;
-    if (!sorting_match(trial) && trial->base.target && base_search(trial, error) < 0)
+    if (gather_symptoms(trial, error) < 0 || (trial->base.target && look_on_base(trial, error) < 0))
         return -1;
     trial->has_suspect = false;
-    array_each(finding, &trial->verdict->findings) {
+    array_each(finding, &trial->verdict.findings) {
         judge(trial, finding);
         trial->has_suspect |= finding->fails;
-        if (save_base_input(trial, finding, error) < 0)
+        if (save_evidence(trial, finding, error) < 0)
             return -1;
     }
-    array_sort(&trial->verdict->findings, by_standing);
     return 0;
 }

@@ -3,7 +3,6 @@
 #define GIMLET_CI_SYMPTOM_H
 
 #include "fuzzer/triage/fault.h"
-#include "patchmap/diff/change.h"
 
 struct spot {
     char *function;
@@ -18,11 +17,16 @@ struct symptom {
     uint64_t bug;
     ARRAY(struct spot) stack; /* the program's own frames, innermost first */
     uint32_t site;            /* in the stack, or NONE */
-    uint64_t code;            /* a hash of the tokens on the site's line, or 0 */
+    uint64_t code;            /* a hash of the text on the site's line, or 0 */
     char *report;
     struct owned_case test;
     char *input_name; /* in the finding's folder */
-    bool is_on_base;
+    bool is_reproduced;
+    bool is_seed; /* the user gave this input */
+    /* Of a symptom of the head. */
+    bool was_tried;
+    uint32_t proof; /* the base's symptom that shows the bug to be old, or NONE */
+    bool is_old;
 };
 
 typedef ARRAY(struct symptom) symptom_array;
@@ -33,9 +37,10 @@ struct symptom symptom_of(const struct fault *fault, const struct program *progr
 void symptom_free(struct symptom *symptom);
 void symptoms_free(symptom_array *symptoms);
 
-/* Whether a symptom after a change and one before it are of the same bug. */
-bool symptom_persists(const struct symptom *after, const struct symptom *before,
-                      const struct change *change);
+/* Whether it stops at any line of a loop or a recursion. */
+bool symptom_wanders(const struct symptom *symptom);
+/* A hash that is blind to spacing, and 0 for a blank line. */
+uint64_t line_hash(struct bytes line);
 
 /* NULL if the stack has none of the program's own code. */
 static inline const struct spot *symptom_site(const struct symptom *symptom)

@@ -1,7 +1,8 @@
-/* The state of one gimlet ci, for the files that make up its steps. */
+/* One program on trial: its two builds, its campaign, and what has been found out about it. */
 #ifndef GIMLET_CI_TRIAL_H
 #define GIMLET_CI_TRIAL_H
 
+#include "ci/ci.h"
 #include "ci/side.h"
 #include "patchmap/marks/marks.h"
 
@@ -10,37 +11,35 @@
 
 struct trial {
     const struct ci_options *options;
-    struct verdict *verdict;
+    struct project *project;
+    const struct project_program *program;
     struct store store;
-    struct change *change;
+    struct change change; /* the project's, with this program's old build */
     struct side head, base;
-    struct marks marks;    /* in the head's program */
-    symptom_array on_base; /* all that the base has shown */
-    bool has_suspect;      /* a finding that may fail the run */
+    struct marks marks;     /* in the head's program */
+    symptom_array on_base;  /* all that the base has shown */
+    struct verdict verdict; /* on this program alone */
+    bool awaits_base;       /* so nothing can be judged yet */
+    bool is_same;           /* the two builds are proved to be one program */
+    bool has_suspect;       /* a finding that may fail the run */
 };
 
-/* ci.c */
+typedef ARRAY(struct trial *) trial_array;
+
+/* Starts the head's program once. It needs closing either way. */
+int trial_open(struct trial *trial, const struct ci_options *options, struct project *project,
+               const struct project_program *program, struct error *error);
+/* Starts the head's program anew, after another build. */
+int trial_open_head(struct trial *trial, struct error *error);
+/* Once the base is built: refuses the wrong programs, and compares the right ones. */
+int trial_open_base(struct trial *trial, struct error *error);
+void trial_close(struct trial *trial);
+
 /* Makes the marks anew: a replay may have loaded a library that starting the program did not. */
 int trial_mark(struct trial *trial, struct error *error);
-
-/* learning.c */
-/* As side_open_head(), but with checks around the change. The verdict counts the effort spent. */
-int learning_open_head(struct trial *trial, struct error *error);
-
-/* sorting.c */
-/* Takes in a finding of the head's campaign, and tries its input on the base. */
-int sorting_admit(struct trial *trial, const struct finding *finding, struct error *error);
-/* Looks for each finding on the base, by all means, and then decides where it stands. */
-int sorting_finish(struct trial *trial, struct error *error);
-/* Matches the findings with what the base has shown. Returns whether it has shown them all. */
-bool sorting_match(struct trial *trial);
-
-/* base_search.c */
-/* Fuzzes the base, aimed at the sites that it has not yet failed at. */
-int base_search(struct trial *trial, struct error *error);
-
-/* reach.c */
-/* Replays the campaign, renews the marks, and gives each changed line its status. */
-int reach_assess(struct trial *trial, struct error *error);
+/* The options of a campaign on the head, with the user's limits. */
+struct campaign_options trial_campaign(struct trial *trial);
+/* Runs a campaign on the head, and counts its effort. */
+int trial_fuzz(struct trial *trial, struct campaign_options options, struct error *error);
 
 #endif

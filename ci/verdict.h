@@ -3,8 +3,8 @@
 #define GIMLET_CI_VERDICT_H
 
 #include "ci/symptom.h"
-#include "fuzzer/store/stats.h"
-#include "patchmap/git/checkout.h"
+#include "fuzzer/store/differences.h"
+
 #include "report/line_status.h"
 
 enum standing {
@@ -21,14 +21,23 @@ enum fail_on {
     FAIL_ON_LEAK = FAIL_ON_NONE << 2,
     FAIL_ON_HANG = FAIL_ON_NONE << 3,
     FAIL_ON_MEMORY = FAIL_ON_NONE << 4,
+    FAIL_ON_UNINITIALIZED = FAIL_ON_NONE << 5,
+    FAIL_ON_INJECTED = FAIL_ON_NONE << 6,
+    /* These only inform unless they are named, and naming them takes nothing else away. */
+    FAIL_ON_BEHAVIOR = FAIL_ON_NONE << 7,
+    FAIL_ON_SLOWDOWN = FAIL_ON_NONE << 8,
+    FAIL_ON_DRAFT = FAIL_ON_NONE << 9,
 };
 
-#define FAIL_ON_WORDS "new|newly-reachable|existing|none|crash|leak|hang|memory"
+#define FAIL_ON_WORDS                                                                              \
+    "new|newly-reachable|existing|none|crash|leak|hang|memory|uninitialized|injected|behavior|"    \
+    "slowdown|draft"
 
 struct judged {
     char *id;
-    bool is_reproduced;
-    symptom_array symptoms; /* one for each line on which it shows; never empty */
+    char *program;
+    bool is_reproduced, is_from_draft, is_accepted;
+    symptom_array symptoms; /* one for each test case that shows it; never empty */
     uint32_t chief;         /* the one that decides its standing */
     enum standing standing;
     bool fails; /* the run */
@@ -50,22 +59,32 @@ struct verdict_line {
     char *function;    /* or NULL */
     char *witness;     /* NULL unless an input reached it */
     uint32_t obstacle; /* or NONE */
+    bool is_test;      /* it is in a test or an example */
 };
 
 enum result {
     RESULT_PASS,
-    RESULT_UNTOUCHED, /* the change touches no code in the program, which is a pass */
+    RESULT_UNTOUCHED, /* the change is prose, or leaves the programs as they were: a pass */
     RESULT_FAIL,
     RESULT_NOT_REACHED,
+};
+
+struct tried_program {
+    char *name, *folder;
+    uint64_t runs;
+    bool is_same, is_draft;
 };
 
 /* A zeroed one is empty. It owns all of its strings, and paths are as the user would type them. */
 struct verdict {
     enum result result;
-    char *program, *folder;
-    char base[COMMIT_NAME_SIZE];
+    char *folder, *base;
+    ARRAY(struct tried_program) programs;
     bool has_base_build;
     ARRAY(struct judged) findings; /* by standing */
+    struct differences differences[DIFFERENCE_KINDS];
+    unsigned fail_on;
+    const string_array *accepted;
     ARRAY(struct verdict_line) lines;
     ARRAY(struct obstacle) obstacles;
     uint32_t blocks, blocks_reached; /* of the marks */
@@ -76,7 +95,15 @@ struct verdict {
 void verdict_free(struct verdict *verdict);
 void verdict_clear_lines(struct verdict *verdict);
 
-bool fail_on_counts(unsigned fail_on, enum standing standing, enum outcome outcome);
+bool fail_on_counts(unsigned fail_on, enum standing standing, const struct symptom *symptom);
+bool is_accepted(const string_array *accepted, const char *id);
+bool difference_fails(const struct verdict *verdict, enum difference_kind kind,
+                      const struct difference *difference);
+
+#define differences_each(difference, kind, verdict)                                                \
+    for (enum difference_kind kind = 0; kind < DIFFERENCE_KINDS; kind++)                           \
+        array_each(difference, &(verdict)->differences[kind].list)
+
 /* Whether any of the change ran. */
 bool verdict_is_reached(const struct verdict *verdict);
 

@@ -1,6 +1,8 @@
 #include "ci/write.h"
 
 #include "ci/phrases.h"
+#include "common/base/file.h"
+#include "common/base/json.h"
 
 static const char *const standing_keys[STANDINGS] = {"new", "newly_reachable", "existing"};
 
@@ -31,6 +33,9 @@ static json_t *describe_finding(const struct verdict *verdict, const struct judg
         "reproduced", finding->is_reproduced, "input", json_text(buffer_text(&input)), "site",
         symptom_site(symptom) ? describe_spot(symptom_site(symptom)) : NULL, "stack", stack);
 
+    json_object_update_new(
+        value, json_pack("{s:o, s:b, s:b}", "program", json_text(finding->program), "draft",
+                         finding->is_from_draft, "accepted", finding->is_accepted));
     buffer_free(&input);
     return value;
 }
@@ -48,6 +53,8 @@ static json_t *describe_line(const struct verdict *verdict, const struct verdict
     json_t *value = json_pack("{s:o, s:I, s:s}", "file", json_text(line->file), "line",
                               (json_int_t)line->line, "status", line_state_name(line->state));
 
+    if (line->is_test)
+        json_object_set_new(value, "test", json_true());
     if (line->function)
         json_object_set_new(value, "function", json_text(line->function));
     if (line->state == LINE_REACHED)
@@ -58,19 +65,60 @@ static json_t *describe_line(const struct verdict *verdict, const struct verdict
     return value;
 }
 
+static json_t *describe_programs(const struct verdict *verdict)
+{
+    json_t *programs = json_array();
+
+    array_each(program, &verdict->programs)
+        json_array_append_new(programs, json_pack("{s:o, s:o, s:I, s:b, s:b}", "name",
+                                                  json_text(program->name), "folder",
+                                                  json_text(program->folder), "execs",
+                                                  (json_int_t)program->runs, "same",
+                                                  program->is_same, "draft", program->is_draft));
+    return programs;
+}
+
+static json_t *describe_differences(const struct verdict *verdict, enum difference_kind kind)
+{
+    json_t *list = json_array();
+
+    array_each(difference, &verdict->differences[kind].list) {
+        const char *below = path_below(difference->input, verdict->folder);
+
+        json_array_append_new(
+            list, json_pack("{s:o, s:o, s:o, s:o, s:b, s:o?, s:o}", "id", json_text(difference->id),
+                            "input", json_text(below ? below : difference->input), "base",
+                            json_text(difference->base), "head", json_text(difference->head),
+                            "fails", difference_fails(verdict, kind, difference), "site",
+                            difference->file
+                                ? describe_spot(&(struct spot){difference->function,
+                                                               difference->file, difference->line})
+                                : NULL,
+                            "refused_seed", text_or_null(difference->refused_seed)));
+    }
+    return list;
+}
+
 void verdict_write_json(const struct verdict *verdict, struct buffer *out)
 {
     static const char *const results[] = {"pass", "untouched", "fail", "not-reached"};
     json_t *findings = json_array(), *lines = json_array(), *deletions = json_array();
     json_t *value = json_pack(
-        "{s:i, s:s, s:s, s:b, s:o, s:I, s:f, s:{s:I, s:I}, s:[], s:[], s:[], s:o, s:o, s:o}",
-        "format", VERDICT_FORMAT, "result", results[verdict->result], "base", verdict->base,
-        "base_built", verdict->has_base_build, "program", json_text(verdict->program), "execs",
+        "{s:i, s:s, s:o, s:b, s:o, s:I, s:f, s:{s:I, s:I}, s:[], s:[], s:[], s:o, s:o, s:o}",
+        "format", VERDICT_FORMAT, "result", results[verdict->result], "base",
+        json_text(verdict->base), "base_built", verdict->has_base_build, "program",
+        json_text(verdict->programs.count ? verdict->programs.items[0].name : ""), "execs",
         (json_int_t)verdict->runs, "seconds", verdict->seconds, "patch", "blocks",
         (json_int_t)verdict->blocks, "reached", (json_int_t)verdict->blocks_reached,
         standing_keys[0], standing_keys[1], standing_keys[2], "findings", findings, "lines", lines,
         "deletions", deletions);
 
+    json_object_update_new(
+        value, json_pack("{s:b, s:o, s:o, s:o, s:I}", "tested", verdict_is_reached(verdict),
+                         "programs", describe_programs(verdict), "behavior",
+                         describe_differences(verdict, DIFFERENCE_BEHAVIOR), "slowdowns",
+                         describe_differences(verdict, DIFFERENCE_SLOWDOWN), "compared",
+                         (json_int_t)verdict->differences[DIFFERENCE_BEHAVIOR].compared));
     array_each(finding, &verdict->findings) {
         json_array_append_new(json_object_get(value, standing_keys[finding->standing]),
                               json_text(finding->id));

@@ -31,7 +31,7 @@ static void open_case(struct suite *suite, const char *class)
 static void write_change(struct suite *suite)
 {
     open_case(suite, "change");
-    buffer_printf(&suite->text, "%s", suite->verdict->program);
+    phrase_programs(suite->verdict, &suite->text);
     put(suite, "\">\n");
     if (suite->verdict->result == RESULT_NOT_REACHED) {
         suite->failures++;
@@ -66,6 +66,24 @@ static void write_finding(struct suite *suite, const struct judged *finding)
     suite->skipped += !finding->fails;
 }
 
+static void write_difference(struct suite *suite, enum difference_kind kind,
+                             const struct difference *difference)
+{
+    bool fails = difference_fails(suite->verdict, kind, difference);
+
+    open_case(suite, "differences");
+    buffer_append_text(&suite->text, difference->id);
+    put(suite, fails ? "\">\n      <failure message=\"" : "\">\n      <skipped message=\"");
+    phrase_difference(suite->verdict, kind, difference, &suite->text);
+    put(suite, "\"/>\n      <system-out>");
+    buffer_printf(&suite->text, "Base: %s\nHead: %s\nInput: %s", difference->base, difference->head,
+                  difference->input);
+    markup_flush(&suite->cases, &suite->text, MARKUP_XML_CONTENT);
+    put(suite, "</system-out>\n    </testcase>\n");
+    suite->failures += fails;
+    suite->skipped += !fails;
+}
+
 static void write_stretch(struct suite *suite, struct stretch stretch)
 {
     open_case(suite, "lines");
@@ -84,6 +102,8 @@ void verdict_write_junit(const struct verdict *verdict, struct buffer *out)
     write_change(&suite);
     array_each(finding, &verdict->findings)
         write_finding(&suite, finding);
+    differences_each(difference, kind, verdict)
+        write_difference(&suite, kind, difference);
     stretches_unreached(verdict, &stretches);
     array_each(stretch, &stretches)
         write_stretch(&suite, *stretch);

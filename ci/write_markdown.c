@@ -10,6 +10,7 @@
 enum {
     FINDINGS_SHOWN = 10,
     REPORT_SHOWN = 2500, /* bytes */
+    DIFFERENCES_SHOWN = 5,
     STRETCHES_SHOWN = 40,
     CODE_SHOWN = 120, /* bytes */
 };
@@ -43,6 +44,24 @@ static void write_finding(struct page *page, const struct judged *finding)
     put(page, "\n</pre>\n\n</details>\n");
 }
 
+static void write_difference(struct page *page, enum difference_kind kind,
+                             const struct difference *difference)
+{
+    const char *const parts[][2] = {{"Base", difference->base},
+                                    {"Head", difference->head},
+                                    {"Input", difference->input},
+                                    {"Id", difference->id}};
+
+    put(page, "\n**");
+    phrase_difference(page->verdict, kind, difference, &page->text);
+    put(page, "**\n\n");
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        buffer_printf(page->out, "- %s: <code>", parts[i][0]);
+        buffer_append_text(&page->text, parts[i][1]);
+        put(page, "</code>\n");
+    }
+}
+
 static void write_stretch(struct page *page, struct stretch stretch)
 {
     put(page, "| <code>");
@@ -64,6 +83,23 @@ static void write_rest(struct page *page, uint32_t count, uint32_t shown)
         buffer_printf(page->out, "\n%u more are in `ci.json`.\n", count - shown);
 }
 
+static void write_differences(struct page *page)
+{
+    uint32_t count = 0;
+
+    differences_each(difference, kind, page->verdict) {
+        if (!count)
+            put(page, "\n### Differences from the base\n");
+        if (count++ < DIFFERENCES_SHOWN)
+            write_difference(page, kind, difference);
+    }
+    write_rest(page, count, DIFFERENCES_SHOWN);
+    if (!phrase_agreement(page->verdict, &page->text))
+        return;
+    buffer_append_text(page->out, "\nThere was ");
+    put(page, ".\n");
+}
+
 void verdict_write_markdown(const struct verdict *verdict, struct buffer *out)
 {
     struct page page = {verdict, .out = out};
@@ -79,6 +115,7 @@ void verdict_write_markdown(const struct verdict *verdict, struct buffer *out)
     for (uint32_t i = 0; i < MIN(verdict->findings.count, FINDINGS_SHOWN); i++)
         write_finding(&page, &verdict->findings.items[i]);
     write_rest(&page, verdict->findings.count, FINDINGS_SHOWN);
+    write_differences(&page);
     stretches_unreached(verdict, &stretches);
     if (stretches.count)
         put(&page, "\n### Changed code that did not run\n\n| Where | Why |\n|---|---|\n");

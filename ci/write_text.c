@@ -34,6 +34,25 @@ static void write_findings(const struct verdict *verdict, struct buffer *line, s
         emit(out, line);
 }
 
+static void write_differences(const struct verdict *verdict, struct buffer *line,
+                              struct buffer *out)
+{
+    differences_each(difference, kind, verdict) {
+        const char *const parts[][2] = {{"base", difference->base},
+                                        {"head", difference->head},
+                                        {"input", difference->input},
+                                        {"id", difference->id}};
+
+        phrase_difference(verdict, kind, difference, line);
+        emit(out, line);
+        for (size_t i = 0; i < COUNT_OF(parts); i++) {
+            buffer_printf(line, "    %s: %s", parts[i][0], parts[i][1]);
+            emit(out, line);
+        }
+        emit(out, line);
+    }
+}
+
 static void write_stretches(const struct verdict *verdict, struct buffer *line, struct buffer *out)
 {
     stretch_array stretches = {0};
@@ -43,6 +62,12 @@ static void write_stretches(const struct verdict *verdict, struct buffer *line, 
         struct stretch stretch = stretches.items[i];
 
         phrase_stretch(stretch, line);
+        /* A blocker is named once, after all that it blocks. */
+        if (stretch.first->obstacle != NONE && i + 1 < MIN(stretches.count, STRETCHES_SHOWN) &&
+            stretches.items[i + 1].first->obstacle == stretch.first->obstacle) {
+            buffer_append_text(line, ", ");
+            continue;
+        }
         buffer_append_text(line, ": ");
         phrase_cause(verdict, stretch, line);
         emit(out, line);
@@ -67,8 +92,11 @@ void verdict_write_text(const struct verdict *verdict, struct buffer *out)
     struct buffer line = {0};
 
     write_findings(verdict, &line, out);
+    write_differences(verdict, &line, out);
     write_stretches(verdict, &line, out);
-    if (verdict->blocks) {
+    if (phrase_agreement(verdict, &line))
+        emit(out, &line);
+    if (verdict->runs) {
         phrase_reach(verdict, &line);
         emit(out, &line);
         phrase_effort(verdict, &line);

@@ -5,22 +5,27 @@
 #include "ci/write.h"
 #include "cli/gimlet/commands.h"
 #include "cli/gimlet/drive.h"
-#include "cli/gimlet/fuzz_flags.h"
+#include "cli/gimlet/project_flags.h"
 #include "cli/gimlet/status.h"
-#include "cli/home.h"
 #include "cli/say.h"
 
 #define DEFAULT_TIME (60 * SECOND)
 
-static int announce(void *folder, const struct finding *finding, bool is_new, struct error *error)
+/* The verdict names the blockers that lead to the change. The others are beside the point. */
+static void show_progress(void *context, const struct stats *stats)
 {
-    (void)error;
-    status_announce(finding, is_new, folder);
-    return 0;
+    struct stats shown = *stats;
+
+    (void)context;
+    shown.stall.count = 0;
+    status_show(&shown);
 }
 
 static int fuzz(struct campaign_options options, struct stats *stats, struct error *error)
 {
+    if (!options.listener.progress)
+        options.listener.progress = show_progress;
+
     int status = drive_campaign(options, stats, error);
 
     status_end();
@@ -42,15 +47,9 @@ static int show(const struct verdict *verdict)
 static int judge(struct ci_options *options)
 {
     struct campaign_options *campaign = &options->campaign;
-    char *tools = home_path("bin");
     struct verdict verdict = {0};
     struct error error;
 
-    options->builder.tools = tools;
-    options->builder.interrupted = catch_interruptions();
-    options->fuzz = fuzz;
-    campaign->listener =
-        (struct campaign_listener){.found = announce, .context = (void *)campaign->folder};
     if (!campaign->time_limit && campaign->run_limit == NO_RUN_LIMIT)
         campaign->time_limit = DEFAULT_TIME;
     verdict_unsave(campaign->folder);
@@ -60,46 +59,26 @@ static int judge(struct ci_options *options)
                      : show(&verdict);
 
     verdict_free(&verdict);
-    free(tools);
     return status;
-}
-
-static void check(const struct syntax *syntax, const struct ci_options *options,
-                  const struct fuzz_flags *flags)
-{
-    if (!options->base || !*options->base)
-        flags_refuse(syntax, "--base is missing or empty: name the revision to compare with");
-    if (!options->builder.command)
-        flags_refuse(syntax, "--build is missing: give the command that builds the program");
-    if (!options->campaign.folder || !*options->campaign.folder)
-        flags_refuse(syntax, "-o is missing: name a folder for the results");
-    if (options->campaign.target.trace == TRACE_PT || options->campaign.target.trace == TRACE_TRAPS)
-        flags_refuse(syntax, "a verdict needs the lines of the plugin's map, so leave --trace out");
-    if (flags->patch)
-        flags_refuse(syntax, "--patch has no use here: the change is all that follows --base");
 }
 
 int command_ci(char **argv)
 {
-    struct ci_options options = {0};
+    struct ci_options options = {.fuzz = fuzz, .announce = status_announce};
+    struct project_flags project;
     struct fuzz_flags flags;
     const struct flag table[] = {
-        {"--base", "REV", "what to compare with, such as origin/main or HEAD~1",
-         .text = &options.base},
-        {"--build", "COMMAND", "builds the program with $CC and $CXX, from the root of a tree",
-         .text = &options.builder.command},
-        {"--fail-on", FAIL_ON_WORDS, "the findings that count (default new,newly-reachable)",
+        {"--fail-on", FAIL_ON_WORDS,
+         "what fails the run (default: findings that are new or newly reachable)",
          .set = &options.fail_on},
+        {"--accept", "ID", "report that finding or difference, but do not fail; may be repeated",
+         .texts = &options.accepted},
         {"--require-reach", NULL, "exit 3 if no changed line ran",
          .is_set = &options.requires_reach},
-        {"--base-time", "SECONDS", "how long to look for a finding on the base (default: half)",
+        {"--base-time", "SECONDS", "how long to look for a finding on the base (default: a sixth)",
          .duration = &options.base_time},
-        {"--carry", "PATH", "build the base with this tree's file or folder; may be repeated",
-         .texts = &options.carried},
         {"--invariants", NULL, "learn likely invariants around the change, and fuzz on them too",
          .is_set = &options.uses_invariants},
-        {"--no-base", NULL, "do not build the base, and call every finding new",
-         .is_set = &options.skips_base},
         {0},
     };
     const struct syntax syntax = {
@@ -108,19 +87,25 @@ int command_ci(char **argv)
         "Builds the work tree and the base, fuzzes what changed (for 60 s, without --time), and "
         "says\n"
         "which findings are new and which changed lines did not run. Exits 1 if one is new.",
-        {table, flags.table, flags.target.table},
+        {project.table, table, flags.table, flags.target.table},
         .takes_program = true,
     };
 
     fuzz_flags_init(&flags);
-    fuzz_flags_finish(&flags, flags_parse(&syntax, argv).program);
+    project_flags_init(&project);
+    project_flags_parse(&project, &flags, &syntax, argv);
     options.campaign = flags.options;
-    options.repository = flags.repository;
-    check(&syntax, &options, &flags);
+    options.project = project.options;
+    if (flags.options.target.trace == TRACE_PT || flags.options.target.trace == TRACE_TRAPS)
+        flags_refuse(&syntax,
+                     "a verdict needs the lines of the plugin's map, so leave --trace out");
+    if (flags.patch)
+        flags_refuse(&syntax, "--patch has no use here: the change is all that follows --base");
 
     int status = judge(&options);
 
-    array_free(&options.carried);
+    array_free(&options.accepted);
+    project_flags_free(&project);
     fuzz_flags_free(&flags);
     return status;
 }

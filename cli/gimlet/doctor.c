@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ci/build.h"
+#include "ci/project/build.h"
 #include "cli/gimlet/commands.h"
 #include "cli/gimlet/drive.h"
 #include "cli/gimlet/errors.h"

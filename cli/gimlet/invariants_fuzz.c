@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "ci/build.h"
+#include "ci/project/build.h"
 #include "cli/gimlet/drive.h"
 #include "cli/gimlet/fuzz_flags.h"
 #include "cli/gimlet/status.h"

@@ -9,6 +9,9 @@ enum {
     CAMPAIGN_FORMAT = 1
 };
 
+/* In a campaign with a base: inputs that may fail on the head alone, though their bug is known. */
+#define SUSPECTS_FOLDER "suspects"
+
 struct store {
     char *root, *corpus, *findings;
     char *staging; /* for files that are not whole yet */

@@ -1,6 +1,6 @@
 /* Runs the user's build command in a tree. */
-#ifndef GIMLET_CI_BUILD_H
-#define GIMLET_CI_BUILD_H
+#ifndef GIMLET_CI_PROJECT_BUILD_H
+#define GIMLET_CI_PROJECT_BUILD_H
 
 #include <signal.h>
 

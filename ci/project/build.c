@@ -1,4 +1,4 @@
-#include "ci/build.h"
+#include "ci/project/build.h"
 
 #include <errno.h>
 #include <fcntl.h>

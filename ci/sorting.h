@@ -1,0 +1,12 @@
+/* Sorts the head's findings into new, newly reachable and existing. */
+#ifndef GIMLET_CI_SORTING_H
+#define GIMLET_CI_SORTING_H
+
+#include "ci/trial.h"
+
+/* Takes in a finding of the head's campaign, and tries its test case on the base. */
+int sorting_admit(struct trial *trial, const struct finding *finding, struct error *error);
+/* Looks for each finding on the base, by all means, and then decides where it stands. */
+int sorting_finish(struct trial *trial, struct error *error);
+
+#endif

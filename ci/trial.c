@@ -1,0 +1,142 @@
+#include "ci/trial.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "ci/sameness.h"
+#include "ci/sorting.h"
+#include "common/base/file.h"
+
+/* A project's only program has the results folder for its campaign, as gimlet fuzz would. */
+static char *campaign_folder(const struct trial *trial)
+{
+    const char *results = trial->options->campaign.folder, *name = trial->program->name;
+    uint32_t own = 0, namesakes = 0;
+
+    array_each(other, &trial->project->programs) {
+        own += !(*other)->is_draft;
+        namesakes += strcmp(path_base((*other)->name), path_base(name)) == 0;
+    }
+    if (own == 1 && !trial->program->is_draft)
+        return string_copy(results);
+
+    char *folder = string_format("%s/programs/%s", results, namesakes > 1 ? name : path_base(name));
+
+    for (char *at = folder + strlen(results) + strlen("/programs/"); *at; at++)
+        *at = isalnum((uint8_t)*at) || *at == '-' ? *at : '_';
+    return folder;
+}
+
+int trial_mark(struct trial *trial, struct error *error)
+{
+    marks_close(&trial->marks);
+    return marks_open(&trial->marks, &trial->change, &trial->head.target->program, error);
+}
+
+int trial_open_head(struct trial *trial, struct error *error)
+{
+    marks_close(&trial->marks);
+    side_close(&trial->head);
+    if (side_open(&trial->head, trial->project, trial->program, REVISION_HEAD,
+                  &trial->options->campaign, error) < 0)
+        return error_set(error,
+                         "%s\nThe build command must compile with $CC and $CXX, and must not reuse "
+                         "another compiler's objects.",
+                         error->message);
+    /* Marked before the base is built, so that uninstrumented code is refused without that wait. */
+    trial->change.notices = trial->options->campaign.target.notices;
+
+    int status = trial_mark(trial, error);
+
+    trial->change.notices = (struct notices){0};
+    return status;
+}
+
+int trial_open(struct trial *trial, const struct ci_options *options, struct project *project,
+               const struct project_program *program, struct error *error)
+{
+    *trial = (struct trial){options, project, program, .change = *project->change,
+                            .awaits_base = !options->project.skips_base};
+
+    char *folder = campaign_folder(trial);
+
+    store_init(&trial->store, folder, NULL);
+    free(folder);
+    differences_reset(trial->store.root);
+    if (store_create(&trial->store, error) < 0 || trial_open_head(trial, error) < 0)
+        return -1;
+    return check_head_is_fresh(trial, error);
+}
+
+int trial_open_base(struct trial *trial, struct error *error)
+{
+    trial->awaits_base = false;
+    if (!trial->program->argv[REVISION_BASE].count)
+        return 0;
+    if (side_open(&trial->base, trial->project, trial->program, REVISION_BASE,
+                  &trial->options->campaign, error) < 0)
+        return error_set(error, "on the base, %s\nWith --no-base, every finding counts as new.",
+                         error->message);
+    if (check_base_is_apart(trial, error) < 0)
+        return -1;
+    trial->verdict.has_base_build = true;
+    /* A carried harness is new, though both builds have it. */
+    if (trial->options->project.carried.count)
+        return 0;
+    trial->change.old_program = &trial->base.target->program;
+    trial->is_same = builds_are_same(trial);
+    return trial_mark(trial, error);
+}
+
+void trial_close(struct trial *trial)
+{
+    verdict_free(&trial->verdict);
+    symptoms_free(&trial->on_base);
+    marks_close(&trial->marks);
+    side_close(&trial->base);
+    side_close(&trial->head);
+    store_free(&trial->store);
+}
+
+static int on_found(void *context, const struct finding *finding, bool is_new, struct error *error)
+{
+    struct trial *trial = context;
+
+    trial->options->announce(finding, is_new, trial->store.root);
+    return sorting_admit(trial, finding, error);
+}
+
+/* An old bug must not end the search for new ones. */
+static bool has_enough(void *context)
+{
+    struct trial *trial = context;
+
+    return (trial->options->campaign.stop_on_finding && trial->has_suspect) ||
+           (trial->awaits_base && project_base_is_done(trial->project));
+}
+
+struct campaign_options trial_campaign(struct trial *trial)
+{
+    struct campaign_options options = trial->head.options;
+
+    options.folder = trial->store.root;
+    options.change = &trial->change;
+    options.base = trial->base.target ? &trial->base.options.target : NULL;
+    options.replays_first = true;
+    options.stop_on_finding = false;
+    options.listener =
+        (struct campaign_listener){.found = on_found, .context = trial, .has_enough = has_enough};
+    return options;
+}
+
+int trial_fuzz(struct trial *trial, struct campaign_options options, struct error *error)
+{
+    struct stats stats;
+
+    if (trial->options->fuzz(options, &stats, error) < 0)
+        return -1;
+    trial->verdict.runs += stats.execs - stats.earlier_execs;
+    trial->verdict.seconds += stats.seconds - stats.earlier_seconds;
+    trial->verdict.blocks_reached = MIN(stats.patch.reached, trial->marks.list.count);
+    return 0;
+}
