@@ -1,5 +1,6 @@
 #include "gcc-plugin/describe.h"
 
+#include "gcc-plugin/digest.h"
 #include "gcc-plugin/fingerprint.h"
 #include "gcc-plugin/names.h"
 #include "gcc-plugin/places.h"
@@ -137,6 +138,7 @@ void describe_block(subject &subject, basic_block block)
     record.counter = NONE;
     record.exit = exit_of(block);
     record.fingerprint = fingerprint_block(block);
+    record.digest = digest_block(block, record.fingerprint);
     record.exit_place = place_of(map, last ? gimple_location(last) : UNKNOWN_LOCATION);
     record.lines.first = map.lines.count;
     record.successors.first = map.successors.count;

@@ -53,15 +53,6 @@ uint64_t hash_operand(uint64_t hash, tree operand)
     }
 }
 
-/* Their arguments are the file and line of the call, which change when code only moves. */
-bool reports_own_place(const gimple *statement)
-{
-    tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
-
-    return callee && (strcmp(plain_name(callee), "__assert_fail") == 0 ||
-                      strncmp(plain_name(callee), "__builtin___ubsan_", 18) == 0);
-}
-
 uint64_t hash_statement(uint64_t hash, gimple *statement)
 {
     hash = hash_combine(hash, gimple_code(statement));
@@ -81,6 +72,14 @@ uint64_t hash_statement(uint64_t hash, gimple *statement)
 }
 
 } // namespace
+
+bool reports_own_place(const gimple *statement)
+{
+    tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
+
+    return callee && (strcmp(plain_name(callee), "__assert_fail") == 0 ||
+                      strncmp(plain_name(callee), "__builtin___ubsan_", 18) == 0);
+}
 
 bool is_real_statement(const gimple *statement)
 {

@@ -9,6 +9,8 @@
 
 /* False for what only the compiler cares about: labels, hints, debug and lifetime markers. */
 bool is_real_statement(const gimple *statement);
+/* Whether it is a call that passes its own file and line, which change when code only moves. */
+bool reports_own_place(const gimple *statement);
 uint32_t fingerprint_block(basic_block block);
 
 #endif

@@ -108,6 +108,51 @@ void add_call(struct map &map, const gcall *call)
         add_operand(map, gimple_call_arg(call, i), false);
 }
 
+/* C compares an enumeration as the integer that it is promoted to. */
+tree enumeration_of(tree value)
+{
+    gimple *origin = TREE_CODE(value) == SSA_NAME ? SSA_NAME_DEF_STMT(value) : nullptr;
+
+    if (TREE_CODE(TREE_TYPE(value)) == ENUMERAL_TYPE)
+        return TYPE_MAIN_VARIANT(TREE_TYPE(value));
+    if (origin && (gimple_assign_cast_p(origin) || gimple_assign_single_p(origin)))
+        return enumeration_of(gimple_assign_rhs1(origin));
+    return NULL_TREE;
+}
+
+void add_enumerators(struct map &map, tree tested, const std::set<uint64_t> &constants)
+{
+    tree type = enumeration_of(tested);
+
+    for (tree item = type ? TYPE_VALUES(type) : NULL_TREE; item; item = TREE_CHAIN(item)) {
+        tree value = TREE_VALUE(item);
+
+        value = TREE_CODE(value) == CONST_DECL ? DECL_INITIAL(value) : value;
+        if (value && TREE_CODE(value) == INTEGER_CST && constants.count(TREE_INT_CST_LOW(value)))
+            add_ref(map, REF_ENUMERATOR, plain_name(TREE_PURPOSE(item)), TREE_INT_CST_LOW(value));
+    }
+}
+
+void add_tested_enumerators(struct map &map, gimple *statement)
+{
+    std::set<uint64_t> constants;
+
+    if (const gswitch *choice = dyn_cast<gswitch *>(statement)) {
+        for (unsigned i = 1; i < gimple_switch_num_labels(choice); i++) {
+            tree label = gimple_switch_label(choice, i);
+
+            constants.insert(TREE_INT_CST_LOW(CASE_LOW(label)));
+            if (CASE_HIGH(label))
+                constants.insert(TREE_INT_CST_LOW(CASE_HIGH(label)));
+        }
+        add_enumerators(map, gimple_switch_index(choice), constants);
+    } else if (gimple_code(statement) == GIMPLE_COND &&
+               TREE_CODE(gimple_cond_rhs(statement)) == INTEGER_CST) {
+        constants.insert(TREE_INT_CST_LOW(gimple_cond_rhs(statement)));
+        add_enumerators(map, gimple_cond_lhs(statement), constants);
+    }
+}
+
 } // namespace
 
 void add_refs(struct map &map, gimple *statement)
@@ -118,6 +163,7 @@ void add_refs(struct map &map, gimple *statement)
         for (unsigned i = 0; i < gimple_num_ops(statement); i++)
             add_operand(map, gimple_op(statement, i), i == 0 && is_gimple_assign(statement));
     }
+    add_tested_enumerators(map, statement);
 }
 
 void add_aliases(struct map &map, tree function)

@@ -37,7 +37,7 @@ static void index_counters(struct program *program, const struct module *module,
 static int read_module(struct program *program, const struct elf_file *file, struct module *module,
                        struct error *error)
 {
-    struct elf_section map = {0}, counters;
+    struct elf_section map = {0}, counters, manifest;
     uint32_t first_slot = module->slots.first;
 
     if (!elf_file_find_section(file, COUNTER_SECTION, &counters))
@@ -59,6 +59,8 @@ static int read_module(struct program *program, const struct elf_file *file, str
         probes_read(&program->probes, file, origin.module, error) < 0)
         return error_set(error, "%s: %s\nRebuild it with this Gimlet's gimlet-cc.", module->path,
                          error->message);
+    if (elf_file_find_section(file, MANIFEST_SECTION, &manifest))
+        manifest_read(&program->manifest, manifest.bytes);
     program->identity = hash_combine(program->identity, hash_bytes(map.bytes.data, map.bytes.size));
     return 0;
 }
@@ -126,6 +128,7 @@ void program_free(struct program *program)
     array_free(&program->counter_blocks);
     links_free(&program->links);
     probes_free(&program->probes);
+    manifest_free(&program->manifest);
     map_free(&program->map);
     *program = (struct program){0};
 }

@@ -5,6 +5,7 @@
 #ifndef GIMLET_GRAPH_PROGRAM_H
 #define GIMLET_GRAPH_PROGRAM_H
 
+#include "common/formats/manifest.h"
 #include "common/formats/map.h"
 #include "graph/links.h"
 #include "graph/probes.h"
@@ -32,6 +33,7 @@ struct program {
     struct map map;
     struct links links;
     struct probes probes;
+    manifest_array manifest;
     ARRAY(struct module) modules;
     index_array counter_blocks; /* the block of each slot, or NONE */
     uint32_t edge_count;        /* counters that belong to a block */

@@ -83,7 +83,7 @@ static struct clues clues_of(const struct program *program, uint32_t index)
     struct clues clues = {0};
 
     range_each(i, block->refs)
-        if (map->refs.items[i].kind != REF_STRING)
+        if (map->refs.items[i].kind != REF_STRING && map->refs.items[i].kind != REF_ENUMERATOR)
             clues.read = is_read(&map->refs.items[i]) ? &map->refs.items[i] : NULL;
     if (call == NONE && before != NONE)
         call = last_call(map, caller = &map->blocks.items[before]);

@@ -58,6 +58,18 @@ uint32_t frontier_add_before(struct frontier *frontier, uint32_t block)
     return frontier->blockers.count - 1;
 }
 
+uint32_t frontier_crash(const struct frontier *frontier, uint32_t index)
+{
+    const struct coverage *coverage = frontier->coverage;
+    const struct blocker *blocker = &frontier->blockers.items[index];
+    uint32_t input = coverage->blocks.items[blocker->block].witness;
+
+    return blocker->kind == BLOCKER_DEAD_END && input < coverage->inputs.count &&
+                   coverage->inputs.items[input].outcome >= OUTCOME_CRASH
+               ? input
+               : NONE;
+}
+
 const char *frontier_nearest_input(const struct frontier *frontier, uint32_t index)
 {
     const struct coverage *coverage = frontier->coverage;

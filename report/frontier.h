@@ -60,6 +60,8 @@ int frontier_examine(struct frontier *frontier, const struct contribution *contr
 
 /* The input that came closest or else the smallest that got there, or NULL if start-up did. */
 const char *frontier_nearest_input(const struct frontier *frontier, uint32_t index);
+/* The input that fails there, if no run gets past the blocker for that reason. Otherwise NONE. */
+uint32_t frontier_crash(const struct frontier *frontier, uint32_t index);
 enum dependence frontier_dependence(const struct frontier *frontier, uint32_t index);
 /* "unknown", "input", "setting" or "allocation". */
 const char *dependence_name(enum dependence dependence);

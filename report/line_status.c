@@ -5,7 +5,7 @@ struct line_status line_status_of(const struct changed_code *code, const struct 
 {
     const struct coverage *coverage = frontier->coverage;
     const struct map_block *blocks = coverage->program->map.blocks.items;
-    struct line_status status = {LINE_NOT_CALLED, NONE, NONE, NONE};
+    struct line_status status = {LINE_NOT_CALLED, NONE, NONE, NONE, NONE};
 
     if (!line->parts.count) {
         status.state = line->has_code ? LINE_NOT_COMPILED : LINE_NO_CODE;
@@ -26,8 +26,10 @@ struct line_status line_status_of(const struct changed_code *code, const struct 
     range_each(i, line->parts)
         if (status.blocker == NONE)
             status.blocker = frontier_add_before(frontier, code->parts.items[i].block);
-    if (status.blocker != NONE)
+    if (status.blocker != NONE) {
         status.state = LINE_BLOCKED;
+        status.crash = frontier_crash(frontier, status.blocker);
+    }
     return status;
 }
 

@@ -19,6 +19,7 @@ struct line_status {
     uint32_t function; /* in the map, or NONE if the line has no blocks */
     uint32_t witness;  /* if it was reached: one of the coverage's inputs, or WITNESS_STARTUP */
     uint32_t blocker;  /* if it is blocked: one of the frontier's */
+    uint32_t crash;    /* if a failure is what blocks it: that input of the coverage; or NONE */
 };
 
 /* Adds the blocker, if there is one, to the frontier. */

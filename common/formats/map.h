@@ -18,7 +18,7 @@
 
 enum {
     MAP_MAGIC = 'G',
-    MAP_VERSION = 1,
+    MAP_VERSION = 2,
     /* The magic, the version, the body's size and the offset from that field to the counters. */
     MAP_HEADER_SIZE = 10,
     MAP_COUNTER_FIELD = 6,
@@ -86,6 +86,7 @@ struct map_block {
     uint8_t exit;
     uint8_t flags;
     uint32_t fingerprint;    /* of operations, constants and user names; blind to lines */
+    uint32_t digest;         /* of all that, and of types, layouts, callees and lifetimes */
     struct place exit_place; /* of the condition or switch */
     struct range lines, successors, refs, hooks;
 };
@@ -104,7 +105,8 @@ enum ref_kind {
     REF_GLOBAL_WRITE,
     REF_FIELD_READ, /* name: "structure.field" */
     REF_FIELD_WRITE,
-    REF_STRING, /* name: the bytes of a literal */
+    REF_STRING,     /* name: the bytes of a literal */
+    REF_ENUMERATOR, /* that the block's exit tests for; key: its value */
     REF_KINDS,
 };
 
@@ -172,6 +174,7 @@ struct map {
     ARRAY(struct map_ref) refs;
     ARRAY(struct map_hook) hooks;
     ARRAY(struct map_case) cases;
+    bool lacks_digests; /* some record has format 1 */
 };
 
 /* Where a module's sections lie, and what its counters are numbered from. */
@@ -211,7 +214,7 @@ static inline bool map_ref_is_call(uint8_t kind)
 
 static inline bool map_ref_has_key(uint8_t kind)
 {
-    return kind <= REF_ALIAS;
+    return kind <= REF_ALIAS || kind == REF_ENUMERATOR;
 }
 
 #endif

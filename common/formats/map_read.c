@@ -9,6 +9,7 @@ struct reader {
     struct bytes rest;
     bool damaged;        /* once set, every read yields 0 */
     index_array strings; /* from the record's numbering to the map's */
+    bool has_digests;
     struct map_function function;
 };
 
@@ -140,6 +141,7 @@ static void read_block(struct reader *reader)
     block.exit = (uint8_t)get_below(reader, EXIT_KINDS);
     block.flags = (uint8_t)get_below(reader, 256);
     block.fingerprint = get_word(reader);
+    block.digest = reader->has_digests ? get_word(reader) : 0;
     block.exit_place = get_place(reader);
     read_lines_and_refs(reader, &block);
     block.hooks = get_range(reader, map->hooks.count);
@@ -197,6 +199,8 @@ static size_t read_record(struct reader *reader, struct bytes section, size_t of
     uint64_t counters = address + MAP_COUNTER_FIELD + (uint64_t)(int64_t)to_counters;
 
     reader->rest = (struct bytes){header + MAP_HEADER_SIZE, size};
+    reader->has_digests = header[1] >= 2;
+    reader->map->lacks_digests |= !reader->has_digests;
     reader->function = (struct map_function){.module = origin->module, .record = address};
     read_function(reader, counters - origin->counter_address, origin);
     return reader->damaged ? 0 : MAP_HEADER_SIZE + (size_t)size;

@@ -37,6 +37,7 @@ static void put_block(struct buffer *out, const struct map *map, const struct ma
     put(out, block->exit);
     put(out, block->flags);
     put(out, block->fingerprint);
+    put(out, block->digest);
     put_place(out, block->exit_place);
     put(out, block->lines.count);
     range_each(i, block->lines) {

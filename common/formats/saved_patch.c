@@ -143,21 +143,6 @@ void saved_patch_free(struct saved_patch *patch)
     array_free(&patch->marks);
 }
 
-uint64_t saved_patch_content(const char *path)
-{
-    struct buffer text = {0};
-    struct error ignored;
-    uint64_t hash = 0;
-
-    if (file_read(path, SAVED_PATCH_LIMIT, &text, &ignored) == 0) {
-        text_decode(&text);
-        for (struct bytes rest = buffer_bytes(&text), line; text_next_line(&rest, &line);)
-            hash = hash_combine(hash, hash_bytes(line.data, line.size));
-    }
-    buffer_free(&text);
-    return hash;
-}
-
 static bool has_line(const struct map *map, uint32_t block, uint32_t file, uint32_t line)
 {
     range_each(i, map->blocks.items[block].lines)
@@ -199,7 +184,7 @@ bool saved_patch_match(const struct saved_patch *patch, const struct map *map,
         return true;
 
     uint32_t wanted = intern_find(&patch->strings, name);
-    uint64_t content = saved_patch_content(path);
+    uint64_t content = source_hash(path);
     bool fits = false;
 
     array_each(mark, &patch->marks) {

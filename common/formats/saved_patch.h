@@ -5,6 +5,7 @@
 #ifndef GIMLET_COMMON_FORMATS_SAVED_PATCH_H
 #define GIMLET_COMMON_FORMATS_SAVED_PATCH_H
 
+#include "common/formats/manifest.h"
 #include "common/formats/map.h"
 
 enum {
@@ -14,7 +15,7 @@ enum {
 
 struct saved_mark {
     uint32_t file, function; /* strings: a path's last components, and a name as in the map */
-    uint64_t content;        /* saved_patch_content() of the file */
+    uint64_t content;        /* source_hash() of the file */
     uint32_t line, fingerprint;
 };
 
@@ -28,9 +29,6 @@ bool saved_patch_is_one(struct bytes text);
 int saved_patch_parse(struct saved_patch *patch, struct bytes text, struct error *error);
 void saved_patch_write(const struct saved_patch *patch, struct buffer *out);
 void saved_patch_free(struct saved_patch *patch);
-
-/* A hash of a source file that is blind to how its lines end, or 0 if it cannot be read. */
-uint64_t saved_patch_content(const char *path);
 
 bool saved_patch_names(const struct saved_patch *patch, const char *path, const char *function);
 /*

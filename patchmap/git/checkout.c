@@ -1,9 +1,12 @@
 #include "patchmap/git/checkout.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/base/file.h"
 #include "common/base/text.h"
+#include "patchmap/git/command.h"
+#include "patchmap/git/index.h"
 #include "patchmap/git/repository.h"
 
 int checkout_find_base(const char *start, const char *revision, char named[COMMIT_NAME_SIZE],
@@ -57,10 +60,16 @@ static int borrow_objects(git_repository *original, const char *folder, struct e
     return status;
 }
 
-static int add_submodules(git_index *index, const char *root, const char *folder,
-                          struct error *error)
+/* `context` is the caller's own. */
+typedef int submodule_visitor(const char *root, const char *name, const char *commit,
+                              const char *context, struct error *error);
+
+/* Visits the submodules of an index that are checked out below `root`. */
+static int visit_submodules(git_repository *repository, const char *root, submodule_visitor *visit,
+                            const char *context, struct error *error)
 {
-    int status = 0;
+    git_index *index = repository_index(repository, error);
+    int status = index ? 0 : -1;
 
     for (size_t i = 0; status == 0 && i < git_index_entrycount(index); i++) {
         const git_index_entry *entry = git_index_get_byindex(index, i);
@@ -68,43 +77,93 @@ static int add_submodules(git_index *index, const char *root, const char *folder
         if (entry->mode != GIT_FILEMODE_COMMIT)
             continue;
 
-        char *from = path_join(root, entry->path), *to = path_join(folder, entry->path);
-        char *marker = path_join(from, ".git"), commit[COMMIT_NAME_SIZE];
+        char *marker = string_format("%s/%s/.git", root, entry->path), commit[COMMIT_NAME_SIZE];
 
         if (file_exists(marker))
-            status =
-                checkout_create(from, git_oid_tostr(commit, sizeof commit, &entry->id), to, error);
+            status = visit(root, entry->path, git_oid_tostr(commit, sizeof commit, &entry->id),
+                           context, error);
         free(marker);
-        free(from);
-        free(to);
     }
+    git_index_free(index);
+    return status;
+}
+
+static int check_submodule(const char *root, const char *name, const char *commit,
+                           const char *context, struct error *error)
+{
+    char *folder = path_join(root, name), found[COMMIT_NAME_SIZE], fork[COMMIT_NAME_SIZE];
+    int status = checkout_find_base(folder, "HEAD", found, fork, error);
+
+    (void)context;
+    if (status == 0 && strcmp(found, commit) != 0)
+        status = error_set(error,
+                           "the submodule %s is checked out at %.12s, but %.12s is recorded\n"
+                           "Run git submodule update --recursive, or record it with git add.",
+                           name, found, commit);
+    if (status == 0)
+        status = checkout_check_submodules(folder, error);
+    free(folder);
+    return status;
+}
+
+int checkout_check_submodules(const char *root, struct error *error)
+{
+    git_repository *repository = repository_open(root, error);
+    int status = repository ? visit_submodules(repository, root, check_submodule, NULL, error) : -1;
+
+    repository_close(repository);
+    return status;
+}
+
+static int add_submodule(const char *root, const char *name, const char *commit, const char *folder,
+                         struct error *error)
+{
+    char *from = path_join(root, name), *to = path_join(folder, name);
+    int status = checkout_create(from, commit, to, error);
+
+    free(from);
+    free(to);
+    return status;
+}
+
+/* Only git runs the filters that the original configures, such as that of Git LFS. */
+static int write_files(git_repository *original, const char *commit, const char *folder,
+                       struct error *error)
+{
+    char *tree = path_absolute(folder), *index = path_join(tree, ".git/index");
+    const char *const arguments[] = {"-c",          "core.sparseCheckout=false",
+                                     "-c",          "core.splitIndex=false",
+                                     "-c",          "core.fsmonitor=false",
+                                     "-c",          "index.sparse=false",
+                                     "--work-tree", tree,
+                                     "read-tree",   "--no-recurse-submodules",
+                                     "--reset",     "-u",
+                                     commit,        NULL};
+    struct buffer output = {0};
+    int status = git_command_run(original, index, arguments, &output, error);
+
+    if (status < 0)
+        error_format(error, "cannot check out %s of %s: %s", commit,
+                     git_repository_workdir(original), error->message);
+    buffer_free(&output);
+    free(index);
+    free(tree);
     return status;
 }
 
 static int fill(git_repository *original, const char *commit, const char *folder,
                 struct error *error)
 {
-    const git_checkout_options options = {.version = GIT_CHECKOUT_OPTIONS_VERSION,
-                                          .checkout_strategy = GIT_CHECKOUT_FORCE};
-    git_repository *scratch = NULL;
-    git_index *index = NULL;
-    git_oid id;
-    int status;
+    if (write_files(original, commit, folder, error) < 0 ||
+        write_git_file(folder, "HEAD", text_bytes(commit), error) < 0)
+        return -1;
 
-    if (git_repository_open(&scratch, folder) < 0 || git_oid_fromstr(&id, commit) < 0 ||
-        git_repository_set_head_detached(scratch, &id) < 0 ||
-        git_checkout_head(scratch, &options) < 0 || git_repository_index(&index, scratch) < 0) {
-        char *what =
-            string_format("cannot check out %s of %s", commit, git_repository_workdir(original));
+    git_repository *scratch = repository_open(folder, error);
+    int status = scratch ? visit_submodules(scratch, git_repository_workdir(original),
+                                            add_submodule, folder, error)
+                         : -1;
 
-        status = repository_failure(original, what, "Fetch that commit, or clone without --filter.",
-                                    error);
-        free(what);
-    } else {
-        status = add_submodules(index, git_repository_workdir(original), folder, error);
-    }
-    git_index_free(index);
-    git_repository_free(scratch);
+    repository_close(scratch);
     return status;
 }
 

@@ -12,6 +12,9 @@ enum {
 int checkout_find_base(const char *start, const char *revision, char named[COMMIT_NAME_SIZE],
                        char fork[COMMIT_NAME_SIZE], struct error *error);
 
+/* Fails if a submodule that is checked out, at any depth, is not at the commit of the index. */
+int checkout_check_submodules(const char *root, struct error *error);
+
 /*
  * Makes `folder` a repository that borrows the objects of the one at `root`, and checks the commit
  * out there, with those of its submodules that `root` has.

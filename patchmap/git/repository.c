@@ -1,6 +1,7 @@
 #include "patchmap/git/repository.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/base/file.h"
 #include "common/base/hash.h"
@@ -13,20 +14,40 @@ static const char *last_cause(void)
     return cause ? cause->message : "unknown cause";
 }
 
+static const char *remedy_for_opening(int status)
+{
+    if (status == GIT_EOWNER)
+        return "If you trust it, run: git config --global --add safe.directory ITS_PATH";
+    if (strstr(last_cause(), "objectformat"))
+        return "It names its objects by SHA-256, which libgit2 cannot read. Give the change as a\n"
+               "diff file, or the base as a folder with --base-dir.";
+    if (strstr(last_cause(), "refstorage"))
+        return "It keeps its references in a reftable, which libgit2 cannot read. Run\n"
+               "git refs migrate --ref-format=files, or give the base as a folder with --base-dir.";
+    return "Name one with --repo.";
+}
+
+/* Extensions that change nothing for a reader of commits. Sparse and partial clones set them. */
+static void allow_extensions(void)
+{
+    const char *names[] = {"worktreeconfig", "partialclone", "preciousobjects"};
+
+    git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, names, COUNT_OF(names));
+}
+
 git_repository *repository_open(const char *start, struct error *error)
 {
     git_repository *repository = NULL;
 
     git_libgit2_init();
+    allow_extensions();
 
     int status = git_repository_open_ext(&repository, start, GIT_REPOSITORY_OPEN_CROSS_FS, NULL);
 
     if (status == 0)
         return repository;
     error_format(error, "cannot open a git repository around %s: %s\n%s", start, last_cause(),
-                 status == GIT_EOWNER
-                     ? "If you trust it, run: git config --global --add safe.directory ITS_PATH"
-                     : "Name one with --repo.");
+                 remedy_for_opening(status));
     git_libgit2_shutdown();
     return NULL;
 }

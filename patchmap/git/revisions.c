@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "common/base/file.h"
+#include "patchmap/git/command.h"
+#include "patchmap/git/index.h"
 
 /* A zero `old` is the empty tree before a first commit, and a zero `new` is the work tree. */
 struct span {
@@ -108,19 +110,44 @@ static void keep_if_text(struct buffer *text, const char *path)
     lines_normalise(text);
 }
 
-static int read_blob(git_repository *repository, const git_diff_file *file, struct buffer *text)
+static bool has_filter(git_repository *repository, const char *path)
 {
-    git_blob *blob;
+    const char *filter = NULL;
+
+    return git_attr_get(&filter, repository, GIT_ATTR_CHECK_FILE_THEN_INDEX, path, "filter") == 0 &&
+           GIT_ATTR_HAS_VALUE(filter);
+}
+
+/* As a checkout would write it. Only git runs a repository's filters. */
+static int read_filtered(git_repository *repository, const git_diff_file *file, struct buffer *text,
+                         struct error *error)
+{
+    char name[GIT_OID_HEXSZ + 1];
+    const char *const arguments[] = {"cat-file", "--filters", "--path", file->path, name, NULL};
+
+    git_oid_tostr(name, sizeof name, &file->id);
+    return git_command_run(repository, NULL, arguments, text, error);
+}
+
+static int read_blob(git_repository *repository, const git_diff_file *file, struct buffer *text,
+                     struct error *error)
+{
+    git_blob *blob = NULL;
+    int status = 0;
 
     if (!is_regular(file))
         return 0;
-    if (git_blob_lookup(&blob, repository, &file->id) < 0)
-        return -1;
-    if (git_blob_rawsize(blob) <= SOURCE_LIMIT)
+    if (path_is_source(file->path) && has_filter(repository, file->path))
+        status = read_filtered(repository, file, text, error);
+    else if (git_blob_lookup(&blob, repository, &file->id) < 0)
+        status =
+            repository_failure(repository, "cannot read a changed file",
+                               "If this is a partial clone, clone it without --filter.", error);
+    else if (git_blob_rawsize(blob) <= SOURCE_LIMIT)
         buffer_append(text, git_blob_rawcontent(blob), (size_t)git_blob_rawsize(blob));
     git_blob_free(blob);
     keep_if_text(text, file->path);
-    return 0;
+    return status;
 }
 
 static int read_work_file(const char *root, const git_diff_file *file, struct buffer *text,
@@ -143,16 +170,18 @@ struct part {
     git_repository *repository;
     const char *prefix; /* of its paths; empty or ending in a slash */
     struct span span;
+    git_index *index; /* NULL in a bare repository */
 };
 
-static int add_part(const struct part *part, struct error *error);
+static int add_part(struct part *part, struct error *error);
 
 /* One that is not checked out is not built either, and one that is new has no old version. */
 static int add_submodule(const struct part *outer, const git_diff_delta *delta, struct error *error)
 {
     char *prefix = string_format("%s%s/", outer->prefix, delta->new_file.path);
     char *folder = path_join(outer->change->root, prefix), *marker = path_join(folder, ".git");
-    struct part part = {outer->change, NULL, prefix, {delta->old_file.id, delta->new_file.id}};
+    struct part part = {outer->change, NULL, prefix,
+                        .span = {delta->old_file.id, delta->new_file.id}};
     int status = 0;
 
     if (delta->old_file.mode != GIT_FILEMODE_COMMIT)
@@ -171,6 +200,46 @@ static int add_submodule(const struct part *outer, const git_diff_delta *delta, 
     return status;
 }
 
+/* Whether the file on disk, once it has been through its filter, is the old one. */
+static bool is_only_filtered(git_repository *repository, const git_diff_delta *delta)
+{
+    const char *const arguments[] = {"hash-object", "--", delta->new_file.path, NULL};
+    struct buffer name = {0};
+    struct error ignored;
+    git_oid id;
+    bool is_same = delta->old_file.mode == delta->new_file.mode &&
+                   has_filter(repository, delta->new_file.path) &&
+                   git_command_run(repository, NULL, arguments, &name, &ignored) == 0 &&
+                   git_oid_fromstr(&id, buffer_text(&name)) == 0 &&
+                   git_oid_equal(&id, &delta->old_file.id);
+
+    buffer_free(&name);
+    return is_same;
+}
+
+/* Whether the file lies outside a sparse checkout. */
+static bool is_left_out(const struct part *part, const char *name)
+{
+    const git_index_entry *entry = part->index ? git_index_get_bypath(part->index, name, 0) : NULL;
+
+    if (!entry || !(entry->flags_extended & GIT_INDEX_ENTRY_SKIP_WORKTREE))
+        return false;
+
+    char *path = path_join(git_repository_workdir(part->repository), name);
+    bool is_missing = !file_exists(path);
+
+    free(path);
+    return is_missing;
+}
+
+/* libgit2 takes a filtered file for edited, and one outside a sparse checkout for deleted. */
+static bool is_false_difference(const struct part *part, const git_diff_delta *delta)
+{
+    if (delta->status == GIT_DELTA_DELETED)
+        return is_left_out(part, delta->old_file.path);
+    return delta->status == GIT_DELTA_MODIFIED && is_only_filtered(part->repository, delta);
+}
+
 static int add_file(const struct part *part, const git_diff_delta *delta, struct error *error)
 {
     git_repository *repository = part->repository;
@@ -178,6 +247,8 @@ static int add_file(const struct part *part, const git_diff_delta *delta, struct
     bool on_disk = git_oid_is_zero(&part->span.new);
 
     if (delta->status == GIT_DELTA_UNTRACKED && !path_is_source(delta->new_file.path))
+        return 0;
+    if (on_disk && is_false_difference(part, delta))
         return 0;
     if (delta->new_file.mode == GIT_FILEMODE_COMMIT)
         return add_submodule(part, delta, error);
@@ -187,27 +258,30 @@ static int add_file(const struct part *part, const git_diff_delta *delta, struct
 
     struct changed_file *file = &change->files.items[change->files.count - 1];
 
-    if (read_blob(repository, &delta->old_file, &file->old_text) < 0 ||
-        (!on_disk && read_blob(repository, &delta->new_file, &file->new_text) < 0))
-        return repository_failure(repository, "cannot read a changed file",
-                                  "If this is a partial clone, clone it without --filter.", error);
-    if (!on_disk)
-        return 0;
+    if (read_blob(repository, &delta->old_file, &file->old_text, error) < 0)
+        return -1;
+    if (!on_disk || is_left_out(part, delta->new_file.path))
+        return read_blob(repository, &delta->new_file, &file->new_text, error);
     return read_work_file(git_repository_workdir(repository), &delta->new_file, &file->new_text,
                           error);
 }
 
-static int add_part(const struct part *part, struct error *error)
+static int add_part(struct part *part, struct error *error)
 {
     git_diff *diff = NULL;
     int status = 0;
 
+    /* libgit2 looks attributes up in the index, so it needs one that it can read in any case. */
+    if (!git_repository_is_bare(part->repository) &&
+        !(part->index = repository_index(part->repository, error)))
+        return -1;
     if (compare_trees(part->repository, &part->span, &diff) < 0)
         status = repository_failure(part->repository, "cannot compare the revisions",
                                     "Fetch what is missing, or check with git fsck.", error);
     for (size_t i = 0; status == 0 && i < git_diff_num_deltas(diff); i++)
         status = add_file(part, git_diff_get_delta(diff, i), error);
     git_diff_free(diff);
+    git_index_free(part->index);
     return status;
 }
 

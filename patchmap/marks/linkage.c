@@ -6,6 +6,7 @@
 #include "common/base/hash.h"
 #include "common/base/text.h"
 #include "graph/elf_file.h"
+#include "graph/libraries.h"
 
 /* What an executable or library has that the map has not. */
 struct contents {
@@ -47,51 +48,8 @@ static void read_symbols(Elf *elf, Elf_Data *data, size_t names, const struct ma
     }
 }
 
-static void add_library(struct interned *objects, const char *user, const char *search,
-                        const char *library)
-{
-    char *origin = path_parent(user), *list = string_copy(search), *rest = NULL;
-
-    for (char *folder = strtok_r(list, ":", &rest); folder; folder = strtok_r(NULL, ":", &rest)) {
-        size_t skip = text_starts_with(folder, "$ORIGIN")     ? strlen("$ORIGIN")
-                      : text_starts_with(folder, "${ORIGIN}") ? strlen("${ORIGIN}")
-                                                              : 0;
-        char *path = strchr(library, '/')
-                         ? string_copy(library)
-                         : string_format("%s%s/%s", skip ? origin : "", folder + skip, library);
-        char *absolute = path_absolute(path);
-
-        if (path_is_regular(absolute))
-            intern_text(objects, absolute);
-        free(absolute);
-        free(path);
-    }
-    free(list);
-    free(origin);
-}
-
-/* The system's own folders are left out: a project may well have a fallback for one of libc's. */
-static void read_needs(Elf *elf, Elf_Data *data, size_t names, const char *path,
-                       struct interned *objects)
-{
-    const char *variable = getenv("LD_LIBRARY_PATH");
-    struct buffer search = {0};
-    GElf_Dyn entry;
-
-    buffer_append_text(&search, variable ? variable : ".");
-    for (int i = 0; gelf_getdyn(data, i, &entry); i++)
-        if ((entry.d_tag == DT_RPATH || entry.d_tag == DT_RUNPATH) &&
-            elf_strptr(elf, names, entry.d_un.d_val))
-            buffer_printf(&search, ":%s", elf_strptr(elf, names, entry.d_un.d_val));
-    for (int i = 0; gelf_getdyn(data, i, &entry); i++)
-        if (entry.d_tag == DT_NEEDED && elf_strptr(elf, names, entry.d_un.d_val))
-            add_library(objects, path, buffer_text(&search),
-                        elf_strptr(elf, names, entry.d_un.d_val));
-    buffer_free(&search);
-}
-
 static void read_object(const char *path, const struct map *map, const struct table *instrumented,
-                        struct contents *contents, struct interned *objects)
+                        struct contents *contents)
 {
     struct elf_file file;
     struct error ignored;
@@ -105,8 +63,6 @@ static void read_object(const char *path, const struct map *map, const struct ta
         if (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM)
             read_symbols(file.elf, elf_getdata(section, NULL), header.sh_link, map, instrumented,
                          contents);
-        else if (header.sh_type == SHT_DYNAMIC)
-            read_needs(file.elf, elf_getdata(section, NULL), header.sh_link, path, objects);
     }
     elf_file_close(&file);
 }
@@ -150,15 +106,16 @@ int linkage_check(const struct program *program, const struct sources *sources,
     struct table instrumented = {0};
     int status = 0;
 
-    array_each(module, &program->modules)
-        intern_text(&objects, module->path);
+    /* A project may well have a fallback for one of libc's functions, so libc must not count. */
+    if (suspects->count)
+        libraries_find(program, ".", &objects);
     array_each(function, &program->map.functions)
         table_add(&instrumented, function->symbol);
-    for (uint32_t i = 0; i < objects.strings.count && suspects->count && status == 0; i++) {
+    for (uint32_t i = 0; i < objects.strings.count && status == 0; i++) {
         const char *path = (const char *)objects.strings.items[i].data;
         struct contents contents = {0};
 
-        read_object(path, &program->map, &instrumented, &contents, &objects);
+        read_object(path, &program->map, &instrumented, &contents);
         array_each(index, suspects)
             if (status == 0 && has_source(&contents, sources->all.items[*index]))
                 status = refuse(sources->all.items[*index], path, error);

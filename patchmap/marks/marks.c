@@ -215,7 +215,7 @@ void marks_save(const struct marks *marks, const struct program *program, struct
         const struct map_function *function = map_function_of(map, mark->block);
 
         if (hashed != function->file)
-            content = saved_patch_content(map_text(map, function->file));
+            content = source_hash(map_text(map, function->file));
         hashed = function->file;
         array_push(&saved->marks,
                    {intern_text(&saved->strings, marks_file_of(marks, map, function)),

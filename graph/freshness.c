@@ -1,0 +1,26 @@
+#include "graph/freshness.h"
+
+#include "common/base/file.h"
+
+static bool is_source_below(const struct manifest_entry *entry, const char *root)
+{
+    return entry->kind == MANIFEST_SOURCE && path_below(entry->name, root);
+}
+
+const char *program_stale_source(const struct program *program, const char *root)
+{
+    array_each(entry, &program->manifest)
+        if (is_source_below(entry, root) && file_exists(entry->name) &&
+            source_hash(entry->name) != entry->hash)
+            return entry->name;
+    return NULL;
+}
+
+const char *program_foreign_source(const struct program *program, const char *root,
+                                   const char *own_root)
+{
+    array_each(entry, &program->manifest)
+        if (is_source_below(entry, root) && !is_source_below(entry, own_root))
+            return entry->name;
+    return NULL;
+}

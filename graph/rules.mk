@@ -1,0 +1,2 @@
+# The demangler, which has no pkg-config file.
+LIBS += -liberty
