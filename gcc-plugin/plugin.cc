@@ -10,6 +10,7 @@
 #include "gcc-plugin/error_sources.h"
 #include "gcc-plugin/hooks.h"
 #include "gcc-plugin/invariants/plan.h"
+#include "gcc-plugin/manifest.h"
 #include "gcc-plugin/options.h"
 #include "gcc-plugin/patch.h"
 #include "gcc-plugin/version.h"
@@ -93,5 +94,6 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin_
     register_callback(plugin_info->base_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &pass);
     error_sources_register(*plugin_info);
     dependencies_register(*plugin_info);
+    manifest_register(*plugin_info);
     return 0;
 }

@@ -7,7 +7,8 @@ namespace
  * Once per executable or shared library: page-aligned bounds around the counters, so that the
  * runtime can map shared memory over them, and a constructor that reports the bounds. Linkers place
  * unknown sections in the order in which they first meet them, which puts the guard right after the
- * counters. The reference to the runtime is weak, so that a library loads in any program.
+ * counters. The reference to the runtime is weak, so that a library loads in any program. A page
+ * boundary also follows the map, so that a slightly longer map moves nothing else.
  */
 const char module_assembly[] =
     ".ifndef __gimlet_module\n"
@@ -18,6 +19,13 @@ const char module_assembly[] =
     ".pushsection gimlet_guard,\"awG\",@nobits,__gimlet_module,comdat\n"
     ".balign 4096\n"
     ".Lgimlet_guard: .zero 1\n"
+    ".popsection\n"
+    ".pushsection " MAP_SECTION ",\"aG\",@progbits,__gimlet_module,comdat\n"
+    ".zero 1\n"
+    ".popsection\n"
+    ".pushsection gimlet_map_end,\"aG\",@progbits,__gimlet_module,comdat\n"
+    ".balign 4096\n"
+    ".zero 1\n"
     ".popsection\n"
     ".pushsection .text.__gimlet_module,\"axG\",@progbits,__gimlet_module,comdat\n"
     ".weak __gimlet_module, __gimlet_register\n"
@@ -153,6 +161,12 @@ std::string x86_emit_data(const char *section_name, const buffer &body)
                                       symbol, symbol) +
                   quoted(body) + ".popsection\n.endif\n");
     return symbol;
+}
+
+void x86_emit_notes(const char *section_name, const buffer &strings)
+{
+    emit_toplevel(std::string(".pushsection ") + section_name + ",\"MS\",@progbits,1\n" +
+                  quoted(strings) + ".popsection\n");
 }
 
 gasm *x86_build_counter(const subject &subject, uint32_t counter)

@@ -11,6 +11,9 @@ void x86_emit_record(subject &subject);
 /* Writes bytes that the linker keeps once, and only if code names them. Returns their symbol. */
 std::string x86_emit_data(const char *section_name, const buffer &body);
 
+/* Adds C strings to a section that is not loaded, in which the linker merges equal ones. */
+void x86_emit_notes(const char *section_name, const buffer &strings);
+
 gasm *x86_build_counter(const subject &subject, uint32_t counter);
 /* Takes one to three operands, each of which fits a register. */
 gasm *x86_build_hook(const std::string &record, uint32_t hook, const std::vector<tree> &operands);
