@@ -12,6 +12,22 @@ struct channel channel;
 /* Lets the fuzzer see, without running a program, that it has a runtime and which. */
 __attribute__((section(RUNTIME_SECTION), used)) static const uint32_t version = PROTOCOL_VERSION;
 
+void __asan_init(void) __attribute__((weak));
+void __tsan_init(void) __attribute__((weak));
+void __lsan_init(void) __attribute__((weak));
+void __ubsan_handle_builtin_unreachable(void *data) __attribute__((weak));
+const char *__lsan_default_suppressions(void) __attribute__((weak));
+
+static uint32_t linked_parts(void)
+{
+    const char *suppressions = __lsan_default_suppressions ? __lsan_default_suppressions() : NULL;
+
+    return LINKED_RUNTIME | (__asan_init ? LINKED_ASAN : 0) |
+           (__ubsan_handle_builtin_unreachable ? LINKED_UBSAN : 0) |
+           (__tsan_init || __lsan_init ? LINKED_OTHER_SANITIZER : 0) |
+           (suppressions && *suppressions ? LINKED_LEAK_SUPPRESSIONS : 0);
+}
+
 /* Takes the next descriptor off a list such as "3,4,5". */
 static void *map_next(char **list, size_t size, int protection)
 {
@@ -43,6 +59,7 @@ bool channel_open(void)
     channel.pool = map_next(&list, sizeof(struct pool) + POOL_BYTES, PROT_READ);
     channel.requests = map_next(&list, sizeof(struct requests), PROT_READ);
     channel.results = map_next(&list, sizeof(struct results), PROT_READ | PROT_WRITE);
+    channel.results->linked = linked_parts();
     /* Programs that this one starts run as plain ones. */
     unsetenv(CHANNEL_VARIABLE);
     /* The volatile read keeps the section through --gc-sections. */

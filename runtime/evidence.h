@@ -4,13 +4,24 @@
 
 #include <signal.h>
 
+#include "common/formats/protocol.h"
+
 /* The server sends it to a run that it is about to stop. */
 #define SAMPLE_SIGNAL SIGXCPU
 
-/* Catches the fatal signals that the program and its sanitizers leave alone. */
+/* Called in the server, before its first run. */
 void evidence_install_handlers(void);
+/* False while the program is starting. */
+bool evidence_has_server(void);
+/* False in a process that a run has forked. */
+bool evidence_is_of_run(void);
+
+/* Takes the caller's stack. In a signal handler, that is the stack which the signal interrupted. */
+void evidence_unwind(struct raw_stack *stack);
 /* Adds the caller's stack to the evidence. */
 void evidence_record(void);
+/* Replaces the evidence with the caller's stack, for a fault that ends the run. */
+void evidence_record_fault(const char *kind);
 void evidence_clear(void);
 
 #endif

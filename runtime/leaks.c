@@ -1,6 +1,10 @@
 #include "runtime/leaks.h"
 
 #include <stddef.h>
+#include <stdlib.h>
+
+#include "runtime/channel.h"
+#include "runtime/evidence.h"
 
 int __lsan_do_recoverable_leak_check(void) __attribute__((weak));
 int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const volatile void *, size_t),
@@ -44,6 +48,32 @@ __attribute__((noinline)) static void wipe_dead_stack(void)
 
 bool leaks_check(void)
 {
+    struct results *results = channel.results;
+
+    if (!channel.requests->check_leaks || !leaks_can_check())
+        return false;
     wipe_dead_stack();
-    return leaks_can_check() && __lsan_do_recoverable_leak_check();
+    /* The check takes time, which must not count against the run. */
+    results->checking_leaks = true;
+    results->leaked = __lsan_do_recoverable_leak_check();
+    results->checking_leaks = false;
+    return results->leaked;
+}
+
+static void check_if_run(void)
+{
+    if (channel.requests->check_leaks && channel.results->handshake.style == STYLE_FORK &&
+        evidence_is_of_run())
+        leaks_check();
+}
+
+void leaks_check_at_exit(void)
+{
+    if (leaks_can_check())
+        atexit(check_if_run);
+}
+
+bool leaks_were_found(void)
+{
+    return flag_load(&channel.results->leaked);
 }

@@ -9,7 +9,11 @@ extern long leaks_balance;
 
 bool leaks_can_check(void);
 void leaks_start_counting(void);
-/* Returns whether LeakSanitizer found a leak, which it then has reported. */
+/* If the request asks for it. Returns whether LeakSanitizer found a leak, and so reported it. */
 bool leaks_check(void);
+/* Has each run of a program with a main() of its own checked as it exits. */
+void leaks_check_at_exit(void);
+/* Whether that check found a leak in the run that has just ended. */
+bool leaks_were_found(void);
 
 #endif

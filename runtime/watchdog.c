@@ -95,6 +95,18 @@ static void charge(pid_t child, struct watch *watch, uint64_t now, uint64_t resi
     watch->queued = running_queued_slices[1];
 }
 
+static bool is_overdue(const struct watch *watch, uint64_t now)
+{
+    const struct requests *requests = channel.requests;
+    bool is_first = watch->sequence == watch->first_sequence && watch->runs == 1;
+    uint64_t limit = requests->time_limit + (is_first ? requests->setup_time : 0);
+
+    /* The deadline of a batch lets its last run end, but that of a single run stops it. */
+    if (requests->command == COMMAND_RUN && requests->deadline && now >= requests->deadline)
+        return true;
+    return watch->charged >= (int64_t)limit || now - watch->since >= LONGEST_STRETCH * limit;
+}
+
 enum outcome watchdog_inspect(pid_t child, struct watch *watch)
 {
     const struct requests *requests = channel.requests;
@@ -111,17 +123,14 @@ enum outcome watchdog_inspect(pid_t child, struct watch *watch)
     if (requests->setup.memory_limit && resident > requests->setup.memory_limit)
         return OUTCOME_MEMORY;
     if (sequence != watch->sequence || runs != watch->runs)
-        *watch = (struct watch){sequence, runs, now, now, resident, 0, 0};
+        *watch = (struct watch){sequence, runs, now, now, resident, 0, 0, watch->first_sequence};
     else
         charge(child, watch, now, resident);
     /* A sanitizer that has begun a report or a check may finish it. */
     if ((results->evidence.kind[0] || flag_load(&results->checking_leaks)) &&
         now - watch->since < 10 * SECOND)
         return OUTCOME_DONE;
-    return watch->charged >= (int64_t)requests->time_limit ||
-                   now - watch->since >= LONGEST_STRETCH * requests->time_limit
-               ? OUTCOME_TIMEOUT
-               : OUTCOME_DONE;
+    return is_overdue(watch, now) ? OUTCOME_TIMEOUT : OUTCOME_DONE;
 }
 
 static void note_busy_counters(bool is_first_look)
@@ -162,7 +171,7 @@ static void sample_stacks(pid_t child)
 enum outcome watchdog_wait(pid_t child)
 {
     enum outcome breach = OUTCOME_DONE;
-    struct watch watch = {0};
+    struct watch watch = {.first_sequence = word_load(&channel.requests->sequence)};
     int status = 0;
 
     while (waitpid(child, &status, 0) < 0 && errno == EINTR) {

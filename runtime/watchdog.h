@@ -10,6 +10,7 @@ struct watch {
     uint64_t since;
     uint64_t last_tick, resident, queued; /* as they were then */
     int64_t charged;                      /* how much of its time counts toward the limit */
+    uint32_t first_sequence;              /* of the request for which the child was made */
 };
 
 void watchdog_start(void);

@@ -48,7 +48,10 @@ static int replay_file(void *context, const char *path, struct test_case test, s
     text_append_printable(&text, text_bytes(path));
     buffer_append_text(&text, failed ? ": " : ": ok\n");
     if (failed > 0) {
-        fault_report(&replayer->fault, &text);
+        array_each(fault, &replayer->faults) {
+            buffer_append_text(&text, fault == replayer->faults.items ? "" : "\nAlso: ");
+            fault_report(fault, &text);
+        }
         if (listing->worst == OUTCOME_DONE)
             listing->worst = replayer->fault.outcome;
         failed = violations_append_hints(replayer->target, &(index_array){0}, test, &text, error);

@@ -53,6 +53,7 @@ static char *take_fuzzer(struct reader *reader, const char *argument)
         if (is_main || (!on && strcmp(name, "all") == 0))
             reader->request->wants_main = on;
         reader->request->for_fuzzing |= ours && on;
+        reader->request->sanitizes |= !ours && on;
         reader->rewrote |= ours;
         if (!ours)
             buffer_printf(&kept, "%.*s%s", kept.size ? 1 : (int)(list - argument),
@@ -73,6 +74,7 @@ static void read_option(struct reader *reader, const char *argument)
         !text_ends_with(argument, ".hh"))
         request->has_input |= argument[0] != '-' || !argument[1] || argument[1] == 'l';
     request->sets_debug |= text_starts_with(argument, "-g");
+    request->is_static |= is_listed(" -static --static -static-pie ", argument);
     request->loads_plugin |=
         text_starts_with(argument, "-fplugin=") && text_ends_with(argument, "/gimlet.so");
 }
@@ -94,6 +96,24 @@ static void split_words(const char *text, string_array *words)
         }
         array_push(words, (char *)word.data);
     }
+}
+
+/* Build scripts that were written for clang and libFuzzer pass these. Returns false for any other
+   argument, and else sets `kept` to GCC's word for it, if there is one. */
+static bool take_clang_option(struct reader *reader, const char *argument, char **kept)
+{
+    struct request *request = reader->request;
+
+    if (is_listed(" -lFuzzingEngine -lFuzzer ", argument)) {
+        request->wants_main = request->for_fuzzing = request->has_input = true;
+    } else if (strcmp(argument, "-gline-tables-only") == 0) {
+        request->sets_debug = true;
+        *kept = string_copy("-g1");
+    } else if (!text_starts_with(argument, "-fsanitize-coverage") &&
+               !text_starts_with(argument, "-fno-sanitize-coverage=")) {
+        return false;
+    }
+    return reader->rewrote = true;
 }
 
 static void read_argument(struct reader *reader, const char *argument, int depth);
@@ -137,7 +157,7 @@ static void read_argument(struct reader *reader, const char *argument, int depth
     } else if (text_starts_with(argument, "-fsanitize=") ||
                text_starts_with(argument, "-fno-sanitize=")) {
         kept = take_fuzzer(reader, argument);
-    } else {
+    } else if (!take_clang_option(reader, argument, &kept)) {
         read_option(reader, argument);
         kept = string_copy(argument);
     }

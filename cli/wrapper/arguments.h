@@ -14,7 +14,9 @@ struct request {
     bool sets_debug;   /* there is a -g of some kind */
     bool loads_plugin; /* Gimlet's, as through pkg-config */
     bool for_fuzzing;  /* -fsanitize=fuzzer or fuzzer-no-link */
-    bool wants_main;   /* -fsanitize=fuzzer */
+    bool wants_main;   /* -fsanitize=fuzzer, or libFuzzer's library by name */
+    bool sanitizes;    /* it names a sanitizer of GCC's */
+    bool is_static;
 };
 
 /* Looks into @files too. */

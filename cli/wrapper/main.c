@@ -14,6 +14,9 @@
 #include "common/base/text.h"
 #include "common/formats/probe_record.h"
 
+/* The sanitizers for a command that names none, as in "address,undefined". */
+#define SANITIZE_VARIABLE "GIMLET_SANITIZE"
+
 /* Each declares what it calls, under a name of its own, so that it needs no header in C or C++. */
 #define AFL_CALL(type, name, parameters, arguments)                                                \
     "(__extension__({ _Pragma(\"GCC diagnostic push\") "                                           \
@@ -24,7 +27,15 @@
     "_Pragma(\"GCC diagnostic pop\") gimlet_" name "_(" arguments "); }))"
 
 static const char *const afl_macros[] = {
+    "-D__AFL_COMPILER=1",
     "-D__AFL_HAVE_MANUAL_CONTROL=1",
+    /* These only steer AFL's search. Gimlet counts all that runs. */
+    "-D__AFL_COVERAGE()=extern int gimlet_afl_unused_",
+    "-D__AFL_COVERAGE_START_OFF()=extern int gimlet_afl_unused_",
+    "-D__AFL_COVERAGE_ON()=((void)0)",
+    "-D__AFL_COVERAGE_OFF()=((void)0)",
+    "-D__AFL_COVERAGE_DISCARD()=((void)0)",
+    "-D__AFL_COVERAGE_SKIP()=((void)0)",
     "-D__AFL_FUZZ_INIT()=extern int gimlet_afl_unused_;",
     "-D__AFL_INIT()=" AFL_CALL("void", "afl_init", "void", ""),
     "-D__AFL_LOOP(n)=" AFL_CALL("int", "afl_loop", "unsigned", "n"),
@@ -49,6 +60,33 @@ static void add_for_compiling(string_array *line, const struct request *request,
         add(line, "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION=1");
     for (size_t i = 0; i < COUNT_OF(afl_macros); i++)
         add(line, afl_macros[i]);
+}
+
+/* NULL if none is asked for. */
+static const char *default_sanitizers(void)
+{
+    const char *list = getenv(SANITIZE_VARIABLE);
+
+    return list && *list && strcmp(list, "none") != 0 ? list : NULL;
+}
+
+/* The sanitizers come first, so that the user's -fno-sanitize= still holds. */
+static void add_users_arguments(string_array *line, const struct request *request)
+{
+    const char *sanitizers = default_sanitizers();
+
+    /* ASan cannot be linked statically. */
+    if (sanitizers && !request->sanitizes && !request->is_static) {
+        array_push(line, string_format("-fsanitize=%s", sanitizers));
+        add(line, "-g");
+    }
+    array_each(argument, &request->arguments)
+        add(line, *argument);
+    if (!sanitizers)
+        return;
+    add(line, "-fno-omit-frame-pointer");
+    /* Gimlet sees a report either way, and an old one must not end every run. */
+    add(line, "-fsanitize-recover=undefined");
 }
 
 /* -Xlinker, because a path may hold commas and an earlier -x would apply to a plain file name. */
@@ -105,8 +143,7 @@ int main(int argc, char **argv)
     add(&line, COMPILER);
     add_for_compiling(&line, &request, plugin);
     free(plugin);
-    array_each(argument, &request.arguments)
-        add(&line, *argument);
+    add_users_arguments(&line, &request);
     if (plugin_argument)
         array_push(&line, string_format("-fplugin-arg-gimlet-%s", plugin_argument));
     if (request.has_input && !request.stops_early)

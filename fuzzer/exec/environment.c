@@ -3,12 +3,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/file.h"
 #include "common/base/text.h"
-#include "common/formats/protocol.h"
 #include "fuzzer/exec/subreaper.h"
 
 /* A sanitizer reads its options left to right, and reads the other variables too. So each variable
    becomes defaults, then the user's, then those that must hold. */
+enum sanitizer {
+    ASAN,
+    LSAN,
+    UBSAN,
+    TSAN,
+    SANITIZERS,
+};
+
 static const char *const sanitizer_variables[] = {"ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS",
                                                   "TSAN_OPTIONS"};
 
@@ -31,31 +39,88 @@ static const char *const protected_options[] = {
 /* Gimlet reads and symbolises the reports, and checks for leaks when it chooses. */
 static const char mechanics[] = "abort_on_error=1:handle_abort=0:handle_sigill=0:symbolize=0:"
                                 "color=never:print_summary=1:print_stacktrace=1:exitcode=1:"
-                                "stack_trace_format=DEFAULT:strip_path_prefix=:use_sigaltstack=1:"
+                                "stack_trace_format='    #%n %p (%m+%o)':"
+                                "strip_path_prefix=:use_sigaltstack=1:"
                                 "report_error_type=1:leak_check_at_exit=0:sleep_before_dying=0";
-
-static char *merged(const char *variable, bool quiet)
-{
-    const char *users = getenv(variable);
-    struct buffer text = {0};
-
-    buffer_printf(&text, "%s=", variable);
-    if (variable == sanitizer_variables[0])
-        buffer_append_text(&text, quiet ? quiet_defaults : loud_defaults);
-    buffer_printf(&text, ":%s:%s", users ? users : "", mechanics);
-    for (size_t i = 0; i < COUNT_OF(protected_options); i++)
-        buffer_printf(&text, ":%s", protected_options[i]);
-    /* Without stacks of allocations, the leak detector sees nothing. */
-    buffer_append_text(&text, quiet ? ":detect_leaks=0" : ":malloc_context_size=30");
-    return (char *)text.data;
-}
 
 static bool defines(const char *assignment, const char *name)
 {
     return text_starts_with(assignment, name) && assignment[strlen(name)] == '=';
 }
 
-void environment_build(string_array *variables, bool quiet)
+static void list_user_options(enum sanitizer sanitizer, string_array *options)
+{
+    const char *at = getenv(sanitizer_variables[sanitizer]);
+
+    while (at && *(at += strspn(at, ":, \t\r\n"))) {
+        struct buffer option = {0};
+
+        for (char quote = '\0'; *at && (quote || !strchr(":, \t\r\n", *at)); at++) {
+            if (quote ? *at == quote : *at == '"' || *at == '\'')
+                quote = quote ? '\0' : *at;
+            else
+                buffer_append_byte(&option, (uint8_t)*at);
+        }
+        array_push(options, string_copy(buffer_text(&option)));
+        buffer_free(&option);
+    }
+}
+
+/* The user's file of leaks to pass over, or NULL. The caller frees it. */
+static char *leak_suppressions(void)
+{
+    string_array options = {0};
+    const char *name = "";
+
+    list_user_options(LSAN, &options);
+    array_each(option, &options)
+        if (defines(*option, "suppressions"))
+            name = strchr(*option, '=') + 1;
+
+    char *path = *name && file_exists(name) ? path_absolute(name) : NULL;
+
+    string_array_free(&options);
+    return path;
+}
+
+/* Suppressions match names, so only then does LeakSanitizer take the time to look those up. */
+static void append_leak_tracing(struct buffer *text, enum sanitizer sanitizer,
+                                const struct handshake *handshake)
+{
+    char *suppressions = leak_suppressions();
+
+    buffer_append_text(text, ":fast_unwind_on_malloc=0");
+    if (suppressions || handshake->linked & LINKED_LEAK_SUPPRESSIONS)
+        buffer_append_text(text, ":symbolize=1:symbolize_inline_frames=1");
+    if (suppressions && sanitizer == LSAN)
+        buffer_printf(text, ":suppressions=\"%s\"", suppressions);
+    free(suppressions);
+}
+
+static char *merged(enum sanitizer sanitizer, const struct setup *setup,
+                    const struct handshake *handshake)
+{
+    const char *users = getenv(sanitizer_variables[sanitizer]);
+    struct buffer text = {0};
+
+    buffer_printf(&text, "%s=", sanitizer_variables[sanitizer]);
+    if (sanitizer == ASAN)
+        buffer_append_text(&text, setup->quiet ? quiet_defaults : loud_defaults);
+    buffer_printf(&text, ":%s:%s", users ? users : "", mechanics);
+    for (size_t i = 0; i < COUNT_OF(protected_options); i++)
+        buffer_printf(&text, ":%s", protected_options[i]);
+    /* The runtime takes the stack of each report, and the run goes on to whatever lies behind. */
+    if (sanitizer == UBSAN)
+        buffer_append_text(&text, ":halt_on_error=0:print_stacktrace=0");
+    /* Without stacks of allocations, the leak detector sees nothing. */
+    buffer_append_text(&text, setup->quiet ? ":detect_leaks=0" : ":malloc_context_size=30");
+    if (setup->traces_leaks)
+        append_leak_tracing(&text, sanitizer, handshake);
+    return (char *)text.data;
+}
+
+void environment_build(string_array *variables, const struct setup *setup,
+                       const struct handshake *handshake)
 {
     for (char **assignment = environ; *assignment; assignment++) {
         bool replaced = defines(*assignment, CHANNEL_VARIABLE);
@@ -65,8 +130,8 @@ void environment_build(string_array *variables, bool quiet)
         if (!replaced)
             array_push(variables, string_copy(*assignment));
     }
-    for (size_t i = 0; i < COUNT_OF(sanitizer_variables); i++)
-        array_push(variables, merged(sanitizer_variables[i], quiet));
+    for (enum sanitizer sanitizer = 0; sanitizer < SANITIZERS; sanitizer++)
+        array_push(variables, merged(sanitizer, setup, handshake));
     /* Otherwise each forked child would resolve the same symbols again. */
     if (!getenv("LD_BIND_NOW"))
         array_push(variables, string_copy("LD_BIND_NOW=1"));
@@ -75,34 +140,42 @@ void environment_build(string_array *variables, bool quiet)
     array_push(variables, NULL);
 }
 
-static void list_user_options(string_array *options)
+static bool could_hide_report(const char *option)
 {
-    for (size_t i = 0; i < COUNT_OF(sanitizer_variables); i++) {
-        const char *at = getenv(sanitizer_variables[i]);
+    for (size_t i = 0; i < COUNT_OF(protected_options); i++) {
+        const char *wanted = protected_options[i];
 
-        for (size_t length; at && *at; at += length + (at[length] != '\0')) {
-            length = strcspn(at, ":, \t\r\n");
-            array_push(options, memory_copy(at, length));
-        }
+        if (strncmp(option, wanted, strcspn(wanted, "=") + 1) == 0)
+            return strcmp(option, wanted) != 0;
     }
+    return false;
+}
+
+static void explain_option(const struct notices *notices, enum sanitizer sanitizer,
+                           const char *option)
+{
+    const char *value = strchrnul(option, '=') + 1;
+
+    if (!could_hide_report(option) || (sanitizer == UBSAN && defines(option, "halt_on_error")))
+        return;
+    if (sanitizer != LSAN || !defines(option, "suppressions"))
+        notice(notices, "ignoring the sanitizer option %s, which could hide a report", option);
+    else if (file_exists(value))
+        notice(notices, "the leaks that %s suppresses will not be reported", value);
+    else
+        notice(notices, "ignoring the leak suppressions in %s: there is no such file", value);
 }
 
 void environment_explain(const struct notices *notices)
 {
-    string_array options = {0};
+    for (enum sanitizer sanitizer = 0; sanitizer < SANITIZERS; sanitizer++) {
+        string_array options = {0};
 
-    list_user_options(&options);
-    array_each(option, &options) {
-        for (size_t i = 0; i < COUNT_OF(protected_options); i++) {
-            const char *wanted = protected_options[i];
-
-            if (strncmp(*option, wanted, strcspn(wanted, "=") + 1) == 0 &&
-                strcmp(*option, wanted) != 0)
-                notice(notices, "ignoring the sanitizer option %s, which could hide a report",
-                       *option);
-        }
+        list_user_options(sanitizer, &options);
+        array_each(option, &options)
+            explain_option(notices, sanitizer, *option);
+        string_array_free(&options);
     }
-    string_array_free(&options);
 }
 
 bool environment_declines_leaks(void)
@@ -110,7 +183,8 @@ bool environment_declines_leaks(void)
     string_array options = {0};
     bool declined = false;
 
-    list_user_options(&options);
+    list_user_options(ASAN, &options);
+    list_user_options(LSAN, &options);
     array_each(option, &options)
         if (defines(*option, "detect_leaks"))
             declined = strchr("0fn", strchr(*option, '=')[1]) != NULL;

@@ -4,11 +4,11 @@
 
 #include <stdbool.h>
 
-#include "common/base/memory.h"
+#include "common/formats/protocol.h"
 
-/* Fills `variables`, which ends in NULL. A `quiet` target's reports are not read, so it runs lean.
- */
-void environment_build(string_array *variables, bool quiet);
+/* Fills `variables`, which ends in NULL. The handshake is that of an earlier start, or zeroed. */
+void environment_build(string_array *variables, const struct setup *setup,
+                       const struct handshake *handshake);
 
 /* Says which of the user's sanitizer options are overridden. */
 void environment_explain(const struct notices *notices);

@@ -1,6 +1,20 @@
 #include "fuzzer/oracles/confirmer.h"
 
+#include <stdlib.h>
+
+#include "fuzzer/exec/guidance.h"
 #include "fuzzer/triage/minimize.h"
+
+/* How long a replay may go on after the campaign's end, beyond the time that proves a hang. */
+#define OVERTIME (2 * SECOND)
+
+/* A finding whose folder has just been made. */
+struct fresh_finding {
+    uint64_t variant;
+    bool is_leak;
+};
+
+typedef ARRAY(struct fresh_finding) fresh_array;
 
 int confirmer_open(struct confirmer *confirmer, struct search *search, const struct store *store,
                    struct finding_listener listener, struct error *error)
@@ -12,8 +26,12 @@ int confirmer_open(struct confirmer *confirmer, struct search *search, const str
 void confirmer_close(struct confirmer *confirmer)
 {
     replayer_close(&confirmer->replayer);
-    fault_free(&confirmer->quick_fault);
+    routes_free(&confirmer->routes);
+    table_free(&confirmer->lines_shown);
+    faults_free(&confirmer->quick_faults);
     case_free(&confirmer->suspect);
+    case_free(&confirmer->smaller);
+    footprint_free(&confirmer->footprint);
     buffer_free(&confirmer->hints);
     table_free(&confirmer->bugs);
 }
@@ -26,11 +44,31 @@ void confirmer_glimpse(struct confirmer *confirmer, const struct run *run, struc
     fault_examine(fault, confirmer->replayer.examiner, confirmer->search->executor, &bare);
 }
 
+void confirmer_glimpse_all(struct confirmer *confirmer, const struct run *run, fault_array *faults)
+{
+    struct run bare = *run;
+
+    bare.output = (struct bytes){0};
+    faults_examine(faults, confirmer->replayer.examiner, confirmer->search->executor, &bare);
+}
+
+static void read_footprint(const struct search *search, const struct executor *executor,
+                           struct bytes input, struct footprint *footprint)
+{
+    footprint_read(
+        footprint, executor, executor_watched(search->executor),
+        hash_combine(search->target->program.identity, hash_bytes(input.data, input.size)));
+}
+
+void confirmer_footprint(const struct confirmer *confirmer, const struct run *run,
+                         struct footprint *footprint)
+{
+    read_footprint(confirmer->search, confirmer->search->executor, run->test.input, footprint);
+}
+
 static int describe(struct confirmer *confirmer, struct finding *finding, struct error *error)
 {
     buffer_clear(&confirmer->hints);
-    finding->test = case_view(&confirmer->suspect);
-    finding->target = confirmer->search->target;
 
     int status = confirmer->listener.explain(confirmer->listener.context, finding->test,
                                              &confirmer->hints, error);
@@ -49,101 +87,175 @@ static int ask_quickly(void *context, struct test_case test, const struct fault 
 
     if (executor_run(confirmer->search->executor, &request, &run, error) < 0)
         return -1;
-    *fault = &confirmer->quick_fault;
-    if (run_failed(&run))
-        confirmer_glimpse(confirmer, &run, &confirmer->quick_fault);
-    return run_failed(&run);
+    confirmer_glimpse_all(confirmer, &run, &confirmer->quick_faults);
+    *fault = confirmer->quick_faults.items;
+    return (int)confirmer->quick_faults.count;
 }
 
-static int minimize_suspect(struct confirmer *confirmer, struct question question,
-                            struct error *error)
+/* Many findings must neither crowd the search out nor make it end late. */
+static struct minimizer minimizing_budget(const struct confirmer *confirmer)
 {
-    struct minimizer budget = {.deadline = clock_now() + MINIMIZE_TIME, .tests_left = UINT64_MAX};
-    const struct fault *fault;
-    int failed = question.ask(question.context, case_view(&confirmer->suspect), &fault, error);
+    const struct search *search = confirmer->search;
+    uint64_t now = clock_now(), earned = MINIMIZE_TIME + (now - search->started) / 4;
+    uint64_t time = MIN(MINIMIZE_TIME, earned - MIN(earned, confirmer->minimizing_time));
 
-    if (search_counts_runs(confirmer->search))
-        budget = (struct minimizer){.tests_left = MINIMIZE_TESTS};
-    return failed <= 0
-               ? failed
-               : minimize_case(question, fault->variant, &confirmer->suspect, budget, error);
+    if (search_counts_runs(search))
+        return (struct minimizer){.tests_left = MINIMIZE_TESTS};
+    return (struct minimizer){
+        .deadline = search->deadline ? MIN(now + time, search->deadline + OVERTIME) : now + time,
+        .tests_left = UINT64_MAX};
+}
+
+/* A folder that an older version named goes on under that name. */
+static struct fault as_named(const struct confirmer *confirmer, const struct fault *fault)
+{
+    struct fault former = *fault;
+
+    former.bug = fault->former_bug;
+    return former.bug && finding_exists(confirmer->store, &former) ? former : *fault;
 }
 
 /* Whichever question makes the test case smaller, the result must answer the real one alike. */
-static int shrink(struct confirmer *confirmer, struct question question, const struct fault *fault,
+static int shrink(struct confirmer *confirmer, struct question question, struct fresh_finding fresh,
                   struct error *error)
 {
-    bool is_plain = question.context == &confirmer->replayer && fault->outcome != OUTCOME_LEAK;
-    uint64_t variant = fault->variant;
+    bool is_plain = question.context == &confirmer->replayer && !fresh.is_leak;
+    struct owned_case *smaller = &confirmer->smaller;
     char before[HASH_NAME_SIZE], after[HASH_NAME_SIZE];
+    uint64_t start = clock_now();
+    const struct fault *fault;
 
-    case_name(case_view(&confirmer->suspect), before);
-    if (minimize_suspect(confirmer, is_plain ? (struct question){ask_quickly, confirmer} : question,
-                         error) < 0)
+    case_assign(smaller, case_view(&confirmer->suspect));
+    case_name(case_view(smaller), before);
+    if (minimize_case(is_plain ? (struct question){ask_quickly, confirmer} : question,
+                      fresh.variant, smaller, minimizing_budget(confirmer), error) < 0)
         return -1;
-    case_name(case_view(&confirmer->suspect), after);
+    confirmer->minimizing_time += clock_now() - start;
+    case_name(case_view(smaller), after);
     if (hash_text(before) == hash_text(after))
         return 0;
 
-    int failed = question.ask(question.context, case_view(&confirmer->suspect), &fault, error);
+    int failed = question_shows(question, case_view(smaller), fresh.variant, &fault, error);
 
-    if (failed <= 0 || fault->variant != variant)
-        return MIN(failed, 0);
+    if (failed <= 0)
+        return failed;
 
-    struct finding finding = {fault, .reproduced = true};
+    struct fault named = as_named(confirmer, fault);
+    struct finding finding = {&named, case_view(smaller), true, confirmer->search->target, {0}};
 
     return describe(confirmer, &finding, error) < 0
                ? -1
                : finding_save_smaller(confirmer->store, &finding, error);
 }
 
-/* Returns 1 if it wrote the finding's folder. */
+/* Returns 1 if it made the finding's folder. */
 static int record(struct confirmer *confirmer, const struct fault *fault, bool reproduced,
                   struct error *error)
 {
-    struct finding finding = {fault, .reproduced = reproduced};
-    int written = describe(confirmer, &finding, error) < 0
-                      ? -1
-                      : finding_save(confirmer->store, &finding, error);
+    struct fault named = as_named(confirmer, fault);
+    struct finding finding = {
+        &named, case_view(&confirmer->suspect), reproduced, confirmer->search->target, {0}};
+    uint32_t was_reproduced = table_get(&confirmer->bugs, fault->bug);
+    bool is_first = was_reproduced == NONE;
 
-    if (written < 0 ||
-        (!written && reproduced && finding_save_variant(confirmer->store, &finding, error) < 0))
+    if (!is_first && !reproduced)
+        return 0;
+    if (was_reproduced == true)
+        return finding_save_route(confirmer->store, &finding, error);
+    table_put(&confirmer->bugs, fault->bug, reproduced);
+
+    int made = describe(confirmer, &finding, error) < 0
+                   ? -1
+                   : finding_save(confirmer->store, &finding, error);
+
+    if (made < 0 || (is_first && confirmer->listener.found(confirmer->listener.context, &finding,
+                                                           made, error) < 0))
         return -1;
-    if (table_add(&confirmer->bugs, fault->bug) &&
-        confirmer->listener.found(confirmer->listener.context, &finding, written, error) < 0)
-        return -1;
-    return written;
+    return made;
+}
+
+static int record_all(struct confirmer *confirmer, const struct fault *faults, int count,
+                      fresh_array *fresh, struct error *error)
+{
+    for (const struct fault *fault = faults; fault < faults + count; fault++) {
+        table_add(&confirmer->lines_shown, fault_line(fault));
+        confirmer->has_shown_end |= !fault->is_recovered && fault->outcome != OUTCOME_LEAK;
+        if (!routes_add(&confirmer->routes, fault, &confirmer->footprint) &&
+            table_get(&confirmer->bugs, fault->bug) == true)
+            continue;
+        confirmer->inputs_kept++;
+
+        int made = record(confirmer, fault, true, error);
+
+        if (made < 0)
+            return -1;
+        /* Each test of a hang would take the whole timeout. */
+        if (made && fault->outcome < OUTCOME_TIMEOUT)
+            array_push(fresh, {fault->variant, fault->outcome == OUTCOME_LEAK});
+    }
+    return 0;
+}
+
+static int ask_in_time(struct confirmer *confirmer, struct question question,
+                       const struct fault **faults, struct error *error)
+{
+    const struct search *search = confirmer->search;
+    struct replayer *replayer = &confirmer->replayer;
+    struct test_case test = case_view(&confirmer->suspect);
+
+    if (search->deadline)
+        replayer->deadline = search->deadline + OVERTIME + search->target->setup_time +
+                             HANG_FACTOR * target_time_limit(search->target);
+
+    int count = question.ask(question.context, test, faults, error);
+
+    if (count > 0 && question.context == replayer)
+        read_footprint(search, replayer->executor, test.input, &confirmer->footprint);
+    else
+        confirmer->footprint.edges.count = confirmer->footprint.changed.count = 0;
+    return count;
 }
 
 int confirm(struct confirmer *confirmer, struct question question, struct test_case test,
             struct error *error)
 {
     const struct search *search = confirmer->search;
-    uint64_t start = clock_now();
-    const struct fault *fault;
+    bool shrinks = !search->options->skips_minimizing && search_uses(search, "minimizing");
+    uint64_t start = clock_now(), kept = confirmer->inputs_kept;
+    const struct fault *faults;
+    fresh_array fresh = {0};
 
     case_assign(&confirmer->suspect, test);
+    table_clear(&confirmer->lines_shown);
+    confirmer->has_shown_end = false;
 
-    int failed = question.ask(question.context, case_view(&confirmer->suspect), &fault, error);
+    int count = ask_in_time(confirmer, question, &faults, error);
+    int status = count <= 0 ? count : record_all(confirmer, faults, count, &fresh, error);
 
-    if (failed <= 0 || table_get(&confirmer->bugs, fault->bug) != NONE) {
+    if (confirmer->inputs_kept == kept) {
         confirmer->wasted_time += clock_now() - start;
         confirmer->wasted_checks++;
     }
-    if (failed <= 0)
-        return failed;
-
-    int written = record(confirmer, fault, true, error);
-    /* Each test of a hang would take the whole timeout. */
-    bool shrinks = written > 0 && fault->outcome < OUTCOME_TIMEOUT &&
-                   !search->options->skips_minimizing && search_uses(search, "minimizing");
-
-    return written < 0 || (shrinks && shrink(confirmer, question, fault, error) < 0) ? -1 : 1;
+    array_each(finding, &fresh)
+        if (status == 0 && shrinks)
+            status = shrink(confirmer, question, *finding, error);
+    array_free(&fresh);
+    return status < 0 ? -1 : count > 0;
 }
 
 int confirm_by_replay(struct confirmer *confirmer, struct test_case test, struct error *error)
 {
     return confirm(confirmer, replay_question(&confirmer->replayer), test, error);
+}
+
+int confirm_on_own_budget(struct confirmer *confirmer, struct test_case test, struct error *error)
+{
+    uint64_t time = confirmer->wasted_time, checks = confirmer->wasted_checks;
+    int failed = confirm_by_replay(confirmer, test, error);
+
+    confirmer->wasted_time = time;
+    confirmer->wasted_checks = checks;
+    return failed;
 }
 
 int confirm_unreproduced(struct confirmer *confirmer, const struct fault *fault,

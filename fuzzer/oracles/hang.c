@@ -9,13 +9,14 @@
 struct suspect {
     struct owned_case test;
     uint32_t checks; /* of inputs that were stopped in the same place */
-    bool waiting, swelled, hangs;
+    bool waiting, swelled;
 };
 
 struct hang_queue {
     ARRAY(struct suspect) suspects;
     struct table by_place;
     struct fault glimpse;
+    struct footprint footprint;
     uint64_t time_spent, end_of_overtime;
 };
 
@@ -28,6 +29,17 @@ static void queue_close(void *self)
     array_free(&queue->suspects);
     table_free(&queue->by_place);
     fault_free(&queue->glimpse);
+    footprint_free(&queue->footprint);
+}
+
+/* An old loop may hang for a new reason, so each way through the changed code is a place too. */
+static uint64_t place_of(const struct fault *glimpse, const struct footprint *footprint)
+{
+    uint64_t place = glimpse->variant;
+
+    array_each(slot, &footprint->changed)
+        place = hash_combine(place, *slot);
+    return place;
 }
 
 static int examine(void *self, struct confirmer *confirmer, const struct run *run,
@@ -39,11 +51,18 @@ static int examine(void *self, struct confirmer *confirmer, const struct run *ru
     if (!run->stopped_early)
         return 0;
     confirmer_glimpse(confirmer, run, &queue->glimpse);
+    confirmer_footprint(confirmer, run, &queue->footprint);
 
-    uint32_t index = table_get(&queue->by_place, queue->glimpse.variant);
+    const struct fault *glimpse = &queue->glimpse;
+
+    if (glimpse->site != NONE && !routes_want(&confirmer->routes, glimpse, &queue->footprint))
+        return 0;
+
+    uint64_t place = place_of(glimpse, &queue->footprint);
+    uint32_t index = table_get(&queue->by_place, place);
 
     if (index == NONE) {
-        table_put(&queue->by_place, queue->glimpse.variant, index = queue->suspects.count);
+        table_put(&queue->by_place, place, index = queue->suspects.count);
         array_push(&queue->suspects, {0});
     }
 
@@ -51,7 +70,7 @@ static int examine(void *self, struct confirmer *confirmer, const struct run *ru
 
     case_assign(&suspect->test, run->test);
     suspect->swelled = run->swelled;
-    suspect->waiting = !suspect->hangs;
+    suspect->waiting = true;
     return 0;
 }
 
@@ -108,17 +127,14 @@ static int catch_up(void *self, struct confirmer *confirmer, bool is_last,
         !(is_last ? gets_overtime(queue, search, suspect) : is_due(queue, search, suspect)))
         return 0;
 
-    /* The queue keeps a budget of its own. */
-    uint64_t start = clock_now(), wasted = confirmer->wasted_time;
-    int failed = confirm_by_replay(confirmer, case_view(&suspect->test), error);
+    uint64_t start = clock_now();
+    int failed = confirm_on_own_budget(confirmer, case_view(&suspect->test), error);
     uint64_t time = clock_now() - start;
 
-    confirmer->wasted_time = wasted;
     suspect->waiting = false;
     suspect->checks++;
-    suspect->hangs = failed > 0;
     /* One that proves harmless may still cover something new, and then runs once more. */
-    if (!failed && time < target_time_limit(search->target) / 2)
+    if (!confirmer->has_shown_end && time < target_time_limit(search->target) / 2)
         *harmless = case_view(&suspect->test);
     queue->time_spent += harmless->input.data ? 2 * time : time;
     return failed < 0 ? -1 : 1;

@@ -119,11 +119,35 @@ static int reap(struct local_workers *local, struct error *error)
     return 0;
 }
 
-/* The listener gets the whole fault if the input fails alike here, and otherwise its name. */
+/* The fault is that of a replay, if one shows it, and else has the stack that the worker saved. */
+static int tell_listener(struct local_workers *local, const struct finding_note *note,
+                         const struct replayer *replayer, struct test_case test,
+                         struct error *error)
+{
+    const struct campaign_listener *listener = &local->options->listener;
+    struct fault saved = note->fault, shown = {0};
+    json_t *strings = finding_load_stack(&local->store, &replayer->target->program, &saved);
+    struct finding finding = {&saved, test, note->reproduced, replayer->target, {0}};
+
+    array_each(fault, &replayer->faults) {
+        if (finding.fault == &saved &&
+            (fault->bug == saved.bug || fault->former_bug == saved.bug)) {
+            shown = *fault;
+            shown.bug = saved.bug;
+            finding.fault = &shown;
+        }
+    }
+
+    int status = listener->found(listener->context, &finding, note->is_new, error);
+
+    fault_free(&saved);
+    json_decref(strings);
+    return status;
+}
+
 static int announce(struct local_workers *local, const struct finding_note *note,
                     struct error *error)
 {
-    const struct campaign_listener *listener = &local->options->listener;
     struct target_options quiet = local->options->target;
     char *path = string_format("%s/%s/input", local->store.findings, note->id);
     struct replayer replayer = {0};
@@ -136,12 +160,9 @@ static int announce(struct local_workers *local, const struct finding_note *note
                          case_read(path, 0, &input, error) < 0
                      ? -1
                      : replay(&replayer, case_view(&input), error);
-    bool alike = status > 0 && replayer.fault.bug == note->fault.bug;
-    struct finding finding = {
-        alike ? &replayer.fault : &note->fault, case_view(&input), note->reproduced, target, {0}};
 
     if (status >= 0)
-        status = listener->found(listener->context, &finding, note->is_new, error);
+        status = tell_listener(local, note, &replayer, case_view(&input), error);
     replayer_close(&replayer);
     target_close(target);
     case_free(&input);

@@ -6,9 +6,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "common/base/file.h"
 #include "common/base/text.h"
+
+enum {
+    /* In a finding's folder, over all the campaigns that use it. One keeps far fewer. */
+    ROUTE_LIMIT = 512,
+};
 
 static void append_name_part(struct buffer *id, const char *text)
 {
@@ -35,6 +41,15 @@ static char *folder_of(const struct store *store, const struct fault *fault)
 
     free(id);
     return folder;
+}
+
+bool finding_exists(const struct store *store, const struct fault *fault)
+{
+    char *home = folder_of(store, fault);
+    bool exists = folder_exists(home);
+
+    free(home);
+    return exists;
 }
 
 static void append_command(struct buffer *out, const struct target_options *options,
@@ -64,6 +79,14 @@ static json_t *describe_frame(const struct frame *frame)
                      frame->own != NONE);
 }
 
+/* Tells one build of the program from another. */
+static json_t *describe_build(const struct program *program)
+{
+    uint64_t stamp = program->modules.count ? program->modules.items[0].stamp : 0;
+
+    return json_sprintf("%016" PRIx64, hash_combine(program->identity, stamp));
+}
+
 static json_t *describe(const struct finding *finding)
 {
     const struct fault *fault = finding->fault;
@@ -71,10 +94,10 @@ static json_t *describe(const struct finding *finding)
 
     array_each(frame, &fault->stack)
         json_array_append_new(stack, describe_frame(frame));
-    return json_pack("{s:i, s:o, s:b, s:o?, s:o}", "format", CAMPAIGN_FORMAT, "kind",
+    return json_pack("{s:i, s:o, s:b, s:o?, s:o, s:o}", "format", CAMPAIGN_FORMAT, "kind",
                      json_text(fault->kind), "reproduced", finding->reproduced, "site",
                      fault->site == NONE ? NULL : describe_frame(&fault->stack.items[fault->site]),
-                     "stack", stack);
+                     "stack", stack, "build", describe_build(&finding->target->program));
 }
 
 static int save_in(const struct store *store, const char *folder, const char *name,
@@ -151,24 +174,121 @@ static json_t *load_description(const char *folder)
     return saved;
 }
 
-static bool is_marked_unreproduced(const char *folder)
+static void remove_route(const char *home, const char *name)
 {
-    json_t *saved = load_description(folder);
-    bool marked = json_is_false(json_object_get(saved, "reproduced"));
+    char *paths[] = {path_join(home, name),
+                     string_format("%s/" EXTRAS_FOLDER "/%s.json", home, name)};
+
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        unlink(paths[i]);
+        free(paths[i]);
+    }
+}
+
+/* A full folder gives up the input that has gone longest without showing a route of its own. */
+static int make_room(const char *home, struct error *error)
+{
+    string_array names = {0};
+    int status = folder_list(home, &names, error);
+    const char *oldest = NULL;
+    time_t oldest_time = 0;
+
+    for (uint32_t i = 0; names.count >= ROUTE_LIMIT && i < names.count; i++) {
+        char *path = path_join(home, names.items[i]);
+        struct stat file;
+
+        if (text_starts_with(names.items[i], "input-") && stat(path, &file) == 0 &&
+            (!oldest || file.st_mtime < oldest_time))
+            oldest = names.items[i], oldest_time = file.st_mtime;
+        free(path);
+    }
+    if (oldest)
+        remove_route(home, oldest);
+    string_array_free(&names);
+    return status;
+}
+
+static int save_route_in(const struct store *store, const char *home, struct test_case test,
+                         struct error *error)
+{
+    char hash[HASH_NAME_SIZE], name[HASH_NAME_SIZE];
+
+    case_name(test, hash);
+    snprintf(name, sizeof name, "input-%.16s", hash);
+    return make_room(home, error) < 0 ? -1 : save_case_in(store, home, name, test, error);
+}
+
+/* Returns false if the folder has lost it. */
+static bool read_main_input(const char *home, struct owned_case *test)
+{
+    char *path = path_join(home, "input");
+    bool is_read = case_read(path, 0, test, &(struct error){0}) == 0;
+
+    free(path);
+    return is_read;
+}
+
+static bool are_same(struct test_case a, struct test_case b)
+{
+    char left[HASH_NAME_SIZE], right[HASH_NAME_SIZE];
+
+    case_name(a, left);
+    case_name(b, right);
+    return strcmp(left, right) == 0;
+}
+
+/* The input that was the main one becomes a route, and a file named `copy` if that is not NULL. */
+static int replace_main_input(const struct store *store, const struct finding *finding,
+                              const char *copy, struct error *error)
+{
+    char *home = folder_of(store, finding->fault);
+    struct owned_case old = {0};
+    bool keeps = read_main_input(home, &old) && !are_same(case_view(&old), finding->test);
+    bool failed = (keeps && save_route_in(store, home, case_view(&old), error) < 0) ||
+                  (keeps && copy && save_case_in(store, home, copy, case_view(&old), error) < 0) ||
+                  write_files(store, finding, home, home, error) < 0;
+
+    case_free(&old);
+    free(home);
+    return failed ? -1 : 0;
+}
+
+int finding_save_route(const struct store *store, const struct finding *finding,
+                       struct error *error)
+{
+    char *home = folder_of(store, finding->fault);
+    struct owned_case chief = {0};
+    bool is_there = read_main_input(home, &chief) && are_same(case_view(&chief), finding->test);
+    int status = is_there ? 0 : save_route_in(store, home, finding->test, error);
+
+    case_free(&chief);
+    free(home);
+    return status;
+}
+
+static int update(const struct store *store, const struct finding *finding, const char *home,
+                  struct error *error)
+{
+    json_t *saved = load_description(home), *build = describe_build(&finding->target->program);
+    bool was_unreproduced = json_is_false(json_object_get(saved, "reproduced"));
+    bool is_stale = !json_equal(build, json_object_get(saved, "build"));
 
     json_decref(saved);
-    return marked;
+    json_decref(build);
+    if (is_stale || (finding->reproduced && was_unreproduced))
+        return replace_main_input(store, finding, NULL, error) < 0
+                   ? -1
+                   : finding->reproduced && was_unreproduced;
+    return finding->reproduced ? finding_save_route(store, finding, error) : 0;
 }
 
 int finding_save(const struct store *store, const struct finding *finding, struct error *error)
 {
     char *home = folder_of(store, finding->fault);
-    int status = 0;
+    int status = folder_exists(home) ? 0 : create(store, finding, home, error);
 
-    if (!folder_exists(home))
-        status = create(store, finding, home, error);
-    else if (finding->reproduced && is_marked_unreproduced(home))
-        status = write_files(store, finding, home, home, error) < 0 ? -1 : 1;
+    if (status == 0)
+        status = update(store, finding, home, error);
     free(home);
     return status;
 }
@@ -176,62 +296,47 @@ int finding_save(const struct store *store, const struct finding *finding, struc
 int finding_save_smaller(const struct store *store, const struct finding *finding,
                          struct error *error)
 {
-    char *home = folder_of(store, finding->fault), *path = path_join(home, "input");
-    struct owned_case original = {0};
-    bool failed = case_read(path, 0, &original, error) < 0 ||
-                  save_case_in(store, home, "original", case_view(&original), error) < 0 ||
-                  write_files(store, finding, home, home, error) < 0;
+    return replace_main_input(store, finding, "original", error);
+}
 
-    case_free(&original);
-    free(path);
+static uint32_t function_of(const struct map *map, const struct frame *frame)
+{
+    uint32_t found = NONE;
+
+    for (uint32_t i = 0; i < map->functions.count; i++) {
+        const struct map_function *function = &map->functions.items[i];
+
+        if (strcmp(map_text(map, function->name), frame->function) == 0 &&
+            (found == NONE || strcmp(map_text(map, function->file), frame->file) == 0))
+            found = i;
+    }
+    return found;
+}
+
+json_t *finding_load_stack(const struct store *store, const struct program *program,
+                           struct fault *fault)
+{
+    char *home = folder_of(store, fault);
+    json_t *saved = load_description(home), *item;
+    size_t index;
+
     free(home);
-    return failed ? -1 : 0;
-}
+    fault->site = NONE;
+    json_array_foreach(json_object_get(saved, "stack"), index, item) {
+        struct frame frame = {.object = ""};
+        int line, is_own;
 
-static bool is_main_line(const char *folder, uint32_t line)
-{
-    json_t *saved = load_description(folder);
-    bool same = json_integer_value(json_object_get(json_object_get(saved, "site"), "line")) == line;
-
-    json_decref(saved);
-    return same;
-}
-
-static bool is_main_input(const char *folder, struct bytes input)
-{
-    char *path = path_join(folder, "input");
-    struct buffer saved = {0};
-    bool same = file_read(path, input.size, &saved, &(struct error){0}) == 0 &&
-                saved.size == input.size &&
-                memcmp(buffer_text(&saved), input.data, input.size) == 0;
-
-    buffer_free(&saved);
-    free(path);
-    return same;
-}
-
-int finding_save_variant(const struct store *store, const struct finding *finding,
-                         struct error *error)
-{
-    const struct fault *fault = finding->fault;
-
-    if (fault->variant == fault->bug)
-        return 0;
-
-    uint32_t line = fault->stack.items[fault->site].line;
-    char *home = folder_of(store, fault),
-         *path = string_format("%s/input-line-%" PRIu32, home, line);
-    bool is_known = is_main_line(home, line);
-    int status = 0;
-
-    /* After an edit the main input has another line, and its old one is free for another fault. */
-    if (!is_known && is_main_input(home, finding->test.input))
-        status = write_files(store, finding, home, home, error);
-    else if (!is_known && !file_exists(path))
-        status = case_write(path, store->staging, finding->test, error);
-    free(path);
-    free(home);
-    return status;
+        if (json_unpack(item, "{s:s, s:s, s:i, s:b}", "function", &frame.function, "file",
+                        &frame.file, "line", &line, "own", &is_own) < 0)
+            continue;
+        frame.line = (uint32_t)line;
+        frame.own = is_own ? function_of(&program->map, &frame) : NONE;
+        if (fault->site == NONE && frame.own != NONE &&
+            json_equal(item, json_object_get(saved, "site")))
+            fault->site = fault->stack.count;
+        array_push(&fault->stack, frame);
+    }
+    return saved;
 }
 
 int findings_list_inputs(const struct store *store, string_array *paths, struct error *error)

@@ -12,7 +12,7 @@
 #include "fuzzer/triage/sanitizer_text.h"
 
 enum {
-    FRAMES_SHOWN = 40
+    OUTPUT_SHOWN = 1 << 16
 };
 
 struct examiner {
@@ -76,10 +76,8 @@ static void name_kind(struct fault *fault, const struct evidence *evidence, cons
 }
 
 static void resolve_stack(struct symbolizer *symbolizer, const struct evidence *evidence,
-                          uint32_t which, frame_array *frames)
+                          const struct raw_stack *stack, frame_array *frames)
 {
-    const struct raw_stack *stack = &evidence->stacks[which];
-
     frames->count = 0;
     for (const struct raw_frame *frame = stack->frames; frame < stack->frames + stack->depth;
          frame++)
@@ -123,7 +121,7 @@ static void narrow_to_samples(struct fault *fault, struct examiner *examiner,
     for (uint32_t i = 1; i < count; i++) {
         bool usable = first_own(&fault->stack) != NONE;
 
-        resolve_stack(examiner->symbolizer, evidence, i,
+        resolve_stack(examiner->symbolizer, evidence, &evidence->stacks[i],
                       usable ? &examiner->sample : &fault->stack);
 
         uint32_t shared = usable ? shared_depth(&fault->stack, &examiner->sample) : 0;
@@ -177,18 +175,39 @@ static void trim(frame_array *stack)
     drop_top(stack, top);
 }
 
-void fault_examine(struct fault *fault, struct examiner *examiner, const struct executor *executor,
-                   const struct run *run)
+static void finish(struct fault *fault, struct examiner *examiner, struct bytes output)
+{
+    size_t shown = MIN(output.size, (size_t)OUTPUT_SHOWN);
+
+    trim(&fault->stack);
+    identify(&examiner->identifier, fault);
+    buffer_clear(&fault->output);
+    if (shown)
+        sanitizer_text_symbolize(examiner->symbolizer,
+                                 (struct bytes){output.data + output.size - shown, shown},
+                                 &fault->output);
+}
+
+/* A build with -fno-sanitize-recover aborts right after UBSan's report. */
+static bool ends_in_ubsan(const frame_array *stack)
+{
+    for (uint32_t i = 0; i < MIN(stack->count, first_own(stack)); i++)
+        if (text_starts_with(stack->items[i].function, "__ubsan_handle_"))
+            return true;
+    return false;
+}
+
+static void examine_end(struct fault *fault, struct examiner *examiner, const struct run *run)
 {
     const struct evidence *evidence = &examiner->evidence;
-
-    executor_evidence(executor, &examiner->evidence);
 
     fault->outcome = run->outcome;
     fault->stack.count = 0;
     name_kind(fault, evidence, run);
     if (evidence->stack_count && run->outcome != OUTCOME_LEAK)
-        resolve_stack(examiner->symbolizer, evidence, 0, &fault->stack);
+        resolve_stack(examiner->symbolizer, evidence, evidence->stacks, &fault->stack);
+    if (run->outcome == OUTCOME_CRASH && evidence->report_count && ends_in_ubsan(&fault->stack))
+        memcpy(fault->kind, evidence->reports[evidence->report_count - 1].kind, sizeof fault->kind);
     if (run->outcome == OUTCOME_TIMEOUT || run->outcome == OUTCOME_MEMORY) {
         narrow_to_samples(fault, examiner, evidence, evidence->stack_count);
         narrow_to_busy(fault, examiner->identifier.program, evidence);
@@ -203,10 +222,106 @@ void fault_examine(struct fault *fault, struct examiner *examiner, const struct 
             examiner->sample = unwound;
         }
     }
-    trim(&fault->stack);
-    identify(&examiner->identifier, fault);
-    buffer_clear(&fault->output);
-    sanitizer_text_symbolize(examiner->symbolizer, run->output, &fault->output);
+    finish(fault, examiner, run->output);
+}
+
+void fault_examine(struct fault *fault, struct examiner *examiner, const struct executor *executor,
+                   const struct run *run)
+{
+    executor_evidence(executor, &examiner->evidence);
+    examine_end(fault, examiner, run);
+}
+
+uint64_t fault_line(const struct fault *fault)
+{
+    if (fault->site == NONE)
+        return fault->bug;
+
+    const struct frame *site = &fault->stack.items[fault->site];
+
+    return hash_combine(hash_text(site->file), site->line ? site->line : site->address);
+}
+
+/* One faulty line is one fault, though UBSan may warn of a bad access just before it is made. */
+static bool is_told(const fault_array *faults, const struct fault *fault)
+{
+    array_each(earlier, faults)
+        if (fault_line(earlier) == fault_line(fault) &&
+            (earlier->is_recovered ? earlier->bug == fault->bug
+                                   : earlier->outcome == OUTCOME_CRASH))
+            return true;
+    return false;
+}
+
+static void add_report(fault_array *faults, struct examiner *examiner,
+                       const struct raw_report *report, struct bytes output)
+{
+    struct fault fault = {OUTCOME_CRASH, .is_recovered = true};
+
+    snprintf(fault.kind, sizeof fault.kind, "%s", plain_kind(report->kind));
+    resolve_stack(examiner->symbolizer, &examiner->evidence, &report->stack, &fault.stack);
+
+    uint32_t own = first_own(&fault.stack);
+    /* A forked child that ASan has reported on ends in its abort(). */
+    bool is_echo = strcmp(fault.kind, "abort") == 0 && own != NONE && own > 0 &&
+                   is_machinery(&fault.stack.items[own - 1]);
+
+    if (own != NONE && ends_in_ubsan(&fault.stack))
+        output = sanitizer_text_undefined(output, fault.stack.items[own].line);
+    finish(&fault, examiner, output);
+    if (is_echo || is_told(faults, &fault))
+        fault_free(&fault);
+    else
+        array_push(faults, fault);
+}
+
+/* What only leaked memory points to is part of that leak. A cycle has nothing but such parts. */
+static void add_leaks(fault_array *faults, struct examiner *examiner, struct bytes output)
+{
+    uint32_t before = faults->count;
+
+    for (int is_direct = 1; is_direct >= 0 && faults->count == before; is_direct--) {
+        for (struct bytes rest = output, leak; sanitizer_text_next_leak(&rest, is_direct, &leak);) {
+            struct fault fault = {OUTCOME_LEAK, .kind = "memory-leak"};
+
+            sanitizer_text_stack(examiner->symbolizer, leak, &fault.stack);
+            finish(&fault, examiner, leak);
+            array_push(faults, fault);
+        }
+    }
+}
+
+static void add_end(fault_array *faults, struct examiner *examiner, const struct run *run)
+{
+    struct fault fault = {0};
+
+    examine_end(&fault, examiner, run);
+    array_push(faults, fault);
+}
+
+void faults_examine(fault_array *faults, struct examiner *examiner, const struct executor *executor,
+                    const struct run *run)
+{
+    const struct evidence *evidence = &examiner->evidence;
+
+    faults_free(faults);
+    if (run->is_void)
+        return;
+    executor_evidence(executor, &examiner->evidence);
+    if (run_failed(run) && run->outcome != OUTCOME_LEAK)
+        add_end(faults, examiner, run);
+    for (uint32_t i = 0; i < evidence->report_count; i++)
+        if (*evidence->reports[i].kind)
+            add_report(faults, examiner, &evidence->reports[i], run->output);
+    if (run->outcome != OUTCOME_LEAK)
+        return;
+
+    uint32_t before = faults->count;
+
+    add_leaks(faults, examiner, run->output);
+    /* The program may have closed standard error. */
+    if (faults->count == before)
+        add_end(faults, examiner, run);
 }
 
 void fault_free(struct fault *fault)
@@ -215,32 +330,9 @@ void fault_free(struct fault *fault)
     buffer_free(&fault->output);
 }
 
-void fault_headline(const struct fault *fault, struct buffer *out)
+void faults_free(fault_array *faults)
 {
-    buffer_append_text(out, fault->kind);
-    if (fault->site == NONE)
-        return;
-    buffer_append_text(out, " in ");
-    frame_describe(&fault->stack.items[fault->site], out);
-}
-
-void fault_report(const struct fault *fault, struct buffer *out)
-{
-    struct buffer text = {0};
-
-    fault_headline(fault, &text);
-    buffer_append_text(&text, fault->stack.count ? "\n\nStack:\n" : "\n\nThe run left no stack.\n");
-    for (uint32_t i = 0; i < MIN(fault->stack.count, FRAMES_SHOWN); i++) {
-        buffer_printf(&text, "    #%u ", i);
-        frame_describe(&fault->stack.items[i], &text);
-        buffer_append_byte(&text, '\n');
-    }
-    if (fault->stack.count > FRAMES_SHOWN)
-        buffer_append_text(&text, "    ...\n");
-    if (fault->output.size) {
-        buffer_append_text(&text, "\nThe program said:\n");
-        buffer_append(&text, fault->output.data, fault->output.size);
-    }
-    text_append_printable(out, buffer_bytes(&text));
-    buffer_free(&text);
+    array_each(fault, faults)
+        fault_free(fault);
+    array_free(faults);
 }

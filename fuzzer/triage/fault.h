@@ -13,9 +13,14 @@ struct fault {
     uint32_t site;       /* the frame of the program's own that is to blame, or NONE */
     const char *culprit; /* the function that the bug is named after, or NULL */
     uint64_t bug;        /* equal for all faults of one bug, in any process */
+    uint64_t former_bug; /* what `bug` was while it held line numbers, as older folders do */
     uint64_t variant;    /* also tells lines apart */
+    bool is_recovered;   /* the run went on after it */
     struct buffer output;
 };
+
+/* The faults of one run: the one that ended it, those that it went on from, and then its leaks. */
+typedef ARRAY(struct fault) fault_array;
 
 struct examiner *examiner_create(const struct program *program);
 void examiner_free(struct examiner *examiner);
@@ -23,7 +28,14 @@ void examiner_free(struct examiner *examiner);
 /* Describes the failed run that an executor has just returned. */
 void fault_examine(struct fault *fault, struct examiner *examiner, const struct executor *executor,
                    const struct run *run);
+/* As fault_examine(), but replaces `faults` with all those of any run. */
+void faults_examine(fault_array *faults, struct examiner *examiner, const struct executor *executor,
+                    const struct run *run);
 void fault_free(struct fault *fault);
+void faults_free(fault_array *faults);
+
+/* Equal for faults on one line, whatever their kinds. */
+uint64_t fault_line(const struct fault *fault);
 
 /* As "heap-buffer-overflow in parse_string cJSON.c:88". */
 void fault_headline(const struct fault *fault, struct buffer *out);

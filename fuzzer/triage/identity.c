@@ -1,14 +1,17 @@
 #include "fuzzer/triage/identity.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "common/base/file.h"
 #include "common/base/hash.h"
+#include "common/base/text.h"
 #include "graph/recursion.h"
 
 enum {
     HELPER_BLOCKS = 8,
     FUNCTIONS_COUNTED = 3,
+    LARGEST_SOURCE = 1 << 26,
 };
 
 static uint32_t leader_of(struct identifier *identifier, uint32_t function)
@@ -33,9 +36,92 @@ static bool is_helper(const struct map *map, uint32_t function)
     return true;
 }
 
-static uint64_t fold_function(uint64_t hash, const struct map *map, uint32_t function)
+/* Without the arguments of templates. */
+static uint64_t hash_function_name(const char *name)
 {
-    return hash_combine(hash, hash_text(map_text(map, map->functions.items[function].name)));
+    struct buffer plain = {0};
+    unsigned depth = 0;
+
+    for (const char *at = name; *at; at++) {
+        bool opens = *at == '<' && at > name && (isalnum((uint8_t)at[-1]) || at[-1] == '_') &&
+                     !text_ends_with(buffer_text(&plain), "operator");
+
+        if (opens || (depth && *at == '<'))
+            depth++;
+        else if (depth)
+            depth -= *at == '>';
+        else
+            buffer_append_byte(&plain, (uint8_t)*at);
+    }
+
+    uint64_t hash = hash_text(buffer_text(&plain));
+
+    buffer_free(&plain);
+    return hash;
+}
+
+static uint64_t hash_code(struct bytes line)
+{
+    uint64_t hash = 0;
+
+    for (size_t i = 0; i < line.size; i++)
+        if (!isspace(line.data[i]))
+            hash = hash_combine(hash, line.data[i]);
+    return hash;
+}
+
+/* The line's text, and how often the function has had that before. Without the source, its distance
+   from the function's start. */
+static uint64_t hash_line(const char *path, uint32_t first, uint32_t number)
+{
+    struct buffer source = {0};
+    struct table counts = {0};
+    uint64_t hash = number - first;
+    struct bytes rest, line;
+
+    if (file_read(path, LARGEST_SOURCE, &source, &(struct error){0}) < 0)
+        buffer_clear(&source);
+    rest = buffer_bytes(&source);
+    for (uint32_t at = 1; at <= number && text_next_line(&rest, &line); at++) {
+        uint64_t code = at >= MIN(first, number) ? hash_code(line) : 0;
+        uint32_t count = table_get(&counts, code) + 1;
+
+        table_put(&counts, code, count);
+        if (at == number)
+            hash = hash_combine(code, count);
+    }
+    table_free(&counts);
+    buffer_free(&source);
+    return hash;
+}
+
+static uint32_t line_key(struct identifier *identifier, const struct frame *frame)
+{
+    uint64_t place = (uint64_t)frame->own << 32 | frame->line;
+    uint32_t first = identifier->program->map.functions.items[frame->own].first_line;
+
+    if (table_get(&identifier->lines, place) == NONE)
+        table_put(&identifier->lines, place,
+                  frame->line ? (uint32_t)(hash_line(frame->file, first, frame->line) % NONE) : 0);
+    return table_get(&identifier->lines, place);
+}
+
+static void fold_name(struct fault *fault, const char *name)
+{
+    fault->bug = hash_combine(fault->bug, hash_function_name(name));
+    fault->former_bug = hash_combine(fault->former_bug, hash_text(name));
+}
+
+static const char *name_of(const struct map *map, uint32_t function)
+{
+    return map_text(map, map->functions.items[function].name);
+}
+
+/* Arithmetic that UBSan finds fault with is wrong on its own line, whoever called it. */
+static bool is_undefined(const char *kind)
+{
+    return strstr(kind, "integer-") || strstr(kind, "-shift-") || strstr(kind, "misaligned-") ||
+           strstr(kind, "float-");
 }
 
 static bool is_bad_access(const char *kind)
@@ -49,8 +135,7 @@ static bool is_bad_access(const char *kind)
     return false;
 }
 
-static uint64_t fold_top_frames(uint64_t hash, struct identifier *identifier,
-                                const struct fault *fault)
+static void fold_top_frames(struct identifier *identifier, struct fault *fault)
 {
     const struct map *map = &identifier->program->map;
     bool by_line = !is_bad_access(fault->kind);
@@ -64,15 +149,18 @@ static uint64_t fold_top_frames(uint64_t hash, struct identifier *identifier,
 
         uint32_t leader = leader_of(identifier, frame->own);
 
-        if (leader != NONE && counted)
-            return fold_function(hash, map, leader);
-        hash = hash_combine(fold_function(hash, map, frame->own), by_line ? frame->line : 0);
-        if (leader != NONE || !is_helper(map, frame->own))
+        if (leader != NONE && counted) {
+            fold_name(fault, name_of(map, leader));
+            break;
+        }
+        fold_name(fault, name_of(map, frame->own));
+        fault->bug = hash_combine(fault->bug, by_line ? line_key(identifier, frame) : 0);
+        fault->former_bug = hash_combine(fault->former_bug, by_line ? frame->line : 0);
+        if (leader != NONE || !is_helper(map, frame->own) || is_undefined(fault->kind))
             break;
         previous = frame->own;
         counted++;
     }
-    return hash;
 }
 
 static uint32_t times_in_stack(const frame_array *stack, uint32_t function)
@@ -100,22 +188,24 @@ static uint32_t recurring_frame(const struct fault *fault)
     return best != NONE ? best : fault->site;
 }
 
-static uint64_t fold_place(uint64_t hash, struct identifier *identifier, struct fault *fault)
+static void fold_place(struct identifier *identifier, struct fault *fault)
 {
     const struct map *map = &identifier->program->map;
     bool overflow = strcmp(fault->kind, "stack-overflow") == 0;
 
     fault->culprit = fault->stack.items[fault->site].function;
-    if (!overflow && fault->outcome != OUTCOME_TIMEOUT && fault->outcome != OUTCOME_MEMORY)
-        return fold_top_frames(hash, identifier, fault);
+    if (!overflow && fault->outcome != OUTCOME_TIMEOUT && fault->outcome != OUTCOME_MEMORY) {
+        fold_top_frames(identifier, fault);
+        return;
+    }
     if (overflow)
         fault->site = recurring_frame(fault);
 
     uint32_t function = fault->stack.items[fault->site].own;
     uint32_t leader = leader_of(identifier, function);
 
-    fault->culprit = map_text(map, map->functions.items[leader != NONE ? leader : function].name);
-    return hash_combine(hash, hash_text(fault->culprit));
+    fault->culprit = name_of(map, leader != NONE ? leader : function);
+    fold_name(fault, fault->culprit);
 }
 
 void identify(struct identifier *identifier, struct fault *fault)
@@ -133,10 +223,12 @@ void identify(struct identifier *identifier, struct fault *fault)
         if (stack->count && *stack->items[0].object && fault->outcome == OUTCOME_CRASH)
             hash = hash_combine(hash_combine(hash, hash_text(path_base(stack->items[0].object))),
                                 stack->items[0].address);
-        fault->bug = fault->variant = hash;
+        fault->bug = fault->former_bug = fault->variant = hash;
         return;
     }
-    fault->bug = fault->variant = fold_place(hash, identifier, fault);
+    fault->bug = fault->former_bug = hash;
+    fold_place(identifier, fault);
+    fault->variant = fault->bug;
     if (is_bad_access(fault->kind))
         fault->variant = hash_combine(fault->bug, stack->items[fault->site].line);
 }
@@ -144,4 +236,5 @@ void identify(struct identifier *identifier, struct fault *fault)
 void identifier_free(struct identifier *identifier)
 {
     table_free(&identifier->leaders);
+    table_free(&identifier->lines);
 }

@@ -4,7 +4,8 @@
  * A small helper or a function that never returns says little, so its caller counts too. A caller
  * that is part of a recursion counts as the whole recursion, so depth makes no difference. Lines
  * count only for checks, such as an abort() or a UBSan report, since one overflow can fault on
- * many.
+ * many. A line counts by its text, so that a bug keeps its name when code above it changes, and all
+ * instances of a template are one function.
  */
 #ifndef GIMLET_FUZZER_TRIAGE_IDENTITY_H
 #define GIMLET_FUZZER_TRIAGE_IDENTITY_H
@@ -14,9 +15,10 @@
 struct identifier {
     const struct program *program;
     struct table leaders; /* a cache of recursion_leader() */
+    struct table lines;   /* and one of what stands for each line */
 };
 
-/* Sets the fault's site, culprit, bug and variant from its kind and stack. */
+/* Sets the fault's site, culprit, bugs and variant from its kind and stack. */
 void identify(struct identifier *identifier, struct fault *fault);
 void identifier_free(struct identifier *identifier);
 

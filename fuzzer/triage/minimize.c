@@ -49,10 +49,9 @@ static int fails_alike(void *context, struct bytes candidate, struct error *erro
 {
     const struct fault_test *test = context;
     const struct fault *fault;
-    int failed = test->question.ask(test->question.context,
-                                    (struct test_case){candidate, test->extras}, &fault, error);
 
-    return failed > 0 ? fault->variant == test->variant : failed;
+    return question_shows(test->question, (struct test_case){candidate, test->extras},
+                          test->variant, &fault, error);
 }
 
 int minimize_case(struct question question, uint64_t variant, struct owned_case *test,

@@ -13,22 +13,34 @@ struct replayer {
     struct target *target;
     struct executor *executor;
     struct examiner *examiner;
-    struct run run;     /* the latest */
-    struct fault fault; /* of the latest run that failed */
+    uint64_t deadline;            /* the caller's, or 0: a run that lasts beyond it is void */
+    struct run run;               /* the latest */
+    fault_array faults;           /* all of that run */
+    struct fault fault;           /* the first of them, whose memory it shares */
+    struct executor *leak_tracer; /* made when it is first needed */
+    bool has_timed_setup;
 };
 
 int replayer_open(struct replayer *replayer, struct target *target, struct error *error);
 void replayer_close(struct replayer *replayer);
 
-/* Returns 1 if the test case fails or leaks, 0 if not, and -1 on an error. */
+/* Starts the program. Returns 1 if it crashes before any input, with the faults and also an error,
+   0 if it starts, and -1 on any other error. */
+int replay_start(struct replayer *replayer, struct error *error);
+/* Returns 1 if the test case shows any fault, 0 if not, and -1 on an error. */
 int replay(struct replayer *replayer, struct test_case test, struct error *error);
 
-/* A question about a test case. Returns 1 and the fault, 0 if there is none, or -1 on an error. */
+/* A question about a test case. Returns how many faults it has, and points `fault` at an array of
+   them, or returns -1 on an error. */
 struct question {
     int (*ask)(void *context, struct test_case test, const struct fault **fault,
                struct error *error);
     void *context;
 };
+
+/* Returns 1 if the answer holds a fault of that variant, and points `fault` at it. */
+int question_shows(struct question question, struct test_case test, uint64_t variant,
+                   const struct fault **fault, struct error *error);
 
 /* Asks replay(). */
 struct question replay_question(struct replayer *replayer);

@@ -1,27 +1,90 @@
 #include "fuzzer/triage/sanitizer_text.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/base/text.h"
 
+static bool holds(struct bytes line, const char *text)
+{
+    return memmem(line.data, line.size, text, strlen(text)) != NULL;
+}
+
+static bool opens_with(struct bytes line, const char *text)
+{
+    return line.size >= strlen(text) && memcmp(line.data, text, strlen(text)) == 0;
+}
+
+/* TSan's names have several words, as "data race". The place or a remark comes after them. */
+static void copy_name(const char *summary, bool has_words, char *kind, size_t size)
+{
+    size_t length = strcspn(summary, " ");
+
+    while (has_words && summary[length] == ' ' && islower((uint8_t)summary[length + 1])) {
+        size_t word = strcspn(summary + length + 1, " ");
+
+        if (strspn(summary + length + 1, "abcdefghijklmnopqrstuvwxyz-") != word ||
+            text_starts_with(summary + length, " in "))
+            break;
+        length += 1 + word;
+    }
+    snprintf(kind, size, "%.*s", (int)length, summary);
+    for (char *space; (space = strchr(kind, ' '));)
+        *space = '-';
+}
+
 bool sanitizer_text_kind(struct bytes output, char *kind, size_t size)
 {
     bool found = false;
 
     for (struct bytes line; !found && text_next_line(&output, &line);) {
+        /* A run goes on after UBSan's reports, so they do not say how it ended. */
+        found = opens_with(line, "SUMMARY: ") && holds(line, "Sanitizer: ") &&
+                !holds(line, "UndefinedBehaviorSanitizer");
+        if (!found)
+            continue;
+
         char *text = memory_copy(line.data, line.size);
         const char *name = strstr(text, "Sanitizer: ");
 
-        found = name && text_starts_with(text, "SUMMARY: ");
-        if (found) {
-            name = strchr(name, ' ') + 1;
-            snprintf(kind, size, "%.*s", (int)strcspn(name, " "), name);
-        }
+        copy_name(name ? strchr(name, ' ') + 1 : "", holds(line, "ThreadSanitizer"), kind, size);
         free(text);
     }
     return found;
+}
+
+static struct bytes from_to(struct bytes first, struct bytes last)
+{
+    return (struct bytes){first.data, (size_t)(last.data + last.size - first.data)};
+}
+
+bool sanitizer_text_next_leak(struct bytes *rest, bool is_direct, struct bytes *leak)
+{
+    for (struct bytes line; text_next_line(rest, &line);) {
+        if (!opens_with(line, is_direct ? "Direct leak of " : "Indirect leak of "))
+            continue;
+        for (*leak = line; text_next_line(rest, &line) && line.size;)
+            *leak = from_to(*leak, line);
+        return true;
+    }
+    return false;
+}
+
+struct bytes sanitizer_text_undefined(struct bytes output, uint32_t line_number)
+{
+    struct bytes report = {0};
+    char place[16];
+
+    snprintf(place, sizeof place, ":%u:", line_number);
+    for (struct bytes rest = output, line; text_next_line(&rest, &line);) {
+        if (!report.size && holds(line, " runtime error: ") && holds(line, place))
+            report = line;
+        if (report.size && opens_with(line, "SUMMARY: "))
+            return from_to(report, line);
+    }
+    return output;
 }
 
 /* Resolves a line such as "    #3 0x55d0c8  (/usr/bin/x+0x10c8)". Returns its number, or -1. */

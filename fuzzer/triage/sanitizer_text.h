@@ -6,6 +6,10 @@
 
 /* Copies the fault's name from the summary line. Returns false if there is none. */
 bool sanitizer_text_kind(struct bytes output, char *kind, size_t size);
+/* Takes the next direct or indirect leak off `rest`: its heading and its stack. */
+bool sanitizer_text_next_leak(struct bytes *rest, bool is_direct, struct bytes *leak);
+/* UBSan's report for a line of that number, or else the whole output. */
+struct bytes sanitizer_text_undefined(struct bytes output, uint32_t line_number);
 /* Appends the first stack in the output. */
 void sanitizer_text_stack(struct symbolizer *symbolizer, struct bytes output, frame_array *frames);
 /* Appends the output with functions and lines in place of addresses. */
