@@ -27,9 +27,9 @@ int side_replay(struct side *side, struct test_case test, symptom_array *symptom
 {
     int failed = replay(&side->replayer, test, error);
 
-    if (failed > 0)
-        array_push(symptoms,
-                   symptom_of(&side->replayer.fault, &side->target->program, side->root, test));
+    for (uint32_t i = 0; failed > 0 && i < side->replayer.faults.count; i++)
+        array_push(symptoms, symptom_of(&side->replayer.faults.items[i], &side->target->program,
+                                        side->root, test));
     return failed;
 }
 

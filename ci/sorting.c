@@ -120,13 +120,15 @@ struct sweep {
 static int save_missed(struct trial *trial, uint64_t bug, struct test_case test,
                        struct error *error)
 {
-    const struct fault *fault = &trial->head.replayer.fault;
-    struct finding finding = {fault, test, true, .target = trial->head.target};
+    array_each(fault, &trial->head.replayer.faults) {
+        struct finding finding = {fault, test, true, .target = trial->head.target};
 
-    if (fault->bug != bug)
-        return 0;
-    add_finding(trial, &finding);
-    return MIN(finding_save(&trial->store, &finding, error), 0);
+        if (fault->bug != bug)
+            continue;
+        add_finding(trial, &finding);
+        return MIN(finding_save(&trial->store, &finding, error), 0);
+    }
+    return 0;
 }
 
 /* Takes over the symptom, which the file at `path` gave. */

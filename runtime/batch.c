@@ -10,6 +10,7 @@
 #include "runtime/hooks.h"
 #include "runtime/leaks.h"
 #include "runtime/mutate/mutate.h"
+#include "runtime/reports.h"
 #include "runtime/truncation.h"
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
@@ -145,6 +146,7 @@ uint32_t batch_begin_run(void)
     results->runs = ++batch.runs;
     batch.balance = leaks_balance;
     truncation_begin_run();
+    reports_begin_run();
     batch.running = true;
     return batch.size;
 }
@@ -161,16 +163,9 @@ static void offer_if_smaller(void)
 
 static enum outcome judge_single_run(bool rejected)
 {
-    /* The check takes time, which must not count against the run. */
-    if (channel.requests->check_leaks && leaks_balance > batch.balance) {
-        channel.results->checking_leaks = true;
-
-        bool leaked = leaks_check();
-
-        channel.results->checking_leaks = false;
-        if (leaked)
-            return OUTCOME_LEAK;
-    }
+    /* A program with a main() of its own was checked as it exited. */
+    if (batch.in_process ? leaks_check() : leaks_were_found())
+        return OUTCOME_LEAK;
     return rejected ? OUTCOME_REJECTED : OUTCOME_DONE;
 }
 
@@ -191,6 +186,10 @@ void batch_end_run(bool rejected)
     feedback_count_watched();
     if (requests->command == COMMAND_RUN) {
         batch_answer(judge_single_run(rejected));
+        return;
+    }
+    if (flag_load(&channel.results->evidence.has_new_report)) {
+        batch_answer(OUTCOME_REPORTED);
         return;
     }
     if (rejected)

@@ -76,6 +76,7 @@ enum {
     STACK_SAMPLES = 8,
     STACK_OBJECT_LIMIT = 32,
     BUSY_LIMIT = 4096,
+    REPORT_LIMIT = 256,
 };
 
 /* A feature is a slot with one of its eight hit-count buckets. */
@@ -185,6 +186,7 @@ enum command {
 struct setup {
     uint32_t version;
     bool quiet;            /* send output nowhere, and skip sanitizers' reports */
+    bool traces_leaks;     /* take the whole stack of each allocation, which is slow */
     bool start_early;      /* fork before constructors, since the program starts threads */
     bool input_in_file;    /* an argument names `input_path` */
     uint64_t memory_limit; /* resident bytes, or 0 */
@@ -206,6 +208,7 @@ struct requests {
     uint64_t seed;
     uint64_t deadline;   /* on the monotonic clock: start no run after it. 0 for none */
     uint64_t time_limit; /* for one run */
+    uint64_t setup_time; /* added to it for a runner's first run */
     bool fresh;          /* use a runner that has run nothing */
     bool check_leaks;    /* after the run, ask LeakSanitizer */
     bool watch_leaks;    /* end the batch at a run that allocates more than it frees */
@@ -227,6 +230,7 @@ enum outcome {
     OUTCOME_DONE,
     OUTCOME_NEW,        /* the last run had unseen features; their slots are still set */
     OUTCOME_UNBALANCED, /* the last run allocated more than it freed */
+    OUTCOME_REPORTED,   /* the last run went on past a fault of a new stack; its slots are set */
     OUTCOME_REJECTED,   /* COMMAND_RUN: the harness returned -1 */
     /* From here on, the last run failed. */
     OUTCOME_CRASH,
@@ -260,6 +264,13 @@ struct evidence {
     uint32_t busy_count;
     uint32_t busy[BUSY_LIMIT]; /* counters that changed while a hang's stacks were taken */
     char objects[STACK_OBJECT_LIMIT][PATH_LIMIT];
+    /* The faults that did not end the run, failing or not: see runtime/reports.h. */
+    uint32_t report_count;
+    bool has_new_report;
+    struct raw_report {
+        char kind[64];
+        struct raw_stack stack;
+    } reports[REPORT_LIMIT];
 };
 
 struct logged_numbers {
@@ -279,9 +290,19 @@ struct hook_log {
     struct logged_bytes bytes[BYTES_LOG_LIMIT];
 };
 
+enum linked_part {
+    LINKED_RUNTIME = 1 << 0,
+    LINKED_ASAN = 1 << 1,
+    LINKED_UBSAN = 1 << 2,
+    LINKED_OTHER_SANITIZER = 1 << 3,
+    LINKED_LEAK_SUPPRESSIONS = 1 << 4,
+    LINKED_ANY_SANITIZER = LINKED_ASAN | LINKED_UBSAN | LINKED_OTHER_SANITIZER,
+};
+
 /* What the server says about the program when it is ready. */
 struct handshake {
     uint32_t style;
+    uint32_t linked; /* the fuzzer copies it here from the results */
     bool has_threads;
     bool has_leak_checker;
     bool has_custom_mutator;
@@ -290,6 +311,7 @@ struct handshake {
 
 struct results {
     uint64_t first_canary;
+    uint32_t linked; /* enum linked_part, from the moment that the runtime starts */
     uint32_t ready, started, done;
     uint32_t outcome;
     uint32_t runs; /* begun for this request */
@@ -298,7 +320,7 @@ struct results {
     uint64_t watched_hits;
     uint64_t plain_time;      /* COMMAND_RUN: how long the run takes without its tracer, or 0 */
     uint32_t incomplete_runs; /* of this request: those whose coverage is known only in part */
-    bool checking_leaks;
+    bool checking_leaks, leaked;
     bool swelled; /* the run that timed out was filling memory */
     bool unbalanced;
     bool targeted;          /* the last run passed the target filter */

@@ -12,6 +12,11 @@
 #define START_LIMIT (60 * SECOND)
 #define POLL_PERIOD (10 * MILLISECOND)
 
+enum {
+    /* See is_misplaced(). About one start in four is lost. */
+    MOST_STARTS = 12,
+};
+
 enum wait_end {
     WAIT_ANSWERED,
     WAIT_DIED,
@@ -43,6 +48,7 @@ struct executor *executor_create(struct target *target, struct executor_plan pla
     executor->requests = executor->request_memory.data;
     executor->results = executor->result_memory.data;
     executor->requests->setup.quiet = plan.role == ROLE_SEARCH;
+    executor->requests->setup.traces_leaks = plan.role == ROLE_LEAKS;
     return executor;
 }
 
@@ -64,6 +70,23 @@ void executor_stop(struct executor *executor)
     process_stop(&executor->process);
 }
 
+const struct run *executor_failed_start(const struct executor *executor)
+{
+    return run_failed(&executor->failed_start) ? &executor->failed_start : NULL;
+}
+
+/* Where addresses have 32 random bits, the program may be loaded where the sanitizers of GCC 13 and
+   before want their own memory. They then crash or loop, before the runtime has started. */
+static bool is_misplaced(const struct executor *executor, int wait_status)
+{
+    const char *said = buffer_text(&executor->process.output);
+
+    return !word_load(&executor->results->linked) && executor->target->trace == TRACE_PLUGIN &&
+           ((WIFSIGNALED(wait_status) && WTERMSIG(wait_status) == SIGSEGV) ||
+            strstr(said, "DEADLYSIGNAL\nAddressSanitizer:DEADLYSIGNAL") ||
+            strstr(said, "ThreadSanitizer: unexpected memory mapping"));
+}
+
 static enum wait_end await(struct executor *executor, const uint32_t *word, uint32_t wanted,
                            uint64_t give_up, int *status)
 {
@@ -79,7 +102,8 @@ static enum wait_end await(struct executor *executor, const uint32_t *word, uint
             return WAIT_ANSWERED;
         /* A talkative target must not spend its time limit waiting for room in the pipe. */
         period = clock_timespec(process_drain(&executor->process) ? 50 * MICROSECOND : POLL_PERIOD);
-        if (subreaper_target_ended(&executor->process.subreaper, status))
+        if (subreaper_target_ended(&executor->process.subreaper, status) ||
+            is_misplaced(executor, 0))
             return WAIT_DIED;
         if (options->keep_waiting && !options->keep_waiting(options->context))
             return WAIT_ABANDONED;
@@ -164,7 +188,7 @@ static bool is_kill(int wait_status)
     return number == SIGTERM || number == SIGKILL || number == SIGINT || number == SIGHUP;
 }
 
-/* Returns 1 if the program was killed, and that `is_forgiven`. */
+/* Returns 1 if the program was killed or misplaced, and that `is_forgiven`. */
 static int launch(struct executor *executor, bool is_forgiven, struct error *error)
 {
     struct results *results = executor->results;
@@ -179,6 +203,7 @@ static int launch(struct executor *executor, bool is_forgiven, struct error *err
                                                    : sizeof *results));
     results->first_canary = results->last_canary = CANARY;
     executor->requests->sequence = 0;
+    executor->failed_start = (struct run){0};
     if (setup_fill(&executor->requests->setup, executor->target, executor->plan.arming, error) <
             0 ||
         process_start(&executor->process, executor->target, &executor->requests->setup, fds,
@@ -190,8 +215,15 @@ static int launch(struct executor *executor, bool is_forgiven, struct error *err
     if (end == WAIT_ANSWERED)
         return 0;
     executor_stop(executor);
-    if (is_forgiven && end == WAIT_DIED && is_kill(status))
+    executor->target->options.fixes_addresses |= is_misplaced(executor, status);
+    if (is_forgiven && end == WAIT_DIED && (is_kill(status) || is_misplaced(executor, status)))
         return 1;
+    if (end == WAIT_DIED && adopt_modules(executor, error) >= 0)
+        executor->failed_start = (struct run){
+            .outcome = WIFSIGNALED(status) ? OUTCOME_CRASH : OUTCOME_EXIT,
+            .wait_status = status,
+            .output = buffer_bytes(&executor->process.output),
+        };
     return explain_failed_start(executor, end, status, error);
 }
 
@@ -204,6 +236,7 @@ static int read_handshake(struct executor *executor, struct error *error)
 
     target->handshake = (struct handshake){
         .style = MIN(handshake->style, STYLE_FORK),
+        .linked = word_load(&executor->results->linked),
         .has_leak_checker = flag_load(&handshake->has_leak_checker),
         .has_custom_mutator = flag_load(&handshake->has_custom_mutator),
     };
@@ -222,10 +255,10 @@ int executor_start(struct executor *executor, struct error *error)
     int again;
 
     do {
-        int status = launch(executor, true, error);
+        int status = 1;
 
-        if (status > 0)
-            status = launch(executor, false, error);
+        for (int starts = 1; status > 0; starts++)
+            status = launch(executor, starts < MOST_STARTS, error);
         if (status < 0 || (again = read_handshake(executor, error)) < 0)
             return -1;
     } while (again);
@@ -251,6 +284,7 @@ static void post(struct executor *executor, const struct request *request)
     requests->deadline = request->deadline;
     requests->time_limit =
         request->time_limit ? request->time_limit : target_time_limit(executor->target);
+    requests->setup_time = executor->target->setup_time;
     requests->extras = request->test.extras ? *request->test.extras : (struct extras){0};
     requests->fresh = request->fresh;
     requests->check_leaks = request->check_leaks;
@@ -259,7 +293,8 @@ static void post(struct executor *executor, const struct request *request)
         memmove(requests->input, request->test.input.data, requests->size);
     results->runs = results->smaller_size = results->size = 0;
     results->watched_hits = results->plain_time = results->incomplete_runs = 0;
-    results->checking_leaks = results->swelled = false;
+    results->checking_leaks = results->leaked = results->swelled = false;
+    results->evidence.has_new_report = false;
     results->evidence.stack_count = 0;
     results->evidence.kind[0] = '\0';
     word_publish(&requests->sequence, requests->sequence + 1);
@@ -279,6 +314,9 @@ static void read_answer(const struct executor *executor, struct run *run)
     run->unbalanced = outcome == OUTCOME_UNBALANCED ||
                       (requests->command == COMMAND_RUN && outcome == OUTCOME_DONE &&
                        flag_load(&results->unbalanced));
+    run->is_single = requests->command == COMMAND_RUN;
+    run->reported = word_load(&results->evidence.report_count) &&
+                    (run->is_single || outcome == OUTCOME_REPORTED || run_failed(run));
     run->swelled = flag_load(&results->swelled);
     run->targeted = flag_load(&results->targeted);
     run->watched_hits = MIN(results->watched_hits, (uint64_t)run->runs * LIST_LIMIT * UINT8_MAX);

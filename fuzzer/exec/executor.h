@@ -14,6 +14,7 @@ struct executor;
 enum role {
     ROLE_SEARCH, /* drops the target's output and its sanitizers' reports, for speed */
     ROLE_REPORT, /* keeps both, and can see leaks */
+    ROLE_LEAKS,  /* as that, but slower: a leak has its whole stack, and may be suppressed */
 };
 
 struct executor_plan {
@@ -38,6 +39,8 @@ struct run {
     bool is_void; /* it was abandoned, or the target overwrote the results: nothing can be read */
     bool stopped_early; /* it timed out under a shorter limit than the target's */
     bool swelled, unbalanced, targeted;
+    bool is_single; /* COMMAND_RUN, so its slots are still set */
+    bool reported;  /* it went on past some fault, as UBSan's, and its slots are still set */
     uint32_t runs, incomplete_runs;
     uint64_t watched_hits;
     uint64_t duration;
@@ -61,6 +64,8 @@ void executor_free(struct executor *executor);
 
 /* Starts it now, which also finds the program's libraries. */
 int executor_start(struct executor *executor, struct error *error);
+/* After a start that failed: how the program ended, as a run. NULL if it did not end by itself. */
+const struct run *executor_failed_start(const struct executor *executor);
 /* The next request starts it again, and so takes up any change to what the arming chooses. */
 void executor_stop(struct executor *executor);
 

@@ -98,6 +98,14 @@ void executor_evidence(const struct executor *executor, struct evidence *copy)
         copy->stacks[i] = raw->stacks[i];
         copy->stacks[i].depth = MIN(copy->stacks[i].depth, (uint32_t)FRAME_LIMIT);
     }
+    copy->report_count = count_up_to(&raw->report_count, REPORT_LIMIT);
+    for (uint32_t i = 0; i < copy->report_count; i++) {
+        struct raw_report *report = &copy->reports[i];
+
+        *report = raw->reports[i];
+        report->kind[sizeof report->kind - 1] = '\0';
+        report->stack.depth = MIN(report->stack.depth, (uint32_t)FRAME_LIMIT);
+    }
     for (uint32_t i = 0; i < copy->object_count; i++)
         snprintf(copy->objects[i], PATH_LIMIT, "%.*s", PATH_LIMIT - 1, raw->objects[i]);
 }

@@ -13,6 +13,7 @@ struct executor {
     struct results *results; /* the target can write anything here, at any time */
     struct process process;
     index_array startup_features;
+    struct run failed_start;
     bool complained;
 };
 

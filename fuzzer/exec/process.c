@@ -10,7 +10,8 @@
 #include "fuzzer/exec/environment.h"
 
 enum {
-    OUTPUT_KEPT = 1 << 16,
+    CHUNK_SIZE = 1 << 16,
+    OUTPUT_KEPT = 1 << 20, /* room for some hundreds of leaks */
     PIPE_SIZE = 1 << 20,
 };
 
@@ -53,7 +54,7 @@ static int launch_with(struct process *process, const struct target *target,
     if (target->trace != TRACE_PLUGIN)
         binary_tracer_command(target, &arguments);
     build_arguments(&arguments, target->options.argv, setup->input_path);
-    environment_build(&environment, setup->quiet);
+    environment_build(&environment, setup, &target->handshake);
     launch.path = target->trace == TRACE_PLUGIN ? target->path : arguments.items[0];
     launch.directory = target->options.directory;
     launch.fixes_addresses = target->options.fixes_addresses;
@@ -90,7 +91,7 @@ int process_start(struct process *process, const struct target *target, struct s
 
     if (status == 0) {
         fcntl(output[0], F_SETFL, O_NONBLOCK);
-        fcntl(output[0], F_SETPIPE_SZ, setup->quiet ? OUTPUT_KEPT : PIPE_SIZE);
+        fcntl(output[0], F_SETPIPE_SZ, setup->quiet ? CHUNK_SIZE : PIPE_SIZE);
         status = launch_with(process, target, setup, launch, error);
     }
     process->output_fd = output[0];
@@ -109,7 +110,7 @@ int process_start(struct process *process, const struct target *target, struct s
 bool process_drain(struct process *process)
 {
     struct buffer *output = &process->output;
-    uint8_t chunk[OUTPUT_KEPT];
+    uint8_t chunk[CHUNK_SIZE];
     size_t total = 0;
 
     /* The bound keeps a target that never stops writing from holding the fuzzer here. */
@@ -117,7 +118,7 @@ bool process_drain(struct process *process)
                       (got = read(process->output_fd, chunk, sizeof chunk)) > 0;
          total += (size_t)got) {
         buffer_append(output, chunk, (size_t)got);
-        if (output->size > OUTPUT_KEPT)
+        if (output->size > 2 * (size_t)OUTPUT_KEPT)
             buffer_assign(output,
                           (struct bytes){output->data + output->size - OUTPUT_KEPT, OUTPUT_KEPT});
     }

@@ -129,6 +129,7 @@ int target_add_module(struct target *target, const char *path, struct error *err
 
 bool target_checks_leaks(const struct target *target)
 {
-    return target->handshake.has_leak_checker && target->handshake.style == STYLE_HARNESS &&
+    /* An AFL loop is not expected to free what it allocates. */
+    return target->handshake.has_leak_checker && target->handshake.style != STYLE_LOOP &&
            !target->options.ignore_leaks;
 }

@@ -48,6 +48,7 @@ struct target {
     bool has_started;
     bool start_early;
     struct handshake handshake;
+    uint64_t setup_time; /* room for a harness that sets itself up in its first call */
 };
 
 /* Checks the program without running it. The strings of `options` must outlive the target. */
