@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "runtime/batch.h"
 #include "runtime/channel.h"
@@ -27,6 +28,12 @@ static enum run_style run_style(void)
     return &__gimlet_has_loop ? STYLE_LOOP : STYLE_FORK;
 }
 
+/* Whether the server starts only after main() has been called. */
+static bool is_deferred(void)
+{
+    return &__gimlet_has_harness || &__gimlet_has_loop || &__gimlet_has_init;
+}
+
 static void serve_once(void)
 {
     int saved_errno = errno;
@@ -34,7 +41,7 @@ static void serve_once(void)
     if (serving)
         return;
     serving = true;
-    server_run(run_style());
+    server_run(run_style(), &__gimlet_wraps_main && !is_deferred());
     errno = saved_errno;
 }
 
@@ -90,8 +97,28 @@ bool __gimlet_start(void)
 /* The runtime is linked last, so the program's own constructors have run by now. */
 __attribute__((constructor)) static void start_unless_deferred(void)
 {
-    if (!&__gimlet_has_harness && !&__gimlet_has_loop && !&__gimlet_has_init)
+    if (!is_deferred())
         __gimlet_start();
+}
+
+struct main_arguments __gimlet_arguments(int argc, char **argv)
+{
+    /* Not on the heap, where they would be the program's leak. */
+    static char text[ARGUMENTS_LIMIT], *words[2 * ARGUMENTS_LIMIT];
+    const struct extras *extras = serving && !is_deferred() ? &channel.requests->extras : NULL;
+    int count = 0;
+
+    if (!extras || !extras->arguments_size)
+        return (struct main_arguments){argc, argv};
+    if (argc >= ARGUMENTS_LIMIT)
+        channel_give_up("its command line has too many arguments for options to be added");
+    memcpy(text, extras->arguments, extras->arguments_size);
+    words[count++] = *argv;
+    for (char *word = text; word < text + extras->arguments_size; word += strlen(word) + 1)
+        words[count++] = word;
+    /* With the NULL that ends them. */
+    memcpy(words + count, argv + 1, (size_t)argc * sizeof *words);
+    return (struct main_arguments){count + argc - 1, words};
 }
 
 const uint8_t *__gimlet_next(size_t *size, bool reject_last)

@@ -33,10 +33,19 @@ EXPORTED _Noreturn void __gimlet_retire(void);
 /* Puts the current input in the input file, and rewinds standard input. */
 EXPORTED void __gimlet_write_input(void);
 
+struct main_arguments {
+    int count;
+    char **words;
+};
+
+/* The program's arguments, with the test case's put first. */
+EXPORTED struct main_arguments __gimlet_arguments(int argc, char **argv);
+
 /* Each is defined by the member for that way of running. */
 EXPORTED extern const bool __gimlet_has_harness __attribute__((weak));
 EXPORTED extern const bool __gimlet_has_loop __attribute__((weak));
 EXPORTED extern const bool __gimlet_has_init __attribute__((weak));
+EXPORTED extern const bool __gimlet_wraps_main __attribute__((weak));
 
 /* What AFL's macros expand to. */
 EXPORTED void __gimlet_afl_init(void);

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -13,6 +14,8 @@
 #include "runtime/leaks.h"
 #include "runtime/warm_up.h"
 #include "runtime/watchdog.h"
+
+static volatile pid_t runner;
 
 static bool has_threads(void)
 {
@@ -31,10 +34,11 @@ static void silence(void)
     close(nowhere);
 }
 
-static void shake_hands(enum run_style style)
+static void shake_hands(enum run_style style, bool takes_arguments)
 {
     channel.results->handshake = (struct handshake){
         .style = style,
+        .takes_arguments = takes_arguments,
         .has_threads = has_threads(),
         .has_leak_checker = leaks_can_check(),
         .has_custom_mutator = batch_has_custom_mutator(),
@@ -81,6 +85,15 @@ static void serve_forks(void)
     }
 }
 
+/* The server only ever waits, so no lock of the program's is held. */
+static void quit(int number)
+{
+    (void)number;
+    if (runner > 0)
+        kill(-runner, SIGKILL);
+    exit(0); /* NOLINT(bugprone-signal-handler) */
+}
+
 static void serve_runners(void)
 {
     const struct requests *requests = channel.requests;
@@ -91,17 +104,20 @@ static void serve_runners(void)
             word_wait(&requests->sequence, answered, NULL);
 
         uint32_t first = requests->sequence;
-        pid_t runner = spawn();
 
+        runner = spawn();
         /* Both sides set the group, since either may come first. */
         setpgid(runner, 0);
-        if (runner == 0)
+        if (runner == 0) {
+            signal(QUIT_SIGNAL, SIG_DFL);
             return;
+        }
 
         enum outcome outcome = watchdog_wait(runner);
         uint32_t current = word_load(&requests->sequence);
 
         kill(-runner, SIGKILL);
+        runner = 0;
         if (word_load(&results->done) == current) {
             answered = current;
         } else if (results->started == current || current == first) {
@@ -112,7 +128,7 @@ static void serve_runners(void)
     }
 }
 
-void server_run(enum run_style style)
+void server_run(enum run_style style, bool takes_arguments)
 {
     /* What is buffered now would be written again by every child. */
     fflush(NULL);
@@ -123,7 +139,9 @@ void server_run(enum run_style style)
     if (style == STYLE_FORK)
         warm_up();
     watchdog_start();
-    shake_hands(style);
+    if (style != STYLE_FORK)
+        signal(QUIT_SIGNAL, quit);
+    shake_hands(style, takes_arguments);
     if (style == STYLE_FORK)
         serve_forks();
     else

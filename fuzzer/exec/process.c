@@ -7,7 +7,10 @@
 
 #include "common/base/file.h"
 #include "fuzzer/exec/binary.h"
+#include "fuzzer/exec/command_line.h"
 #include "fuzzer/exec/environment.h"
+
+#define INPUT_STEM "input"
 
 enum {
     CHUNK_SIZE = 1 << 16,
@@ -31,29 +34,16 @@ static char *make_scratch(struct error *error)
     return NULL;
 }
 
-static void build_arguments(string_array *arguments, char *const *argv, const char *input_path)
-{
-    array_push(arguments, string_copy(*argv));
-    while (*++argv) {
-        struct buffer argument = {0};
-        const char *rest = *argv;
-
-        for (const char *mark; (mark = strstr(rest, "@@")); rest = mark + 2)
-            buffer_printf(&argument, "%.*s%s", (int)(mark - rest), rest, input_path);
-        buffer_append_text(&argument, rest);
-        array_push(arguments, (char *)argument.data);
-    }
-    array_push(arguments, NULL);
-}
-
 static int launch_with(struct process *process, const struct target *target,
                        const struct setup *setup, struct launch launch, struct error *error)
 {
     string_array arguments = {0}, environment = {0};
+    char *stem = path_join(launch.scratch, INPUT_STEM);
 
     if (target->trace != TRACE_PLUGIN)
         binary_tracer_command(target, &arguments);
-    build_arguments(&arguments, target->options.argv, setup->input_path);
+    command_line_expand(target->options.argv, stem, &arguments);
+    free(stem);
     environment_build(&environment, setup, &target->handshake);
     launch.path = target->trace == TRACE_PLUGIN ? target->path : arguments.items[0];
     launch.directory = target->options.directory;
@@ -71,11 +61,13 @@ static int launch_with(struct process *process, const struct target *target,
 int process_start(struct process *process, const struct target *target, struct setup *setup,
                   const int channel_fds[PASSED_FDS], struct error *error)
 {
+    struct bytes suffix = command_line_suffix(target->options.argv);
     char *scratch = make_scratch(error);
 
     if (!scratch)
         return -1;
-    snprintf(setup->input_path, sizeof setup->input_path, "%s/input", scratch);
+    snprintf(setup->input_path, sizeof setup->input_path, "%s/" INPUT_STEM "%.*s", scratch,
+             (int)suffix.size, suffix.size ? (const char *)suffix.data : "");
 
     int input = open(setup->input_path, O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
     int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);

@@ -15,12 +15,14 @@
 #include <unistd.h>
 
 #include "common/base/file.h"
+#include "common/formats/protocol.h"
 
 /* All but the last three functions run in forked children, which can only end by _exit(). */
 
 enum {
     LIFELINE_FD = FIRST_PASSED_FD + PASSED_FDS,
     PATROL_MILLISECONDS = 100,
+    QUIT_MILLISECONDS = 1000,
 };
 
 static void close_between(int first, int last)
@@ -119,6 +121,19 @@ static pid_t patrol(pid_t target)
     return target;
 }
 
+/* Leaves it unreaped, so that its id still names its group. */
+static void ask_to_quit(pid_t target)
+{
+    siginfo_t end = {0};
+
+    kill(target, QUIT_SIGNAL);
+    for (int waited = 0; waited < QUIT_MILLISECONDS; waited++) {
+        if (waitid(P_PID, (id_t)target, &end, WEXITED | WNOHANG | WNOWAIT) < 0 || end.si_pid)
+            return;
+        poll(NULL, 0, 1);
+    }
+}
+
 static _Noreturn void become_subreaper(const struct launch *launch, int lifeline)
 {
     /* In a session of its own, it is out of reach of Ctrl-C and of a signal to the fuzzer's group.
@@ -135,6 +150,7 @@ static _Noreturn void become_subreaper(const struct launch *launch, int lifeline
     if (target == 0)
         become_target(launch);
     if (target > 0 && patrol(target)) {
+        ask_to_quit(target);
         kill(-target, SIGKILL);
         kill(target, SIGKILL);
     }

@@ -6,6 +6,7 @@
 #include "common/base/file.h"
 #include "common/base/text.h"
 #include "fuzzer/exec/binary.h"
+#include "fuzzer/exec/command_line.h"
 #include "fuzzer/exec/environment.h"
 #include "graph/elf_file.h"
 
@@ -95,13 +96,13 @@ struct target *target_open(const struct target_options *options, struct error *e
     struct target *target = memory_zeroed(1, sizeof *target);
 
     target->options = *options;
-    for (char *const *argument = options->argv + 1; *argument; argument++)
-        target->input_in_file |= strstr(*argument, "@@") != NULL;
-    if (find_program(target, error) < 0) {
+    target->input_in_file = command_line_names_input(options->argv);
+    if (command_line_add_suffix(options->argv, options->suffix, &target->argv, error) < 0 ||
+        find_program(target, error) < 0) {
         target_close(target);
         return NULL;
     }
-
+    target->options.argv = target->argv.items;
     environment_explain(&options->notices);
     if (environment_declines_leaks()) {
         notice(&options->notices, "leaks will not be reported, as detect_leaks=0 asks");
@@ -117,6 +118,7 @@ void target_close(struct target *target)
 
     program_free(&target->program);
     table_free(&target->files_considered);
+    string_array_free(&target->argv);
     free(target->path);
     free(target);
 }

@@ -19,13 +19,16 @@ enum trace_method {
 };
 
 struct target_options {
-    char *const *argv; /* ends in NULL; "@@" stands for the input's path */
+    char *const *argv;  /* ends in NULL; "@@" stands for the input's path */
+    const char *suffix; /* the ending of the input file's name, or NULL */
     /* Where to run it, or NULL for here. With one, argv[0] must be absolute. */
     const char *directory;
     uint64_t timeout_ms;
     uint64_t memory_mb; /* 0 for no limit */
     bool ignore_leaks;
     bool fixes_addresses; /* switch address randomisation off, where the system allows that */
+    bool never_reuses;    /* fork for each input, even where one process could run many */
+    bool forks_early;     /* fork before main(), not at the first read of the input */
     enum trace_method trace;
     string_array
         modules; /* without the plugin: patterns for the files to cover, or none for most */
@@ -37,6 +40,7 @@ struct target_options {
 
 struct target {
     struct target_options options;
+    string_array argv; /* what options.argv points to: the suffix is written after each "@@" */
     char *path;
     bool input_in_file;
     enum trace_method trace;       /* never TRACE_AUTO */
@@ -47,6 +51,7 @@ struct target {
     /* Learnt when it first starts. */
     bool has_started;
     bool start_early;
+    bool has_refused_reuse;
     struct handshake handshake;
     uint64_t setup_time; /* room for a harness that sets itself up in its first call */
 };
