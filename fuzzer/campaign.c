@@ -166,7 +166,7 @@ static int check_switches(const struct campaign_options *options, struct error *
     append_switches(&names, stage_table);
     append_switches(&names, feedback_table);
     append_switches(&names, oracle_table);
-    buffer_append_text(&names, "keeping,minimizing,pinning");
+    buffer_append_text(&names, "keeping,minimizing,pinning,reuse,late-fork");
     array_each(list, &options->without)
         for (const char *name = *list; name && status == 0;
              name = strchr(name, ',') ? strchr(name, ',') + 1 : NULL)
@@ -184,6 +184,8 @@ static int open_target(struct campaign *campaign, struct error *error)
 
     options.keep_waiting = keep_waiting;
     options.context = campaign;
+    options.never_reuses |= !search_uses(&campaign->search, "reuse");
+    options.forks_early |= !search_uses(&campaign->search, "late-fork");
     /* Pointers are operands of comparisons too, and so steer the search. */
     options.fixes_addresses |= search_counts_runs(&campaign->search);
     if (change && options.trace == TRACE_AUTO)

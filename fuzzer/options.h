@@ -51,7 +51,9 @@ struct campaign_options {
     const char *folder;
     const char *corpus_folder; /* NULL for the one in `folder` */
     string_array seed_folders, dictionaries;
-    const struct change *change; /* NULL for no aim */
+    /* What may go first on the program's command line, each as --option takes it. */
+    string_array allowed_options;
+    const struct change *change;       /* NULL for no aim */
     const struct target_options *base; /* the program before the change, or NULL */
     unsigned checks;
     enum aim_method aim_method;

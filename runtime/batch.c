@@ -151,6 +151,14 @@ uint32_t batch_begin_run(void)
     return batch.size;
 }
 
+void batch_repeat_run(void)
+{
+    feedback_clear();
+    hooks_begin_run();
+    evidence_clear();
+    truncation_begin_run();
+}
+
 static void offer_if_smaller(void)
 {
     struct results *results = channel.results;

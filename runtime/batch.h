@@ -13,6 +13,8 @@ bool batch_has_custom_mutator(void);
 
 /* Waits for a request if none is open. Leaves the input in the results, and returns its size. */
 uint32_t batch_begin_run(void);
+/* Forgets what the current run has shown, so that its input can run again. */
+void batch_repeat_run(void);
 /* Does nothing if no run has begun. */
 void batch_end_run(bool rejected);
 /* Closes the open request, if there is one. */

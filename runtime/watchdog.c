@@ -168,6 +168,12 @@ static void sample_stacks(pid_t child)
     }
 }
 
+void watchdog_stop(pid_t child)
+{
+    sample_stacks(child);
+    kill(child, SIGKILL);
+}
+
 enum outcome watchdog_wait(pid_t child)
 {
     enum outcome breach = OUTCOME_DONE;
@@ -177,8 +183,7 @@ enum outcome watchdog_wait(pid_t child)
     while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
         if (breach != OUTCOME_DONE || (breach = watchdog_inspect(child, &watch)) == OUTCOME_DONE)
             continue;
-        sample_stacks(child);
-        kill(child, SIGKILL);
+        watchdog_stop(child);
     }
     channel.results->wait_status = status;
     if (breach != OUTCOME_DONE)

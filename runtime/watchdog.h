@@ -18,6 +18,8 @@ void watchdog_start(void);
 void watchdog_leave_child(void);
 /* At each tick, from a zeroed watch. Returns OUTCOME_DONE while the run keeps to its limits. */
 enum outcome watchdog_inspect(pid_t child, struct watch *watch);
+/* Notes where a child that broke a limit is, and kills it. */
+void watchdog_stop(pid_t child);
 /* Reaps the child. Returns OUTCOME_EXIT, OUTCOME_CRASH, OUTCOME_TIMEOUT or OUTCOME_MEMORY. */
 enum outcome watchdog_wait(pid_t child);
 

@@ -16,6 +16,8 @@ void target_flags_init(struct target_flags *flags)
          .number = &options->memory_mb, .most = 1 << 30},
         {"--ignore-leaks", NULL, "do not look for leaks under ASan",
          .is_set = &options->ignore_leaks},
+        {"--suffix", "TEXT", "the ending of the input file's name; @@.png means the same",
+         .text = &options->suffix},
         {"--trace", "auto|plugin|pt|traps", "where coverage comes from (default auto)",
          .choice = &flags->trace},
         {"--module", "NAME", "without the plugin, cover only this file; may be repeated",
@@ -54,6 +56,8 @@ void fuzz_flags_init(struct fuzz_flags *flags)
         {"-j", "N", "workers (default 1)", .number = &options->jobs, .least = 1, .most = 1024},
         {"--dict", "FILE", "a libFuzzer or AFL dictionary; may be repeated",
          .texts = &options->dictionaries},
+        {"--option", "TEXT", "arguments that may go first on the command line; %d is a number",
+         .texts = &options->allowed_options},
         {"--max-len", "BYTES", "longest input (default 16384, or the longest seed up to 1 MB)",
          .number = &options->max_size, .least = 1, .most = INPUT_LIMIT},
         {"--patch", "CHANGE", "aim at a commit, a range or a diff file", .text = &flags->patch},
@@ -88,6 +92,7 @@ void fuzz_flags_free(struct fuzz_flags *flags)
 {
     array_free(&flags->options.seed_folders);
     array_free(&flags->options.dictionaries);
+    array_free(&flags->options.allowed_options);
     array_free(&flags->options.without);
     array_free(&flags->target.options.modules);
 }

@@ -122,6 +122,7 @@ static void add_for_linking(string_array *line, const struct request *request)
         add_program_path(line);
     }
     add(line, "-u__gimlet_register");
+    add(line, "-Wl,--wrap=__libc_start_main");
     add(line, "-Wl,--export-dynamic-symbol=__gimlet_register");
     add_archive(line, "lib/gimlet/libgimlet-rt.a");
 }

@@ -11,8 +11,8 @@
  * raises `sequence`. A runner forked from the server carries it out: it mutates, runs and checks
  * coverage until the batch ends or a run shows something new. Then it sets `outcome`, and `done` to
  * the request's sequence. If it dies, hangs or grows too large, the server answers in its place.
- * For a program with a main() of its own, the server does the batch itself and forks for each
- * input.
+ * For a program with a main() of its own, the server does the batch itself. It gives each input to
+ * a process that is put back as it was after each run, or else to a new fork.
  *
  * Both sides sleep on those words with futexes, so a target may close every descriptor. A target
  * may also overwrite any part of the results, so the fuzzer checks all that it reads there, and
@@ -22,6 +22,7 @@
 #define GIMLET_COMMON_FORMATS_PROTOCOL_H
 
 #include <linux/futex.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/syscall.h>
@@ -32,6 +33,8 @@
 #include "common/formats/probe_protocol.h"
 
 #define CHANNEL_VARIABLE "GIMLET_CHANNEL"
+/* Asks a server to exit, so that the program can tidy up after its start-up. */
+#define QUIT_SIGNAL SIGPWR
 #define POOL_BYTES (UINT32_C(1) << 31)
 #define CANARY UINT64_C(0x74656c6d69672121)
 
@@ -189,6 +192,8 @@ struct setup {
     bool traces_leaks;     /* take the whole stack of each allocation, which is slow */
     bool start_early;      /* fork before constructors, since the program starts threads */
     bool input_in_file;    /* an argument names `input_path` */
+    bool reuses;           /* STYLE_FORK: one process may run many inputs; see runtime/reuse.h */
+    bool forks_late;       /* where it does not, fork at the first read of the input */
     uint64_t memory_limit; /* resident bytes, or 0 */
     char input_path[PATH_LIMIT];
     uint32_t module_count;
@@ -306,7 +311,8 @@ struct handshake {
     bool has_threads;
     bool has_leak_checker;
     bool has_custom_mutator;
-    char problem[256]; /* why it cannot serve, if it cannot */
+    bool takes_arguments; /* main() gets those of the extras */
+    char problem[256];    /* why it cannot serve, if it cannot */
 };
 
 struct results {
@@ -323,9 +329,11 @@ struct results {
     bool checking_leaks, leaked;
     bool swelled; /* the run that timed out was filling memory */
     bool unbalanced;
-    bool targeted;          /* the last run passed the target filter */
-    uint32_t error_slot;    /* of the last run's first ARM_ERROR site, or NONE */
-    uint32_t unknown_count; /* modules that are not in the setup */
+    bool targeted;                /* the last run passed the target filter */
+    uint32_t error_slot;          /* of the last run's first ARM_ERROR site, or NONE */
+    uint32_t unknown_count;       /* modules that are not in the setup */
+    char why_not_reused[128];     /* empty unless the server has gone back to forking */
+    char work_folder[PATH_LIMIT]; /* STYLE_FORK: where the last run was; emptied before the next */
     struct handshake handshake;
     struct evidence evidence;
     char unknown[MODULE_LIMIT][PATH_LIMIT];

@@ -158,7 +158,9 @@ static int explain_failed_start(struct executor *executor, enum wait_end end, in
                      WEXITSTATUS(status));
     return error_set(
         error, "%s\nCheck that it runs by hand%s.%s%.*s", error->message,
-        executor->target->trace == TRACE_PLUGIN ? ", and was built with gimlet-cc" : "",
+        executor->target->has_started ? ", and that several copies can run at once, as Gimlet needs"
+        : executor->target->trace == TRACE_PLUGIN ? ", and was built with gimlet-cc"
+                                                  : "",
         shown ? " It said:\n" : "", (int)shown, (const char *)said.data + said.size - shown);
 }
 
@@ -239,6 +241,7 @@ static int read_handshake(struct executor *executor, struct error *error)
         .linked = word_load(&executor->results->linked),
         .has_leak_checker = flag_load(&handshake->has_leak_checker),
         .has_custom_mutator = flag_load(&handshake->has_custom_mutator),
+        .takes_arguments = flag_load(&handshake->takes_arguments),
     };
     if (adopted || target->start_early || !flag_load(&handshake->has_threads))
         return adopted;
@@ -380,6 +383,18 @@ static int exchange(struct executor *executor, const struct request *request, st
     return stated_problem(executor, error);
 }
 
+static void note_refusal_to_reuse(struct executor *executor)
+{
+    const struct results *results = executor->results;
+    struct target *target = executor->target;
+
+    if (target->has_refused_reuse || !*results->why_not_reused)
+        return;
+    target->has_refused_reuse = true;
+    notice(&target->options.notices, "%s gets a new process for each input, which is slower: %.*s",
+           target->options.argv[0], (int)sizeof results->why_not_reused, results->why_not_reused);
+}
+
 static int carry_out(struct executor *executor, const struct request *request, struct run *run,
                      struct error *error)
 {
@@ -393,6 +408,8 @@ static int carry_out(struct executor *executor, const struct request *request, s
         if ((!current && executor_start(executor, error) < 0) ||
             exchange(executor, request, run, error) < 0)
             return -1;
+        if (!run->is_void)
+            note_refusal_to_reuse(executor);
         again = run->is_void ? 0 : adopt_modules(executor, error);
     } while (again > 0);
     return again;

@@ -129,6 +129,10 @@ int setup_fill(struct setup *setup, const struct target *target, struct arming a
     setup->version = PROTOCOL_VERSION;
     setup->start_early = target->start_early;
     setup->input_in_file = target->input_in_file;
+    setup->reuses = setup->quiet && !target->options.never_reuses && !target->has_refused_reuse;
+    /* A late fork would lose what hooks log before it. */
+    setup->forks_late =
+        setup->quiet && !target->options.forks_early && arming.choose != choose_hooks;
     setup->memory_limit = target->options.memory_mb << 20;
     setup->module_count = setup->span_count = 0;
     array_each(module, &program->modules) {

@@ -72,7 +72,7 @@ static int save_program(const struct recorder *recorder, const struct target *ta
     char *program = path_absolute(target->path), *folder = path_absolute(".");
     json_t *arguments = json_array(), *modules = json_array();
 
-    for (char *const *argument = options->target.argv + 1; *argument; argument++)
+    for (char *const *argument = target->options.argv + 1; *argument; argument++)
         json_array_append_new(arguments, json_text(*argument));
     array_each(pattern, &options->target.modules)
         json_array_append_new(modules, json_text(*pattern));
