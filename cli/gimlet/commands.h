@@ -6,6 +6,7 @@
 int command_ci(char **argv);
 int command_doctor(char **argv);
 int command_fuzz(char **argv);
+int command_harness(char **argv);
 int command_cluster(char **argv);
 int command_patch(char **argv);
 int command_report(char **argv);

@@ -15,6 +15,7 @@ static const struct command {
 } commands[] = {
     {"ci", command_ci, "say whether a change brought a bug, and what of it did not run"},
     {"fuzz", command_fuzz, "fuzz a program, aimed at a change if you name one"},
+    {"harness", command_harness, "draft a harness from a library's headers"},
     {"patch", command_patch, "list the functions and blocks that a change touches"},
     {"report", command_report, "show exact coverage, and what blocks the fuzzer"},
     {"cluster", command_cluster, "fuzz on a Slurm cluster"},
