@@ -169,11 +169,12 @@ static void inspect(struct run_state *run)
     const struct supervision *plan = run->plan;
     uint64_t now = clock_now();
 
+    if (plan->capture)
+        capture_drain(plan->capture);
     if (now < run->next_inspection)
         return;
     run->next_inspection = now + INSPECTION_PERIOD;
-    if (plan->capture)
-        capture_drain(plan->capture);
+
     if (run->breach != OUTCOME_DONE) {
         if (now >= run->end_of_sampling)
             kill(run->first, SIGKILL);

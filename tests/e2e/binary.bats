@@ -191,7 +191,8 @@ put_byte() {
     'narrow:32-bit' 'foreign:another processor' 'libcheck.so:is a library'; do
     run -2 hunt -- "./${case%%:*}"
     says "${case#*:}"
-    [ "${#lines[@]}" = 2 ] && [ ! -e out ]
+    same "${#lines[@]}" 2
+    [ ! -e out ]
   done
 }
 

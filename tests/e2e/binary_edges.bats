@@ -63,11 +63,12 @@ agrees() {
   says ' 0 wrong'
 }
 
-@test "PT counts equal stepped counts, through a ring that wraps, with and without filters" {
+@test "PT counts equal stepped counts, through a ring that wraps, whichever linker laid the program out" {
   fake_pt
   maze -O2
   agrees pt "$WALK"
-  FAKE_PT=unfiltered agrees pt 'abcbf!'
+  maze -O2 -fuse-ld=lld
+  agrees pt 'abcbf!'
 }
 
 @test "a campaign chooses PT where it works, and fuzzes with it" {
@@ -103,7 +104,7 @@ agrees() {
   maze -O2
   seed walk 'babcdzzy'
   for fault in overflowing stalled garbled; do
-    FAKE_PT="unfiltered $fault" run against-steps pt seeds/walk ./program @@
+    FAKE_PT=$fault run against-steps pt seeds/walk ./program @@
     same "$(grep -c ', 0 invented, 1 incomplete' <<<"$output")" 3
   done
   FAKE_PT=overflowing run -0 gimlet fuzz -i seeds -o out --runs 0 --timeout 60000 -- ./program @@
@@ -118,6 +119,8 @@ agrees() {
   says 'coverage comes from traps; no Intel PT: its self-test recorded nothing'
   FAKE_PT=mute run -2 gimlet fuzz -o other --trace pt -- ./program
   says 'cannot use Intel PT: its self-test recorded nothing'
+  FAKE_PT=mute-later run -2 gimlet fuzz -o later --runs 0 --timeout 60000 -- ./program
+  says 'Intel PT recorded nothing of a run'
 }
 
 @test "--trace pt without PT is exit 2, with the reason" {

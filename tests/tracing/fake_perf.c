@@ -38,8 +38,7 @@ bool perf_describe(const char *name, struct buffer *text)
     buffer_clear(text);
     if (strcmp(name, "type") == 0)
         buffer_printf(text, "%d\n", TYPE);
-    else if (strcmp(name, "nr_addr_filters") == 0)
-        buffer_printf(text, "%u\n", fake_perf.filter_limit);
+
     else if (strcmp(name, "format/noretcomp") == 0)
         buffer_printf(text, "config:%d\n", NORETCOMP_BIT);
     else if (strcmp(name, "format/pt") == 0 && !fake_perf.is_old)
@@ -64,7 +63,8 @@ int perf_open(const struct perf_event_attr *attributes, pid_t thread)
     demand(attributes->disabled && !attributes->inherit, "start disabled, for one thread");
     fake_perf.thread = thread;
     fake_perf.written = 0;
-    fake_perf.filter[0] = '\0';
+    fake_perf.has_reader = false;
+    fake_perf.watermark = attributes->aux_watermark;
     return EVENT;
 }
 
@@ -148,6 +148,8 @@ void fake_perf_write(struct bytes packets)
     for (size_t i = 0; i < packets.size && fake_perf.is_enabled; i++) {
         if (fake_perf.written - header->aux_tail < header->aux_size) {
             fake_perf.ring[fake_perf.written++ % header->aux_size] = packets.data[i];
+            if (fake_perf.written % fake_perf.watermark == 0)
+                fake_perf_publish(0);
             continue;
         }
         fake_perf_publish(PERF_AUX_FLAG_TRUNCATED);
@@ -155,24 +157,18 @@ void fake_perf_write(struct bytes packets)
     }
 }
 
-static bool set_filter(const char *filter)
+bool perf_signal_wakeups(int event)
 {
-    unsigned count = 1;
-
-    for (const char *at = filter; *at; at++)
-        count += *at == ',';
-    if (count > fake_perf.filter_limit || fake_perf.refuses_filters)
-        return refuse(EOPNOTSUPP);
-    snprintf(fake_perf.filter, sizeof fake_perf.filter, "%s", filter);
-    return true;
+    return fake_perf.has_reader = event == EVENT;
 }
 
-bool perf_control(int event, unsigned long request, const char *argument)
+bool perf_control(int event, unsigned long request)
 {
     demand(event == EVENT && fake_perf.thread, "control an open event");
-    if (request == PERF_EVENT_IOC_SET_FILTER)
-        return set_filter(argument);
     demand(fake_perf.ring != NULL, "map both rings first");
+    demand(fake_perf.has_reader && fake_perf.watermark &&
+               fake_perf.watermark <= fake_perf.header->aux_size / 4,
+           "be woken while there is time to drain the ring");
     if (request == PERF_EVENT_IOC_DISABLE && fake_perf.is_enabled)
         fake_perf_publish(0);
     fake_perf.is_enabled = request == PERF_EVENT_IOC_ENABLE;

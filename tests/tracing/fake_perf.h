@@ -12,13 +12,13 @@ struct fake_perf {
     bool lacks_pt;
     bool is_old; /* it has no `pt` and `branch` options */
     int refusal; /* an errno for perf_open(), or 0 */
-    unsigned filter_limit;
-    bool refuses_filters;
+
     size_t lock_limit; /* on the trace's ring, in bytes; 0 for none */
     /* The event: */
     pid_t thread; /* 0 if none is open */
     bool is_enabled;
-    char filter[4096];
+    bool has_reader; /* its wake-ups reach the tracer */
+    uint32_t watermark;
     unsigned mappings;
     struct perf_event_mmap_page *header;
     uint8_t *ring;
@@ -27,7 +27,8 @@ struct fake_perf {
 
 extern struct fake_perf fake_perf;
 
-/* As the processor does. When the ring is full, the trace is truncated and the event disabled. */
+/* As the processor does. The trace is published only at each watermark. When the ring is full,
+   the trace is truncated and the event disabled. */
 void fake_perf_write(struct bytes packets);
 /* As the kernel does at an interrupt: moves the head, and adds a record with those flags. */
 void fake_perf_publish(uint64_t flags);

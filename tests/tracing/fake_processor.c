@@ -3,7 +3,7 @@
  * objects and the fake kernel, in place of ptrace() and waitpid(). A thread that has an event is
  * single-stepped when the tracer lets it go, and its packets go into the event's ring.
  *
- * FAKE_PT holds any of these words: "unfiltered", "overflowing", "mute", "garbled", and "stalled",
+ * FAKE_PT holds any of these words: "overflowing", "mute", "mute-later", "garbled", and "stalled",
  * which lets the ring fill up.
  */
 #include <errno.h>
@@ -12,7 +12,6 @@
 
 #include "tests/tracing/fake_perf.h"
 #include "tests/tracing/pt_writer.h"
-#include "tracer/process/mappings.h"
 
 enum {
     /* It is small, so that it wraps. */
@@ -47,33 +46,14 @@ static bool has_fault(const char *word)
 __attribute__((constructor)) static void set_up_machine(int argc, char **argv)
 {
     processor.is_self_test = argc == 2 && strcmp(argv[1], "test-pt") == 0;
-    fake_perf.filter_limit = has_quirk("unfiltered") ? 0 : 2;
+
     fake_perf.lock_limit = processor.is_self_test ? 0 : RING_SIZE;
-}
-
-/* Each is "filter OFFSET/SIZE@PATH". */
-static void apply_filters(extent_array *traced)
-{
-    mapping_array code = {0};
-
-    mappings_read(fake_perf.thread, &code);
-    for (char *at = fake_perf.filter; (at = strstr(at, "filter "));) {
-        uint64_t offset = strtoull(at + strlen("filter "), &at, 16),
-                 size = strtoull(at + 1, &at, 16);
-        size_t length = strcspn(++at, ",");
-
-        array_each(mapping, &code)
-            if (strlen(mapping->path) == length && memcmp(mapping->path, at, length) == 0 &&
-                offset - mapping->offset < mapping->extent.size)
-                array_push(traced, {mapping->extent.address + offset - mapping->offset, size});
-    }
-    mappings_free(&code);
 }
 
 static void begin_trace(void)
 {
     tracee_forget(&processor.subject);
-    array_free(&processor.writer.habits.filter);
+
     pt_writer_free(&processor.writer);
     processor.subject.pid = fake_perf.thread;
     processor.writer =
@@ -83,7 +63,6 @@ static void begin_trace(void)
                                .overflow_period = has_fault("overflowing") ? 3000 : 0,
                                .defers_tips = true,
                            }};
-    apply_filters(&processor.writer.habits.filter);
 }
 
 long __wrap_ptrace(enum __ptrace_request request, pid_t pid, void *address, void *data)
@@ -103,14 +82,13 @@ static void deliver_packets(void)
 
     if (has_fault("garbled") && packets->size > 64)
         memset(packets->data + 40, 0xad, 16);
-    if (!has_quirk("mute"))
+    if (has_quirk("mute-later") ? processor.is_self_test : !has_quirk("mute"))
         fake_perf_write(buffer_bytes(packets));
-    if (fake_perf.is_enabled)
-        fake_perf_publish(0);
+
     buffer_clear(packets);
 }
 
-/* Returns as if a timer had interrupted the wait whenever the ring is a quarter full. */
+/* Returns as if a wake-up had interrupted the wait whenever the ring is a quarter full. */
 pid_t __wrap_waitpid(pid_t pid, int *status, int options)
 {
     size_t slice = has_fault("stalled") ? SIZE_MAX : RING_SIZE / 4;

@@ -2,11 +2,12 @@
 
 #include <cpuid.h>
 #include <errno.h>
-#include <inttypes.h>
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/base/text.h"
+#include "common/formats/protocol.h"
 
 enum {
     /* Both are powers of two, as the kernel requires. */
@@ -52,11 +53,10 @@ static bool processor_has_pt(void)
 
 int capture_init(struct capture *capture, struct error *error)
 {
-    long type = read_number("type", ""), filters = read_number("nr_addr_filters", "");
+    long type = read_number("type", "");
     uint64_t plain_returns = option_bit("format/noretcomp"), pt = option_bit("format/pt");
 
-    *capture = (struct capture){.filter_limit = (uint32_t)MAX(filters, 0),
-                                .trace_ring_size = LARGEST_TRACE_RING};
+    *capture = (struct capture){.trace_ring_size = LARGEST_TRACE_RING};
     if (type < 0)
         return error_set(error, "%s",
                          processor_has_pt() ? "the kernel has no intel_pt event source"
@@ -91,27 +91,8 @@ void capture_free(struct capture *capture)
 {
     if (capture->header)
         close_event(capture);
-    buffer_free(&capture->filter);
+
     buffer_free(&capture->trace);
-}
-
-/* The kernel takes offsets in files, and has no way to quote a path. */
-void capture_narrow(struct capture *capture, const struct image *image)
-{
-    uint32_t count = 0;
-    bool is_usable = true;
-
-    buffer_clear(&capture->filter);
-    array_each(module, &image->modules) {
-        is_usable &= !strpbrk(module->path, " ,\n");
-        array_each(segment, &module->listing.layout.segments)
-            if (segment->is_code)
-                buffer_printf(&capture->filter, "%sfilter 0x%" PRIx64 "/0x%zx@%s",
-                              count++ ? "," : "", segment->offset, segment->bytes.size,
-                              module->path);
-    }
-    if (!is_usable || count > capture->filter_limit)
-        buffer_clear(&capture->filter);
 }
 
 static int explain_refusal(struct error *error)
@@ -124,42 +105,52 @@ static int explain_refusal(struct error *error)
     return error_errno(error, "perf_event_open failed");
 }
 
-/* The ring is mapped writable, so that the kernel reports loss and does not overwrite. It counts
-   as locked memory, of which a user has little. */
+/* The ring is mapped writable, so that the kernel reports loss and does not overwrite. */
 static bool map_rings(struct capture *capture)
 {
     if (!(capture->header = perf_map(capture->event, HEADER_AND_RECORDS, 0)))
         return false;
     capture->header->aux_offset = HEADER_AND_RECORDS;
+    capture->header->aux_size = capture->trace_ring_size;
+    capture->trace_ring = perf_map(capture->event, capture->trace_ring_size, HEADER_AND_RECORDS);
+    return capture->trace_ring != NULL;
+}
+
+/*
+ * The kernel publishes the trace only at each watermark, and stops for good when the ring is full.
+ * A quarter leaves time to drain it. The ring counts as locked memory, of which a user has little,
+ * and a smaller one needs an event with a smaller watermark.
+ */
+static int open_event(struct capture *capture, pid_t thread, struct error *error)
+{
     for (;; capture->trace_ring_size /= 2) {
-        capture->header->aux_size = capture->trace_ring_size;
-        capture->trace_ring =
-            perf_map(capture->event, capture->trace_ring_size, HEADER_AND_RECORDS);
-        if (capture->trace_ring || (errno != EPERM && errno != ENOMEM) ||
-            capture->trace_ring_size == PAGE)
-            return capture->trace_ring != NULL;
+        capture->attributes.aux_watermark = (uint32_t)capture->trace_ring_size / 4;
+        if ((capture->event = perf_open(&capture->attributes, thread)) < 0)
+            return explain_refusal(error);
+        if (map_rings(capture))
+            return 0;
+
+        int code = errno;
+
+        close_event(capture);
+        errno = code;
+        if ((code != EPERM && code != ENOMEM) || capture->trace_ring_size == PAGE)
+            return error_errno(error, "its buffers cannot be mapped (see ulimit -l)");
     }
 }
 
 int capture_begin(struct capture *capture, pid_t thread, struct error *error)
 {
-    int status = 0;
-
     buffer_clear(&capture->trace);
     capture->is_cut = false;
-    capture->event = perf_open(&capture->attributes, thread);
-    if (capture->event < 0)
-        return explain_refusal(error);
-    /* The decoders leave other code out as well, so a filter that is refused costs only time. */
-    if (capture->filter.size &&
-        !perf_control(capture->event, PERF_EVENT_IOC_SET_FILTER, buffer_text(&capture->filter)))
-        buffer_clear(&capture->filter);
-    if (!map_rings(capture))
-        status = error_errno(error, "its buffers cannot be mapped (see ulimit -l)");
-    else if (!perf_control(capture->event, PERF_EVENT_IOC_ENABLE, NULL))
-        status = explain_refusal(error);
-    if (status < 0)
-        close_event(capture);
+    if (open_event(capture, thread, error) < 0)
+        return -1;
+    if (perf_signal_wakeups(capture->event) && perf_control(capture->event, PERF_EVENT_IOC_ENABLE))
+        return 0;
+
+    int status = explain_refusal(error);
+
+    close_event(capture);
     return status;
 }
 
@@ -229,13 +220,13 @@ void capture_drain(struct capture *capture)
     capture->is_cut = true;
     buffer_assign(&capture->trace, (struct bytes){buffer_bytes(&capture->trace).data,
                                                   MIN(gap, capture->trace.size)});
-    perf_control(capture->event, PERF_EVENT_IOC_DISABLE, NULL);
+    perf_control(capture->event, PERF_EVENT_IOC_DISABLE);
 }
 
 /* The kernel publishes the last of the trace only when the event stops. */
 void capture_end(struct capture *capture)
 {
-    perf_control(capture->event, PERF_EVENT_IOC_DISABLE, NULL);
+    perf_control(capture->event, PERF_EVENT_IOC_DISABLE);
     capture_drain(capture);
     close_event(capture);
 }

@@ -3,11 +3,14 @@
  *
  * Each run gets an event of its own, since only a new one is sure to start with a PSB packet. The
  * trace has user code only, no timing, and an address for every return.
+ *
+ * The decoders leave out the code that is not covered. The kernel's address filters are not used:
+ * they miss code that shares a page of its file with other segments, as lld and mold lay it out,
+ * libraries that are opened later, and on older kernels all files on overlayfs.
  */
 #ifndef GIMLET_TRACER_PT_CAPTURE_H
 #define GIMLET_TRACER_PT_CAPTURE_H
 
-#include "tracer/process/image.h"
 #include "tracer/pt/perf_kernel.h"
 
 enum {
@@ -16,8 +19,7 @@ enum {
 
 struct capture {
     struct perf_event_attr attributes;
-    uint32_t filter_limit;
-    struct buffer filter; /* empty to trace all code */
+
     size_t trace_ring_size;
     /* Of the current or last run: */
     int event;
@@ -30,12 +32,10 @@ struct capture {
 /* Errors give the reason that there is no PT, to follow a colon. */
 int capture_init(struct capture *capture, struct error *error);
 void capture_free(struct capture *capture);
-/* Has the processor trace only the image's modules, if it has filters enough for them. */
-void capture_narrow(struct capture *capture, const struct image *image);
 
 /* The thread must be stopped, and stay so until this returns. */
 int capture_begin(struct capture *capture, pid_t thread, struct error *error);
-/* While it runs: makes room for more. */
+/* While it runs: makes room for more. A signal interrupts the caller's waits when that is due. */
 void capture_drain(struct capture *capture);
 /* Once it has ended: completes `trace`. */
 void capture_end(struct capture *capture);

@@ -1,5 +1,7 @@
 #include "tracer/pt/perf_kernel.h"
 
+#include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -35,9 +37,21 @@ void perf_unmap(void *memory, size_t size)
     munmap(memory, size);
 }
 
-bool perf_control(int event, unsigned long request, const char *argument)
+static void only_interrupt(int number)
 {
-    return ioctl(event, request, argument) == 0;
+    (void)number;
+}
+
+/* The tracer sleeps in waitpid(), which cannot poll a descriptor as well. */
+bool perf_signal_wakeups(int event)
+{
+    return sigaction(SIGIO, &(struct sigaction){.sa_handler = only_interrupt}, NULL) == 0 &&
+           fcntl(event, F_SETOWN, getpid()) == 0 && fcntl(event, F_SETFL, O_ASYNC) == 0;
+}
+
+bool perf_control(int event, unsigned long request)
+{
+    return ioctl(event, request, 0) == 0;
 }
 
 void perf_close(int event)

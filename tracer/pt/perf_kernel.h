@@ -15,7 +15,10 @@ int perf_open(const struct perf_event_attr *attributes, pid_t thread);
 /* Maps it shared and writable. Returns NULL on failure. */
 void *perf_map(int event, size_t size, size_t offset);
 void perf_unmap(void *memory, size_t size);
-bool perf_control(int event, unsigned long request, const char *argument);
+/* Has each wake-up of the event interrupt a wait of this process, with a signal that does no more.
+ */
+bool perf_signal_wakeups(int event);
+bool perf_control(int event, unsigned long request);
 void perf_close(int event);
 
 #endif

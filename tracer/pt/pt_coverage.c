@@ -12,10 +12,8 @@ int pt_coverage_init(struct pt_coverage *coverage, const struct image *image,
     };
     if (capture_init(&coverage->capture, error) < 0)
         return -1;
-    if (!pt_can_decode())
-        return error_set(error, "this Gimlet was built without libipt (libipt-dev)");
-    capture_narrow(&coverage->capture, image);
-    return 0;
+    return pt_can_decode() ? 0
+                           : error_set(error, "this Gimlet was built without libipt (libipt-dev)");
 }
 
 static void forget_code(struct pt_coverage *coverage)

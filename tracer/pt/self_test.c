@@ -72,7 +72,7 @@ static int try_out(struct pt_coverage *coverage, struct image *image, const char
     if (image_add(image, self, 0, error) < 0)
         return -1;
     image_locate(image, getpid(), IN_TEMPLATE);
-    capture_narrow(&coverage->capture, image);
+
     if (record_subject(&coverage->capture, error) < 0)
         return -1;
     if (!coverage->capture.trace.size)
