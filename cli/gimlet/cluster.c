@@ -24,7 +24,7 @@ struct cluster {
     bool waits, shows_status, cancels;
 
     struct store store;
-    uint64_t job; /* 0 if the folder has had none */
+    struct slurm_job job; /* its number is 0 if the folder has had none */
     char *team_name;
     struct workers team;
     struct slurm_tasks left;
@@ -40,10 +40,13 @@ static int load_job(struct cluster *cluster, struct error *error)
 
     const char *team = json_string_value(json_object_get(saved, "team"));
 
-    cluster->job = team ? (uint64_t)json_integer_value(json_object_get(saved, "job")) : 0;
+    cluster->job.number = team ? (uint64_t)json_integer_value(json_object_get(saved, "job")) : 0;
+    if (json_is_string(json_object_get(saved, "cluster")))
+        snprintf(cluster->job.cluster, sizeof cluster->job.cluster, "%s",
+                 json_string_value(json_object_get(saved, "cluster")));
     cluster->team_name = team ? string_copy(team) : NULL;
     json_decref(saved);
-    return cluster->job ? slurm_count_tasks(cluster->job, &cluster->left, error) : 0;
+    return cluster->job.number ? slurm_count_tasks(&cluster->job, &cluster->left, error) : 0;
 }
 
 /* A task runs gimlet fuzz with all that was given here, but for the cluster's own flags. */
@@ -77,7 +80,7 @@ static int submit(struct cluster *cluster, const struct syntax *syntax, char **a
     if (cluster->left.running || cluster->left.waiting)
         return error_set(
             error, "job %" PRIu64 " is still fuzzing %s\nWait for it, or end it with --cancel.",
-            cluster->job, cluster->store.root);
+            cluster->job.number, cluster->store.root);
     free(cluster->team_name);
     cluster->team_name = NULL;
     if (check_campaign(cluster, error) < 0 ||
@@ -103,10 +106,11 @@ static int submit(struct cluster *cluster, const struct syntax *syntax, char **a
     free(folder);
     if (status < 0)
         return -1;
-    say("submitted job %" PRIu64 ", with %" PRIu64 " tasks", cluster->job, cluster->tasks);
+    say("submitted job %" PRIu64 ", with %" PRIu64 " tasks", cluster->job.number, cluster->tasks);
     return store_save_json(&cluster->store, JOB_FILE,
-                           json_pack("{s:i, s:I, s:s}", "format", CAMPAIGN_FORMAT, "job",
-                                     (json_int_t)cluster->job, "team", cluster->team_name),
+                           json_pack("{s:i, s:I, s:s, s:o}", "format", CAMPAIGN_FORMAT, "job",
+                                     (json_int_t)cluster->job.number, "team", cluster->team_name,
+                                     "cluster", json_text(cluster->job.cluster)),
                            error);
 }
 
@@ -128,7 +132,7 @@ static int take_record(void *context, enum record_kind kind, const char *text, s
 /* Slurm is asked first, so that once no task is left the journals are complete. */
 static int look(struct cluster *cluster, struct error *error)
 {
-    return slurm_count_tasks(cluster->job, &cluster->left, error) < 0 ||
+    return slurm_count_tasks(&cluster->job, &cluster->left, error) < 0 ||
                    workers_sync(&cluster->team, (struct record_listener){take_record, cluster},
                                 error) < 0 ||
                    workers_save_totals(&cluster->team, &cluster->store, error) < 0
@@ -152,7 +156,7 @@ static int wait_for_end(struct cluster *cluster, struct error *error)
             clock_timespec(MIN(SECOND / 2 + (clock_now() - start) / 30, 30 * SECOND));
 
         if (cluster->flags.options.stop_on_finding && cluster->team.totals.findings &&
-            slurm_cancel(cluster->job, error) < 0)
+            slurm_cancel(&cluster->job, error) < 0)
             return -1;
         status_show(&cluster->team.totals);
         nanosleep(&pause, NULL);
@@ -168,7 +172,7 @@ static int conclude(const struct cluster *cluster, struct error *error)
         status_summarize(&cluster->team.totals, cluster->store.root);
     } else {
         status_state(&cluster->team.totals);
-        say("job %" PRIu64 " goes on, with %u tasks running and %u waiting", cluster->job,
+        say("job %" PRIu64 " goes on, with %u tasks running and %u waiting", cluster->job.number,
             cluster->left.running, cluster->left.waiting);
     }
     if (*cluster->task_error.message)
@@ -178,7 +182,7 @@ static int conclude(const struct cluster *cluster, struct error *error)
         return error_set(error,
                          "no task of job %" PRIu64 " ran any input\nSee the logs in %s. Every node "
                          "must see Gimlet, the program and this folder at the same paths.",
-                         cluster->job, cluster->team.folder);
+                         cluster->job.number, cluster->team.folder);
     return cluster->team.totals.findings ? EXIT_FINDING : EXIT_CLEAN;
 }
 
@@ -191,12 +195,12 @@ static int act(struct cluster *cluster, const struct syntax *syntax, char **argv
         return -1;
     if (cluster->tasks && !cluster->waits)
         return EXIT_CLEAN;
-    if (!cluster->job)
+    if (!cluster->job.number)
         return error_set(error, "no job has been submitted for %s\nSubmit one with --tasks.",
                          cluster->store.root);
     if ((!cluster->tasks &&
          workers_open(&cluster->team, &cluster->store, cluster->team_name, error) < 0) ||
-        (cluster->cancels && !has_ended(cluster) && slurm_cancel(cluster->job, error) < 0) ||
+        (cluster->cancels && !has_ended(cluster) && slurm_cancel(&cluster->job, error) < 0) ||
         look(cluster, error) < 0 ||
         ((cluster->waits || cluster->cancels) && wait_for_end(cluster, error) < 0))
         return -1;

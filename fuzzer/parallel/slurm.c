@@ -60,17 +60,23 @@ static int write_script(const struct slurm_request *request, const char *path, s
     return status;
 }
 
-static int read_job(const char *output, uint64_t *job, struct error *error)
+static int read_job(const char *output, struct slurm_job *job, struct error *error)
 {
     struct bytes rest = text_bytes(output), line;
 
-    /* Warnings may stand around the job's number. */
-    for (*job = 0; !*job && text_next_line(&rest, &line);)
-        *job = strtoull((const char *)line.data, NULL, 10);
-    return *job ? 0 : error_set(error, "sbatch named no job: %s", output);
+    /* Warnings may stand around the line, which is "NUMBER" or "NUMBER;CLUSTER". */
+    for (*job = (struct slurm_job){0}; !job->number && text_next_line(&rest, &line);) {
+        char *end;
+
+        job->number = strtoull((const char *)line.data, &end, 10);
+        if (job->number && *end == ';')
+            snprintf(job->cluster, sizeof job->cluster, "%.*s", (int)strcspn(end + 1, " \r\n"),
+                     end + 1);
+    }
+    return job->number ? 0 : error_set(error, "sbatch named no job: %s", output);
 }
 
-int slurm_submit(const struct slurm_request *request, uint64_t *job, struct error *error)
+int slurm_submit(const struct slurm_request *request, struct slurm_job *job, struct error *error)
 {
     const uint64_t spare_minutes = 5;
     char *script = path_join(request->folder, "task.sh");
@@ -95,12 +101,22 @@ int slurm_submit(const struct slurm_request *request, uint64_t *job, struct erro
     return failed ? -1 : 0;
 }
 
-int slurm_count_tasks(uint64_t job, struct slurm_tasks *tasks, struct error *error)
+static void append_job(struct buffer *line, const char *before_number, const struct slurm_job *job)
+{
+    if (*job->cluster) {
+        buffer_append_text(line, " --clusters=");
+        text_append_shell_word(line, job->cluster);
+    }
+    buffer_printf(line, " %s%" PRIu64, before_number, job->number);
+}
+
+int slurm_count_tasks(const struct slurm_job *job, struct slurm_tasks *tasks, struct error *error)
 {
     struct buffer line = {0}, output = {0};
     struct bytes rest, state;
 
-    buffer_printf(&line, "squeue --noheader --array --format=state=%%T --jobs=%" PRIu64, job);
+    buffer_append_text(&line, "squeue --noheader --array --format=state=%T");
+    append_job(&line, "--jobs=", job);
 
     int status = call(&line, &output, error);
 
@@ -121,11 +137,12 @@ int slurm_count_tasks(uint64_t job, struct slurm_tasks *tasks, struct error *err
     return status;
 }
 
-int slurm_cancel(uint64_t job, struct error *error)
+int slurm_cancel(const struct slurm_job *job, struct error *error)
 {
     struct buffer line = {0}, output = {0};
 
-    buffer_printf(&line, "scancel %" PRIu64, job);
+    buffer_append_text(&line, "scancel");
+    append_job(&line, "", job);
 
     int status = call(&line, &output, error);
 

@@ -13,13 +13,19 @@ struct slurm_request {
     uint64_t time_limit; /* of the command, or 0 */
 };
 
+/* A job's number means something only on its cluster. */
+struct slurm_job {
+    uint64_t number;
+    char cluster[64]; /* empty for the local one */
+};
+
 struct slurm_tasks {
     uint32_t running, waiting;
 };
 
-int slurm_submit(const struct slurm_request *request, uint64_t *job, struct error *error);
+int slurm_submit(const struct slurm_request *request, struct slurm_job *job, struct error *error);
 /* Both are 0 for a job that has ended. */
-int slurm_count_tasks(uint64_t job, struct slurm_tasks *tasks, struct error *error);
-int slurm_cancel(uint64_t job, struct error *error);
+int slurm_count_tasks(const struct slurm_job *job, struct slurm_tasks *tasks, struct error *error);
+int slurm_cancel(const struct slurm_job *job, struct error *error);
 
 #endif
