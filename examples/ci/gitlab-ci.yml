@@ -1,5 +1,5 @@
-# Add to .gitlab-ci.yml. Set the CI/CD variable GIMLET_REPOSITORY to the URL that Gimlet is cloned
-# from, and the build command and the program to your project's.
+# Add to .gitlab-ci.yml. Set GIMLET_REPOSITORY to the URL of the copy of Gimlet's repository that
+# you use, and GIMLET_COMMIT to the commit or tag to pin it to.
 gimlet:
   image: debian:12
   rules:
@@ -7,29 +7,33 @@ gimlet:
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH && $CI_PIPELINE_SOURCE == "push"
   variables:
     GIT_DEPTH: "0"
+    GIMLET_REPOSITORY: https://example.org/gimlet.git
+    GIMLET_COMMIT: main
   cache:
-    key: gimlet
-    paths:
-      - gimlet-out/corpus
-      - gimlet-out/findings
-    # A run that fails has the inputs that are most worth keeping.
-    when: always
+    # Gimlet and the builds. GitLab keeps those of protected branches apart, as programs should be.
+    - key: gimlet
+      paths: [.gimlet]
+      when: always
+    # The corpus is only data, so merge requests may start from that of the main branch.
+    - key: gimlet-corpus
+      paths: [.gimlet/corpus, .gimlet/programs/*/corpus]
+      unprotect: true
+      when: always
   before_script:
     - apt-get update && apt-get install -y git ca-certificates
-    - git clone --depth 1 "$GIMLET_REPOSITORY" /opt/gimlet
-    - /opt/gimlet/quickstart build
-    - export PATH=/opt/gimlet/build/bin:$PATH
+    - git clone --quiet "$GIMLET_REPOSITORY" /opt/gimlet
+    - git -C /opt/gimlet checkout --quiet "$GIMLET_COMMIT"
+    - /opt/gimlet/packaging/ci-install .gimlet/tool
+    - export PATH=$PWD/.gimlet/tool/bin:$PATH
   script:
     - |
       git config --global --add safe.directory "$PWD"
-      gimlet ci --base "${CI_MERGE_REQUEST_DIFF_BASE_SHA:-$CI_COMMIT_BEFORE_SHA}" \
-        --build '$CC -O2 -g -fsanitize=fuzzer,address *.c -o fuzz' \
-        -o gimlet-out --time "${FUZZ_TIME:-5m}" -- ./fuzz
+      gimlet ci --time "${FUZZ_TIME:-5m}"
   artifacts:
     when: always
     paths:
-      - gimlet-out/findings
-      - gimlet-out/ci.*
-      - gimlet-out/build-*.log
+      - .gimlet/findings
+      - .gimlet/ci.*
+      - .gimlet/build-*.log
     reports:
-      junit: gimlet-out/ci.junit.xml
+      junit: .gimlet/ci.junit.xml
