@@ -31,9 +31,10 @@ static int open_trials(trial_array *trials, const struct ci_options *options,
     array_each(program, &project->programs)
         if (open_trial(trials, options, project, *program, error) < 0)
             return -1;
-    if (options->uses_invariants && trials->items[0]->marks.list.count &&
-        learning_rebuild(trials->items[0], error) < 0)
-        return -1;
+    array_each(trial, trials)
+        if (options->uses_invariants && (*trial)->marks.list.count &&
+            learning_rebuild(*trial, error) < 0)
+            return -1;
     return options->project.skips_base ? 0 : project_start_base(project, error);
 }
 
@@ -46,12 +47,30 @@ static void close_trials(trial_array *trials)
     array_free(trials);
 }
 
+/* One program among several that reads nothing is only named. A finding stands whatever was read.
+ */
+static int check_input_is_read(const trial_array *trials, struct error *error)
+{
+    uint32_t idle = 0;
+
+    array_each(trial, trials) {
+        if ((*trial)->has_suspect || trial_check_input_is_read(*trial, error) == 0)
+            continue;
+        if (++idle == trials->count)
+            return -1;
+        notice(&(*trial)->options->project.notices, "%s", error->message);
+    }
+    return 0;
+}
+
 static int try_programs(const struct ci_options *options, struct project *project,
                         struct verdict *verdict, struct error *error)
 {
     trial_array trials = {0};
     int status =
-        open_trials(&trials, options, project, error) < 0 ? -1 : rounds_run(&trials, 1, error);
+        open_trials(&trials, options, project, error) < 0 || rounds_run(&trials, 1, error) < 0
+            ? -1
+            : check_input_is_read(&trials, error);
 
     array_each(trial, &trials)
         status = status < 0 ? -1 : merge_trial(verdict, *trial, error);

@@ -119,7 +119,8 @@ int merge_trial(struct verdict *verdict, struct trial *trial, struct error *erro
 
     array_push(&verdict->programs,
                {string_copy(trial->program->name), string_copy(trial->store.root), own->runs,
-                trial->is_same, trial->program->is_draft});
+                trial->is_same, trial->program->is_draft,
+                trial->cannot_start || trial->head.target->handshake.linked & LINKED_ASAN});
     verdict->runs += own->runs;
     verdict->seconds += own->seconds;
     verdict->has_base_build |= own->has_base_build;

@@ -138,6 +138,18 @@ void phrase_programs(const struct verdict *verdict, struct buffer *out)
         buffer_printf(out, "%s%s", program == verdict->programs.items ? "" : ", ", program->name);
 }
 
+bool phrase_blindness(const struct verdict *verdict, struct buffer *out)
+{
+    array_each(program, &verdict->programs) {
+        if (program->has_asan || program->is_same)
+            continue;
+        buffer_printf(out, "%s has no address sanitizer, so most memory errors went unseen",
+                      program->name);
+        return true;
+    }
+    return false;
+}
+
 void phrase_reach(const struct verdict *verdict, struct buffer *out)
 {
     append_tally(verdict, false, out);

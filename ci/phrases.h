@@ -17,6 +17,9 @@ void stretches_unreached(const struct verdict *verdict, stretch_array *stretches
 
 /* The names of the programs, with commas between. */
 void phrase_programs(const struct verdict *verdict, struct buffer *out);
+/* Warns of a program that was fuzzed without ASan. Returns false, and appends nothing, if none was.
+ */
+bool phrase_blindness(const struct verdict *verdict, struct buffer *out);
 /* As "Failed: 1 new finding". */
 void phrase_result(const struct verdict *verdict, struct buffer *out);
 /* As "12 of 15 changed lines with code ran; 3 blocked". */

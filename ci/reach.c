@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
+#include "common/base/file.h"
 #include "common/base/text.h"
 
 static char *copy_or_null(const char *text)
@@ -23,6 +24,20 @@ static char *copy_line(struct source *source, uint32_t number)
     return memory_copy(line.data, line.size);
 }
 
+/* Names the finding if a crash is what stands in the way. */
+static void describe_obstacle(const struct trial *trial, const struct frontier *frontier,
+                              uint32_t index, struct buffer *out)
+{
+    const char *input = coverage_input_path(frontier->coverage, frontier_crash(frontier, index));
+    const char *id = input ? path_below(input, trial->store.findings) : NULL;
+
+    if (id)
+        buffer_printf(out, "every run that got here ended in the finding %.*s",
+                      (int)strcspn(id, "/"), id);
+    else
+        frontier_describe(frontier, index, out);
+}
+
 static void add_obstacle(struct trial *trial, const struct frontier *frontier, uint32_t index)
 {
     const struct map *map = &trial->head.target->program.map;
@@ -38,7 +53,7 @@ static void add_obstacle(struct trial *trial, const struct frontier *frontier, u
 
     if (place.file == function->file)
         source = sources_of_function(&trial->marks.sources, function);
-    frontier_describe(frontier, index, &description);
+    describe_obstacle(trial, frontier, index, &description);
     array_push(&trial->verdict.obstacles,
                {string_copy(source->name), place.line, copy_line(source, place.line),
                 string_copy(buffer_text(&description)),

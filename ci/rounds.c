@@ -47,7 +47,7 @@ static bool can_call_change(const struct trial *trial)
 
 static double weight_of(const struct trial *trial)
 {
-    if (trial->is_same)
+    if (trial->is_same || trial->cannot_start)
         return 0;
     if (trial->verdict.blocks_reached)
         return WEIGHT_REACHED *
@@ -117,7 +117,7 @@ static int run_round(const trial_array *trials, double share, double part, struc
         total += weight_of(*trial);
     for (uint32_t i = 0; i < trials->count && !is_decided(trials); i++) {
         struct trial *trial = trials->items[i];
-        double own = trial->is_same ? 0 : part * weight_of(trial) / total;
+        double own = weight_of(trial) == 0 ? 0 : part * weight_of(trial) / total;
 
         if (trial->awaits_base && project_base_is_done(trial->project))
             break;
@@ -210,7 +210,7 @@ int rounds_run(const trial_array *trials, double share, struct error *error)
             return -1;
     } while (goes_on && !is_decided(trials) && has_limits_left(trials, share));
     array_each(trial, trials)
-        if (reach_assess(*trial, error) < 0)
+        if (!(*trial)->cannot_start && reach_assess(*trial, error) < 0)
             return -1;
     return 0;
 }

@@ -62,10 +62,13 @@ bool same_failure(const struct symptom *after, const struct symptom *before,
     const struct spot *now = symptom_site(after), *then = symptom_site(before);
     bool has_same_kind = strcmp(after->kind, before->kind) == 0;
 
+    if (before->is_recovered && !after->is_recovered)
+        return false;
     if (!now || !then || symptom_wanders(after))
         return has_same_kind;
     /* What a stray access is called depends on where it lands. */
-    if (!has_same_kind && (after->outcome != OUTCOME_CRASH || before->outcome != OUTCOME_CRASH))
+    if (!has_same_kind && (after->outcome != OUTCOME_CRASH || before->outcome != OUTCOME_CRASH ||
+                           after->is_recovered || before->is_recovered))
         return false;
     /* Many leaks start in one allocating function, and one run may have several. */
     if (after->outcome == OUTCOME_LEAK && after->stack.count > 1 &&
@@ -116,7 +119,8 @@ bool same_route(const struct symptom *after, const struct symptom *before,
 {
     const struct spot *now = symptom_site(after), *then = symptom_site(before);
 
-    if (!now || !then || strcmp(after->kind, before->kind) != 0)
+    if (!now || !then || strcmp(after->kind, before->kind) != 0 ||
+        (before->is_recovered && !after->is_recovered))
         return false;
     if (symptom_wanders(after))
         return same_loop(after, before) || (is_mapped(now, then, change) && !is_added(now, change));

@@ -3,10 +3,11 @@
 #include <fnmatch.h>
 #include <fts.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "common/base/file.h"
 #include "common/base/text.h"
+#include "graph/freshness.h"
+#include "graph/identical.h"
 
 static bool matches_any(const char *text, const char *const *patterns)
 {
@@ -110,33 +111,48 @@ bool change_is_prose(const struct project *project)
     return change->files.count && !tree_takes_in(change);
 }
 
-bool builds_are_same(struct trial *trial)
+static bool opens_files(const struct map *map)
 {
-    return !trial->head.target;
+    static const char *const openers[] = {
+        "fopen*",  "freopen*",         "open",      "open64",  "openat*",
+        "__open*", "*basic_*fstream*", "*filebuf*", "gzopen*", NULL};
+
+    array_each(ref, &map->refs)
+        if ((ref->kind == REF_CALL || ref->kind == REF_ADDRESS) &&
+            matches_any(map_text(map, ref->name), openers))
+            return true;
+    return false;
 }
 
-static uint64_t time_written(const char *path)
+/* A table or a script that the program reads as it runs is a part of it that no build shows. */
+static bool may_read_change(const struct trial *trial)
 {
-    struct stat status;
+    array_each(file, &trial->change.files)
+        if (!path_is_source(file->path) && !is_build_file(path_base(file->path)) &&
+            !is_customary(file->path))
+            return opens_files(&trial->head.target->program.map);
+    return false;
+}
 
-    if (stat(path, &status) < 0)
+bool builds_are_same(const struct trial *trial)
+{
+    return !may_read_change(trial) &&
+           programs_identical(&trial->head.target->program, &trial->base.target->program,
+                              trial->head.root, trial->base.root);
+}
+
+int check_head_is_fresh(const struct trial *trial, struct error *error)
+{
+    const char *stale = program_stale_source(&trial->head.target->program, trial->head.root);
+
+    if (!stale)
         return 0;
-    return (uint64_t)status.st_mtim.tv_sec * SECOND + (uint64_t)status.st_mtim.tv_nsec;
-}
-
-int check_head_is_fresh(struct trial *trial, struct error *error)
-{
-    uint64_t built = 0;
-
-    array_each(module, &trial->head.target->program.modules)
-        built = MAX(built, time_written(module->path));
-    array_each(source, &trial->marks.sources.all)
-        if ((*source)->changed && (*source)->in_program && time_written((*source)->path) > built)
-            return error_set(error,
-                             "the build command left %s older than %s, and without the change\n"
-                             "Start the command with make clean or the like.",
-                             trial->program->name, (*source)->name);
-    return 0;
+    return error_set(error,
+                     "the build command left %s older than %s, and without the change\n"
+                     "Start the command with make clean or the like.",
+                     trial->program->name,
+                     path_below(stale, trial->head.root) ? path_below(stale, trial->head.root)
+                                                         : stale);
 }
 
 /* The path within the head's tree, or NULL. The base's tree may lie in that one. */
@@ -157,23 +173,19 @@ static const char *shared_module(const struct trial *trial)
 /* A compiler cache may give the base the head's objects, but only for files that did not change. */
 static const char *shared_source(const struct trial *trial)
 {
-    const struct map *map = &trial->base.target->program.map;
-    uint32_t previous = NONE;
-
-    array_each(line, &map->lines) {
-        const char *name =
-            line->place.file == previous ? NULL : in_head(trial, map_text(map, line->place.file));
+    array_each(entry, &trial->base.target->program.manifest) {
+        const char *name = entry->kind == MANIFEST_SOURCE ? in_head(trial, entry->name) : NULL;
 
         if (name && change_find(&trial->change, name))
-            return map_text(map, line->place.file);
-        previous = line->place.file;
+            return entry->name;
     }
     return NULL;
 }
 
 int check_base_is_apart(const struct trial *trial, struct error *error)
 {
-    const char *module = shared_module(trial), *source = shared_source(trial);
+    const char *source = shared_source(trial);
+    const char *module = shared_module(trial);
 
     if (program_check_unchanged(&trial->head.target->program, &(struct error){0}) < 0)
         return error_set(error, "building the base changed the head's program\n"

@@ -8,10 +8,10 @@
 /* Whether every changed file is a text for people, which the build does not seem to take in. */
 bool change_is_prose(const struct project *project);
 /* Whether the head provably does what the base does. */
-bool builds_are_same(struct trial *trial);
+bool builds_are_same(const struct trial *trial);
 
 /* Fails if the build left some of the change out of the head. */
-int check_head_is_fresh(struct trial *trial, struct error *error);
+int check_head_is_fresh(const struct trial *trial, struct error *error);
 /* Fails if some of the change got into the base. */
 int check_base_is_apart(const struct trial *trial, struct error *error);
 

@@ -8,15 +8,21 @@ int side_open(struct side *side, const struct project *project,
     project_configure(project, program, revision, &side->options);
     if (revision == REVISION_BASE)
         side->options.target.notices = (struct notices){0};
-    if (!(side->target = target_inspect(&side->options.target, error)))
+    if (!(side->target = target_open(&side->options.target, error)) ||
+        replayer_open(&side->replayer, side->target, error) < 0 ||
+        !(side->quick = executor_create(side->target, (struct executor_plan){0}, error)))
         return -1;
+
+    int status = replay_start(&side->replayer, error);
+
     /* The campaigns say the same again. */
     side->target->options.notices = (struct notices){0};
-    return replayer_open(&side->replayer, side->target, error);
+    return status;
 }
 
 void side_close(struct side *side)
 {
+    executor_free(side->quick);
     replayer_close(&side->replayer);
     target_close(side->target);
     *side = (struct side){0};
@@ -31,6 +37,17 @@ int side_replay(struct side *side, struct test_case test, symptom_array *symptom
         array_push(symptoms, symptom_of(&side->replayer.faults.items[i], &side->target->program,
                                         side->root, test));
     return failed;
+}
+
+int side_glance(struct side *side, struct test_case test, enum outcome *outcome,
+                struct error *error)
+{
+    struct run run;
+
+    if (executor_run_case(side->quick, test, &run, error) < 0)
+        return -1;
+    *outcome = run_failed(&run) ? run.outcome : run.unbalanced ? OUTCOME_LEAK : OUTCOME_DONE;
+    return 0;
 }
 
 int side_replay_file(struct side *side, const char *path, symptom_array *symptoms,

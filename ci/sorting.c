@@ -9,6 +9,12 @@
 #include "common/base/text.h"
 #include "fuzzer/exec/input_files.h"
 
+#define SWEEP_TIME (2 * SECOND)
+
+enum {
+    MOST_SYMPTOMS = 256
+};
+
 static char *path_in_finding(const struct trial *trial, const struct judged *finding,
                              const char *name)
 {
@@ -62,10 +68,10 @@ static void judge(const struct trial *trial, struct judged *finding)
         fail_on_counts(trial->options->fail_on, finding->standing, judged_chief(finding));
 }
 
-static struct judged *find_bug(const struct trial *trial, uint64_t bug)
+static struct judged *find_bug(const struct trial *trial, uint64_t bug, uint64_t former_bug)
 {
     array_each(known, &trial->verdict.findings)
-        if (known->symptoms.items->bug == bug)
+        if (known->symptoms.items->bug == bug || known->symptoms.items->bug == former_bug)
             return known;
     return NULL;
 }
@@ -85,7 +91,7 @@ static struct judged *add_finding(struct trial *trial, const struct finding *fin
 
 int sorting_admit(struct trial *trial, const struct finding *finding, struct error *error)
 {
-    if (find_bug(trial, finding->fault->bug))
+    if (find_bug(trial, finding->fault->bug, finding->fault->bug))
         return 0;
 
     struct judged *judged = add_finding(trial, finding);
@@ -94,6 +100,21 @@ int sorting_admit(struct trial *trial, const struct finding *finding, struct err
     judge(trial, judged);
     trial->has_suspect |= judged->fails;
     return status;
+}
+
+int sorting_admit_start(struct trial *trial, struct error *error)
+{
+    array_each(fault, &trial->head.replayer.faults) {
+        struct finding finding = {
+            fault, {text_bytes(""), NULL}, true, .target = trial->head.target};
+
+        notice(&trial->head.options.target.notices, "%s fails before any input",
+               trial->program->name);
+        if (finding_save(&trial->store, &finding, error) < 0 ||
+            sorting_admit(trial, &finding, error) < 0)
+            return -1;
+    }
+    return 0;
 }
 
 static struct symptom *find_case(const struct judged *finding, const struct symptom *symptom)
@@ -114,6 +135,7 @@ static struct symptom *find_case(const struct judged *finding, const struct symp
 struct sweep {
     struct trial *trial;
     bool of_seeds;
+    uint64_t deadline; /* after it, only those are replayed that fare worse than on the base */
 };
 
 /* A fault that the campaign did not report still counts. */
@@ -150,29 +172,62 @@ static void add_symptom(const struct sweep *sweep, struct judged *finding, struc
     free(folder);
 }
 
+/* Returns 1 if the test case is worth its replays. */
+static int is_worth_replaying(const struct sweep *sweep, struct test_case test, struct error *error)
+{
+    enum outcome head, base = OUTCOME_DONE;
+
+    if (!sweep->of_seeds || clock_now() < sweep->deadline)
+        return 1;
+    if (side_glance(&sweep->trial->head, test, &head, error) < 0 ||
+        (head != OUTCOME_DONE && side_glance(&sweep->trial->base, test, &base, error) < 0))
+        return -1;
+    return head != base;
+}
+
+static bool is_among(const struct trial *trial, const struct symptom *symptom,
+                     const symptom_array *on_base)
+{
+    array_each(before, on_base)
+        if (same_failure(symptom, before, &trial->change))
+            return true;
+    return false;
+}
+
+/* A finding keeps only those further symptoms that the same test case does not show on the base. */
 static int take_case(void *context, const char *path, struct test_case test, struct error *error)
 {
     const struct sweep *sweep = context;
     struct trial *trial = sweep->trial;
-    symptom_array shown = {0};
-    int status = MIN(side_replay(&trial->head, test, &shown, error), 0);
+    symptom_array shown = {0}, on_base = {0};
+    int status = is_worth_replaying(sweep, test, error);
 
+    if (status > 0)
+        status = side_replay(&trial->head, test, &shown, error);
+    if (status > 0 && trial->base.target)
+        status = side_replay(&trial->base, test, &on_base, error);
     array_each(symptom, &shown) {
-        if (status == 0 && !find_bug(trial, symptom->bug))
+        if (status >= 0 && !find_bug(trial, symptom->bug, symptom->former_bug))
             status = save_missed(trial, symptom->bug, test, error);
-        if (find_bug(trial, symptom->bug))
-            add_symptom(sweep, find_bug(trial, symptom->bug), *symptom, path);
+
+        struct judged *finding = find_bug(trial, symptom->bug, symptom->former_bug);
+
+        if (finding && finding->symptoms.count < MOST_SYMPTOMS &&
+            !is_among(trial, symptom, &on_base))
+            add_symptom(sweep, finding, *symptom, path);
         else
             symptom_free(symptom);
     }
     array_free(&shown);
+    symptoms_free(&on_base);
     return status < 0 ? -1 : *trial->options->project.interrupted;
 }
 
 static int sweep_paths(struct trial *trial, const string_array *paths, bool of_seeds,
                        struct error *error)
 {
-    struct replay_loop loop = {take_case, &(struct sweep){trial, of_seeds}, .cut = INPUT_LIMIT};
+    struct replay_loop loop = {
+        take_case, &(struct sweep){trial, of_seeds, clock_now() + SWEEP_TIME}, .cut = INPUT_LIMIT};
     struct input_files files = {0};
     bool failed = input_files_add_all(&files, paths, error) < 0 ||
                   input_files_replay(&files, &loop, error) < 0;
@@ -297,6 +352,8 @@ static int save_evidence(const struct trial *trial, struct judged *finding, stru
 
 int sorting_finish(struct trial *trial, struct error *error)
 {
+    if (trial->cannot_start)
+        return 0;
     if (gather_symptoms(trial, error) < 0 || (trial->base.target && look_on_base(trial, error) < 0))
         return -1;
     trial->has_suspect = false;

@@ -80,13 +80,10 @@ static uint32_t site_frame(const struct fault *fault, const struct map *map)
 struct symptom symptom_of(const struct fault *fault, const struct program *program,
                           const char *root, struct test_case test)
 {
-    struct symptom symptom = {fault->outcome,
-                              string_copy(fault->kind),
-                              string_copy(fault->culprit ? fault->culprit : ""),
-                              fault->bug,
-                              .site = NONE,
-                              .is_reproduced = true,
-                              .proof = NONE};
+    struct symptom symptom = {
+        fault->outcome, string_copy(fault->kind), string_copy(fault->culprit ? fault->culprit : ""),
+        fault->bug,     fault->former_bug,        .is_recovered = fault->is_recovered,
+        .site = NONE,   .is_reproduced = true,    .proof = NONE};
     const struct frame *site =
         fault->site == NONE ? NULL : &fault->stack.items[site_frame(fault, &program->map)];
     struct buffer report = {0};

@@ -14,7 +14,7 @@ struct spot {
 struct symptom {
     enum outcome outcome;
     char *kind, *culprit;
-    uint64_t bug;
+    uint64_t bug, former_bug;
     ARRAY(struct spot) stack; /* the program's own frames, innermost first */
     uint32_t site;            /* in the stack, or NONE */
     uint64_t code;            /* a hash of the text on the site's line, or 0 */
@@ -22,7 +22,8 @@ struct symptom {
     struct owned_case test;
     char *input_name; /* in the finding's folder */
     bool is_reproduced;
-    bool is_seed; /* the user gave this input */
+    bool is_recovered; /* the run went on after it */
+    bool is_seed;      /* the user gave this input */
     /* Of a symptom of the head. */
     bool was_tried;
     uint32_t proof; /* the base's symptom that shows the bug to be old, or NONE */

@@ -6,6 +6,8 @@
 #include "ci/sameness.h"
 #include "ci/sorting.h"
 #include "common/base/file.h"
+#include "common/base/text.h"
+#include "fuzzer/exec/input_use.h"
 
 /* A project's only program has the results folder for its campaign, as gimlet fuzz would. */
 static char *campaign_folder(const struct trial *trial)
@@ -37,8 +39,13 @@ int trial_open_head(struct trial *trial, struct error *error)
 {
     marks_close(&trial->marks);
     side_close(&trial->head);
-    if (side_open(&trial->head, trial->project, trial->program, REVISION_HEAD,
-                  &trial->options->campaign, error) < 0)
+
+    int opened = side_open(&trial->head, trial->project, trial->program, REVISION_HEAD,
+                           &trial->options->campaign, error);
+
+    if ((trial->cannot_start = opened > 0))
+        return sorting_admit_start(trial, error);
+    if (opened < 0)
         return error_set(error,
                          "%s\nThe build command must compile with $CC and $CXX, and must not reuse "
                          "another compiler's objects.",
@@ -74,12 +81,14 @@ int trial_open_base(struct trial *trial, struct error *error)
     if (!trial->program->argv[REVISION_BASE].count)
         return 0;
     if (side_open(&trial->base, trial->project, trial->program, REVISION_BASE,
-                  &trial->options->campaign, error) < 0)
+                  &trial->options->campaign, error) != 0)
         return error_set(error, "on the base, %s\nWith --no-base, every finding counts as new.",
                          error->message);
     if (check_base_is_apart(trial, error) < 0)
         return -1;
     trial->verdict.has_base_build = true;
+    if (trial->cannot_start)
+        return 0;
     /* A carried harness is new, though both builds have it. */
     if (trial->options->project.carried.count)
         return 0;
@@ -129,12 +138,36 @@ struct campaign_options trial_campaign(struct trial *trial)
     return options;
 }
 
+int trial_check_input_is_read(struct trial *trial, struct error *error)
+{
+    /* Such a program has one path, for the noise and the empty input that every campaign tries. */
+    const uint32_t least_corpus = 3, most_quoted = 2000;
+    struct run run;
+
+    if (trial->cannot_start || trial->is_same || trial->corpus_size >= least_corpus)
+        return 0;
+
+    int reads = executor_reads_input(trial->head.replayer.executor, NULL, &run, error);
+
+    if (reads)
+        return MIN(reads, 0);
+
+    struct bytes said = text_trim(run.output);
+
+    return error_set(error,
+                     "%s never reads its input, so nothing was tested\n"
+                     "Give it what it needs to get that far, and @@ if it takes a file.%s%.*s",
+                     trial->program->name, said.size ? " It said:\n" : "",
+                     (int)MIN(said.size, most_quoted), (const char *)said.data);
+}
+
 int trial_fuzz(struct trial *trial, struct campaign_options options, struct error *error)
 {
     struct stats stats;
 
     if (trial->options->fuzz(options, &stats, error) < 0)
         return -1;
+    trial->corpus_size = stats.corpus_size;
     trial->verdict.runs += stats.execs - stats.earlier_execs;
     trial->verdict.seconds += stats.seconds - stats.earlier_seconds;
     trial->verdict.blocks_reached = MIN(stats.patch.reached, trial->marks.list.count);

@@ -19,9 +19,11 @@ struct trial {
     struct marks marks;     /* in the head's program */
     symptom_array on_base;  /* all that the base has shown */
     struct verdict verdict; /* on this program alone */
+    bool cannot_start;      /* the head crashes before any input */
     bool awaits_base;       /* so nothing can be judged yet */
     bool is_same;           /* the two builds are proved to be one program */
-    bool has_suspect;       /* a finding that may fail the run */
+    uint32_t corpus_size;
+    bool has_suspect; /* a finding that may fail the run */
 };
 
 typedef ARRAY(struct trial *) trial_array;
@@ -39,6 +41,8 @@ void trial_close(struct trial *trial);
 int trial_mark(struct trial *trial, struct error *error);
 /* The options of a campaign on the head, with the user's limits. */
 struct campaign_options trial_campaign(struct trial *trial);
+/* Fails, with what the program said, if it turned out never to look at its input. */
+int trial_check_input_is_read(struct trial *trial, struct error *error);
 /* Runs a campaign on the head, and counts its effort. */
 int trial_fuzz(struct trial *trial, struct campaign_options options, struct error *error);
 

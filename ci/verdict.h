@@ -73,6 +73,7 @@ struct tried_program {
     char *name, *folder;
     uint64_t runs;
     bool is_same, is_draft;
+    bool has_asan;
 };
 
 /* A zeroed one is empty. It owns all of its strings, and paths are as the user would type them. */

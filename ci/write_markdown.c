@@ -108,6 +108,8 @@ void verdict_write_markdown(const struct verdict *verdict, struct buffer *out)
     put(&page, "## Gimlet\n\n**");
     phrase_result(verdict, &page.text);
     put(&page, ".**\n\n");
+    if (phrase_blindness(verdict, &page.text))
+        put(&page, ".\n\n");
     phrase_reach(verdict, &page.text);
     put(&page, ".\nProgram ");
     phrase_effort(verdict, &page.text);

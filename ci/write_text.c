@@ -96,6 +96,8 @@ void verdict_write_text(const struct verdict *verdict, struct buffer *out)
     write_stretches(verdict, &line, out);
     if (phrase_agreement(verdict, &line))
         emit(out, &line);
+    if (phrase_blindness(verdict, &line))
+        emit(out, &line);
     if (verdict->runs) {
         phrase_reach(verdict, &line);
         emit(out, &line);

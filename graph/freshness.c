@@ -15,12 +15,3 @@ const char *program_stale_source(const struct program *program, const char *root
             return entry->name;
     return NULL;
 }
-
-const char *program_foreign_source(const struct program *program, const char *root,
-                                   const char *own_root)
-{
-    array_each(entry, &program->manifest)
-        if (is_source_below(entry, root) && !is_source_below(entry, own_root))
-            return entry->name;
-    return NULL;
-}

@@ -11,8 +11,4 @@
  */
 const char *program_stale_source(const struct program *program, const char *root);
 
-/* The first file below `root`, but not below `own_root`, that was compiled into it, or NULL. */
-const char *program_foreign_source(const struct program *program, const char *root,
-                                   const char *own_root);
-
 #endif

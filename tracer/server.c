@@ -127,7 +127,7 @@ static int run_in(struct server *server, struct tier *tier, struct error *error)
     if (tier->pt) {
         capture_end(supervision.capture);
         /* Even a program that only exits runs some instructions. */
-        if (!supervision.capture->trace.size && !supervision.capture->is_cut &&
+        if (!tier->pt->capture.trace.size && !tier->pt->capture.is_cut &&
             summary.outcome == OUTCOME_EXIT)
             return error_set(error, "Intel PT recorded nothing of a run\nUse --trace traps.");
         channel.results->incomplete_runs += !decode_run(server) || summary.had_offspring;

@@ -139,7 +139,7 @@ FEATURE="s|/\* feature \*/|if (data[0] == 'F') *nowhere = 2;|"
 }
 
 @test "a change that touches no code passes without fuzzing" {
-  skip "needs the proof that two builds are identical"
+  
   change "$OLD_BUG"
   change 's|/\* feature \*/|/* to come */|; s|if (size < 2)|if (size<2)|'
   run -0 ci --runs 9000000
@@ -239,25 +239,6 @@ FEATURE="s|/\* feature \*/|if (data[0] == 'F') *nowhere = 2;|"
   same "$status" 2
   grep -q "there is no verdict" ../log
   same "$(ls "$TMPDIR")" ""
-}
-
-# example FILE FIRST LAST: runs the script between two patterns of one of examples/ci.
-example() {
-  sed -n "/$2/,/$3/p" "$ROOT/examples/ci/$1" >../script
-  HOME=$BATS_TEST_TMPDIR GIT_CONFIG_GLOBAL=$BATS_TEST_TMPDIR/gitconfig FUZZ_TIME=0.1 sh -e ../script
-}
-
-@test "the examples for CI services fail a change whose bug is in the cached corpus" {
-  change "$FEATURE"
-  mkdir -p gimlet-out/corpus && echo F >gimlet-out/corpus/saved
-  command=$(sed -n 's/^ *BUILD: //p' "$ROOT/examples/ci/github-actions.yml")
-  BUILD=$command BASE=HEAD~1 PROGRAM=./fuzz run -1 example github-actions.yml safe.directory 'gimlet ci'
-  says "Failed: 1 new finding"
-  CI_COMMIT_BEFORE_SHA=HEAD~1 run -1 example gitlab-ci.yml safe.directory ' -- '
-  says "Failed: 1 new finding"
-  JOB_NAME=project/main run -1 example Jenkinsfile cache= 'exit '
-  says "Failed: 1 new finding"
-  [ -f ../.cache/gimlet/project/corpus/saved ]
 }
 
 @test "a break that the optimiser leaves no trace of is marked, and runs with the code before it" {

@@ -1,0 +1,152 @@
+#!/usr/bin/env bats
+# No wrong "Passed" and no false alarm: what gimlet ci must prove before it lets a change through.
+# shellcheck disable=SC2016,SC2034,SC2030,SC2031 # The build commands are expanded by gimlet's shell.
+
+load common
+load ../verdict/edits
+
+BUILD='$CC -g -fsanitize=fuzzer,address *.c -o fuzz'
+
+setup() {
+  mkdir "$BATS_TEST_TMPDIR/repo"
+  cd "$BATS_TEST_TMPDIR/repo" || return
+  printf '%s\n' fuzz '*.so' '*.o' plain.log >.gitignore
+  cat >harness.c <<'C'
+#include <stddef.h>
+int parse(const unsigned char *data, size_t size);
+int LLVMFuzzerTestOneInput(const unsigned char *data, size_t size) { parse(data, size); return 0; }
+C
+}
+
+# base LINE...: commits a parse() with that body.
+base() {
+  printf '%s\n' '#include <assert.h>' '#include <stdlib.h>' '#include <string.h>' \
+    'volatile int sink; void *volatile keep; /* more */' 'int parse(const unsigned char *d, size_t n) {' \
+    'if (n < 1) return 0;' "$@" 'return 0; }' >parse.c
+  commit base
+}
+
+change() {
+  sed -i "$1" "${2:-parse.c}"
+  commit change
+}
+
+ci() {
+  gimlet ci --base HEAD~1 --build "$BUILD" -o ../out --seed 1 --runs 1500 --stop-on-crash "$@" -- ./fuzz
+}
+
+@test "a changed table, flag or generated file is fuzzed, with or without a base" {
+  base 'char b[8]; extern size_t limit; if (n <= limit) memcpy(b, d, n);'
+  echo 8 >limit.txt && commit limit
+  change 's/8/64/' limit.txt
+  BUILD='echo "unsigned long limit = $(cat limit.txt);" | '"$BUILD -xc -"
+  run -1 ci
+  run -1 ci --no-base
+  run -1 ci --carry harness.c
+}
+
+@test "prose needs no build, unless the build takes it in" {
+  base 'char b[8]; if (n <= LIMIT) memcpy(b, d, n);'
+  echo 8 | tee README.md >limits.md
+  echo 'fuzz: ; $(CC) -DLIMIT=$$(cat limits.md) -fsanitize=fuzzer,address *.c -o fuzz' >Makefile
+  commit docs
+  change 's/8/64/' README.md
+  BUILD=false run -0 ci
+  same "$(jq -c '[.result, .lines[0].status, .behavior, .slowdowns]' ../out/ci.json)" '["untouched","no-code",[],[]]'
+  change 's/8/64/' limits.md
+  BUILD='make -B' run -1 ci
+}
+
+@test "a file that the program reads as it runs is part of it" {
+  base 'char b[8]; size_t limit = 0; FILE *f = fopen("limit.cfg", "r");' \
+    'if (fscanf(f, "%zu", &limit) == 1 && n <= limit) memcpy(b, d, n);' 'fclose(f);'
+  sed -i '1i #include <stdio.h>' parse.c
+  echo 8 >limit.cfg && commit limit
+  change 's/8/64/' limit.cfg
+  run -1 ci
+}
+
+@test "a base that gets the head's library or header is refused" {
+  base 'char b[8];' '#include <limit.h>' 'if (n <= LIMIT) memcpy(b, d, n);'
+  echo '#define LIMIT 8' >limit.h && commit limit
+  change 's/8/64/' limit.h
+  CPATH=$PWD run -2 ci
+  says "the head's $PWD/limit.h"
+  BUILD='$CC -I. -fPIC -shared parse.c -o libp.so && $CC -fsanitize=fuzzer harness.c -L. -lp -o fuzz'
+  LD_LIBRARY_PATH=$PWD run -2 ci
+  says "loads the head's"
+}
+
+@test "a new caller, a copied line or a further condition is new beside the old bug" {
+  base 'void copy(char *, const void *, size_t); char b[16];' "if (d[0] == 'A') copy(b, d, n);" \
+    "if (d[0] == 'M') memcpy(b, d, n);" "assert(d[0] != 'X');" '/* new */'
+  change 's|/\* more \*/|void copy(char *to, const void *from, size_t n) { memcpy(to, from, n); }|'
+  seed a A%030d 0 && seed m M%030d 0 && seed x X && seed b B%030d 0 && mv seeds ..
+  for edit in "s|/\* new \*/|if (d[0] == 'B') copy(b, d, n);|" "s|/\* new \*/|if (d[0] == 'B')\nmemcpy(b, d, n);|" \
+    "s|!= 'X'|& \&\& d[0] != 'B'|"; do
+    change "$edit"
+    run -1 ci -i ../seeds
+    says "input: ../out/findings/"
+    same "$(head -c 1 "$(jq -r 'first(.findings[] | select(.fails)).input' ../out/ci.json)")" B
+    git reset --quiet --hard HEAD~1
+  done
+}
+
+@test "a new early return is new though an old one leaks the same object" {
+  base 'keep = malloc(9);' "if (d[0] == 'A') return keep = 0, 1;" '/* new */' 'free(keep);'
+  change "s|/\* new \*/|if (d[0] == 'B') return keep = 0, 2;|"
+  run -1 ci --runs 6000
+}
+
+@test "a wider way to an old overflow is new, and one through a new feature is old" {
+  base '/* prefix */' 'char b[8];' 'size_t limit = 8;' "if (n <= limit || d[0] == 'A')" 'memcpy(b, d, n);'
+  change "s|/\* prefix \*/|if (n > 1 \&\& d[0] == '#') d++, n--;|"
+  run -0 ci --runs 6000
+  says "1 existing finding"
+  change 's/limit = 8/limit = 20/'
+  run -1 ci --runs 6000
+}
+
+@test "--accept lets one finding through, and no other" {
+  base "if (d[0] == 'A') sink = 1;" "if (d[0] == 'B') sink = 2;"
+  change 's/sink = 1/abort()/'
+  run -1 ci
+  id=$(jq -r '.new[0]' ../out/ci.json)
+  run -0 ci --accept "$id"
+  says "(accepted)"
+  sed -i 's/sink = 2/sink = d[n]/' parse.c
+  run -1 ci --accept "$id"
+}
+
+@test "what did not run is not tested, tests are counted apart, and a blocker is named once" {
+  base 'if (sink == 7) {' 'sink += 1;' 'keep = 0;' 'sink += 2;' '}'
+  mkdir tests && echo 'int main(void) { return 0; }' >tests/check.c
+  change 's/+=/-=/'
+  run -0 ci
+  [[ ${lines[-1]} == "Not tested: "* ]]
+  says "parse.c:8, parse.c:10: blocked at parse.c:7"
+  says "0 of 2 changed lines of code reached, 2 blocked; 0 of 1 in tests and examples"
+  same "$(jq .tested ../out/ci.json)" false
+}
+
+records() {
+  cp "$TARGETS/verdict/records.c" . && touch flags
+  seed a '\0\1a\3\11abcdefghi' && seed b '\2\310%0200d\1\0' 0 && seed c '\1\4abc' && mv seeds ..
+  EDITED=records.c COMPILED=records.c CORPUS=../seeds
+}
+
+@test "whatever plain ASan sees after one edit, the verdict sees" {
+  records && commit base
+  same "$(plain_verdict)" ok
+  for seed in {1..12}; do try_harmful "$seed"; done >../results
+  [ "$(grep -c ' fails ' ../results)" -ge 3 ]
+  same "$(grep ' fails [^1]' ../results)" ''
+}
+
+@test "an old bug that is renamed, moved, extracted or reformatted stays old" {
+  records
+  sed -i 's/record->length + 1/record->length + (size != 9)/' records.c && commit base
+  same "$(for seed in 1 2 3 4; do RUNS=500 try_harmless "$seed" copy_body; done | cut -d ' ' -f 1,2,4 | xargs)" \
+    'move 0 0 extract 0 0 reformat 0 0 rename 0 0'
+  same "$(jq '.existing | length' ../out/ci.json)" 1
+}
