@@ -1,6 +1,7 @@
 #include "ci/proof.h"
 
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "ci/route.h"
 #include "fuzzer/exec/observations.h"
@@ -10,7 +11,6 @@
 #define MINIMIZE_TIME (3 * SECOND)
 
 enum {
-    /* Where a stack ends depends on the size of its frames, which any edit can change. */
     DEPTH_TOLERANCE = 4,
     NEIGHBOURS_TRIED = 256,
 };
@@ -198,6 +198,28 @@ static int is_luck(const struct inquiry *inquiry, struct error *error)
     return status;
 }
 
+/*
+ * Where a stack ends depends on the size of its frames, which any edit can change. Returns 1 if the
+ * symptom's test case overflows a smaller stack on the base.
+ */
+static int goes_as_deep(const struct inquiry *inquiry, struct error *error)
+{
+    struct side *base = &inquiry->trial->base;
+    struct rlimit usual;
+
+    if (getrlimit(RLIMIT_STACK, &usual) < 0 || usual.rlim_cur == RLIM_INFINITY)
+        return 0;
+    /* The base inherits the limit as it starts again. */
+    setrlimit(RLIMIT_STACK, &(struct rlimit){usual.rlim_cur / DEPTH_TOLERANCE, usual.rlim_max});
+    executor_stop(base->replayer.executor);
+
+    int overflows = fails_on(inquiry, base, case_view(&inquiry->symptom->test), error);
+
+    setrlimit(RLIMIT_STACK, &usual);
+    executor_stop(base->replayer.executor);
+    return overflows;
+}
+
 /* Returns 1 if a symptom of the base, by the same route, accounts for the head's. */
 static int accounts_for(const struct inquiry *inquiry, const struct symptom *before,
                         struct error *error)
@@ -208,7 +230,7 @@ static int accounts_for(const struct inquiry *inquiry, const struct symptom *bef
     if (!symptom->is_reproduced)
         return 1;
     if (symptom->outcome == OUTCOME_CRASH && symptom_wanders(symptom))
-        return before->test.input.size <= DEPTH_TOLERANCE * symptom->test.input.size;
+        return goes_as_deep(inquiry, error);
     /* The way to a leak or a hang is not in its stack, and new lines may be a new way. */
     if (symptom->outcome >= OUTCOME_LEAK && route_has_grown(symptom, &inquiry->trial->change))
         return 0;

@@ -194,6 +194,14 @@ static bool is_among(const struct trial *trial, const struct symptom *symptom,
     return false;
 }
 
+static bool has_route(const symptom_array *known, const struct symptom *symptom)
+{
+    array_each(other, known)
+        if (same_route(symptom, other, &(struct change){0}))
+            return true;
+    return !symptom_site(symptom);
+}
+
 /* A finding keeps only those further symptoms that the same test case does not show on the base. */
 static int take_case(void *context, const char *path, struct test_case test, struct error *error)
 {
@@ -219,7 +227,13 @@ static int take_case(void *context, const char *path, struct test_case test, str
             symptom_free(symptom);
     }
     array_free(&shown);
-    symptoms_free(&on_base);
+    /* The first by each route may be the proof for another test case. */
+    array_each(before, &on_base)
+        if (has_route(&trial->on_base, before))
+            symptom_free(before);
+        else
+            array_push(&trial->on_base, *before);
+    array_free(&on_base);
     return status < 0 ? -1 : *trial->options->project.interrupted;
 }
 

@@ -107,6 +107,28 @@ ci() {
   run -1 ci --runs 6000
 }
 
+@test "an old recursion with larger frames is old, and one that has lost its bound is new" {
+  base 'volatile char pad[200]; pad[0] = 0;' "if (d[0] == '[') parse(d + 1, n - 1);" 'sink = pad[0];'
+  mkdir ../seeds && head -c 60000 /dev/zero | tr '\0' '[' >../seeds/deep
+  change 's/pad\[200\]/pad[300]/'
+  run -0 ci -i ../seeds --runs 0
+  says "existing: stack-overflow"
+  change "s/^sink = pad/if (d[0] == '(') parse(d, n);\n&/"
+  run -1 ci -i ../seeds
+}
+
+@test "a crash at start-up is a finding, and a program that reads nothing is an error" {
+  base 'sink = 1;'
+  change '$a int LLVMFuzzerInitialize(int *c, char ***v) { return *(volatile int *)0; }' harness.c
+  run -1 ci
+  says "new: SEGV in LLVMFuzzerInitialize at harness.c:4"
+  printf '#include <stdio.h>\nint main(void) { return fputs("no config\\n", stderr); }\n' >harness.c && commit tool
+  change 's/sink = 1/sink = 2/'
+  BUILD='$CC -fsanitize=address *.c -o fuzz' run -2 ci --runs 50
+  says "never reads its input"
+  says "no config"
+}
+
 @test "--accept lets one finding through, and no other" {
   base "if (d[0] == 'A') sink = 1;" "if (d[0] == 'B') sink = 2;"
   change 's/sink = 1/abort()/'
