@@ -52,7 +52,8 @@ struct function {
     const struct type *type;
     struct parameter parameters[PARAMETER_LIMIT];
     uint32_t parameter_count;
-    char *obstacle; /* why a draft may not call it, or NULL */
+    size_t position; /* as a macro's */
+    char *obstacle;  /* why a draft may not call it, or NULL */
 
     index_array reach;     /* the map's functions that it may lead to */
     uint32_t blocks;       /* in those */

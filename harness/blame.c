@@ -54,6 +54,23 @@ static bool arguments_explain(const struct call *call, const struct fault *fault
            guesses_size(call, text_starts_with(fault->kind, "stack"));
 }
 
+/* A step may have a precondition that its signature does not show, and is cheap to lose. */
+static bool last_step_is_suspect(const struct scenario *scenario, const struct fault *fault)
+{
+    const struct call *call =
+        scenario->last_step ? scenario_step(scenario, scenario->last_step) : NULL;
+
+    if (!call)
+        return false;
+    if (fault->outcome != OUTCOME_CRASH || !is_on_stack(fault, call->function) ||
+        strstr(buffer_text(&fault->output), "Assertion"))
+        return true;
+    for (uint32_t i = 0; i < call->function->parameter_count; i++)
+        if (call->function->parameters[i].purpose == FOR_NUMBER)
+            return true;
+    return false;
+}
+
 static bool releases_everything(const struct scenario *scenario)
 {
     calls_each(call, scenario)
@@ -84,5 +101,6 @@ enum blame blame_for(const struct api *api, const struct scenario *scenario,
         return is_explained || is_of_release ? BLAME_PERHAPS_CHANGE : BLAME_CHANGE;
     if (fault->outcome == OUTCOME_EXIT)
         return BLAME_DRAFT;
-    return is_explained || is_of_release ? BLAME_EITHER : BLAME_LIBRARY;
+    return is_explained || is_of_release || last_step_is_suspect(scenario, fault) ? BLAME_EITHER
+                                                                                  : BLAME_LIBRARY;
 }

@@ -177,6 +177,7 @@ static void name_parameters(struct api *api, struct function *function, struct b
 
 static void name_all_parameters(struct api *api, struct bytes rest)
 {
+    const uint8_t *start = rest.data;
     struct interned names = {0};
     struct table seen = {0};
     struct bytes word;
@@ -187,9 +188,11 @@ static void name_all_parameters(struct api *api, struct bytes rest)
         uint32_t index = intern_bytes(&names, word.data, word.size);
         size_t gap = strspn((const char *)rest.data, " \t\n)");
 
-        if (index < api->functions.count && rest.data[gap] == '(' && table_add(&seen, index))
-            name_parameters(api, &api->functions.items[index],
-                            (struct bytes){rest.data + gap, rest.size - gap});
+        if (index >= api->functions.count || rest.data[gap] != '(' || !table_add(&seen, index))
+            continue;
+        api->functions.items[index].position = (size_t)(word.data - start);
+        name_parameters(api, &api->functions.items[index],
+                        (struct bytes){rest.data + gap, rest.size - gap});
     }
     table_free(&seen);
     intern_free(&names);
@@ -210,7 +213,7 @@ static bool read_number(const char *text, int64_t *value)
     return !end[strspn(end, "uUlL )")];
 }
 
-static void read_macro(struct api *api, const char *definition)
+static void read_macro(struct api *api, const char *definition, size_t position)
 {
     struct bytes rest = text_bytes(definition), word;
     int64_t value;
@@ -224,7 +227,7 @@ static void read_macro(struct api *api, const char *definition)
     else if (text_starts_with(body, " \"") && name_has(name, "version ver") && !api->version_macro)
         api->version_macro = name;
     else if (*body == ' ' && read_number(body, &value))
-        array_push(&api->macros, {name, value});
+        array_push(&api->macros, {name, value, position});
 }
 
 static int read_preprocessed(struct reader *reader, struct error *error)
@@ -243,8 +246,8 @@ static int read_preprocessed(struct reader *reader, struct error *error)
         if (quote)
             in_public = is_public(reader, quote + 1, strcspn(quote + 1, "\""));
         else if (in_public && text_starts_with(line, "#define "))
-            read_macro(reader->api, line + strlen("#define "));
-        else if (line[0] != '#')
+            read_macro(reader->api, line + strlen("#define "), code.size);
+        else if (line[0] != '#' && line[strspn(line, " \t")])
             buffer_printf(&code, "%s\n", line);
     }
     name_all_parameters(reader->api, buffer_bytes(&code));

@@ -54,7 +54,9 @@ void add_candidates(const struct drafter *drafter, const struct scenario *scenar
                     candidate_array *candidates);
 /* Tries them, leaves only each function's best, and notes why the other functions are out. */
 int try_candidates(struct drafter *drafter, candidate_array *candidates, struct error *error);
-/* What it adds to the draft: blocks that depend on the input, and ways to changed code. */
+/* The blocks that it adds to the draft, and that depend on the input. */
+uint32_t coverage_gain(const struct drafter *drafter, const struct candidate *candidate);
+/* That, and any way to changed code that it opens; less if it has failed. */
 uint32_t gain_of(const struct drafter *drafter, const struct candidate *candidate);
 void cover(struct drafter *drafter, uint32_t block);
 void uncover_all(struct drafter *drafter);

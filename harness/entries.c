@@ -12,6 +12,7 @@ enum {
     WAYS_OF_ENTRY = 6,
     WAYS_OF_DRIVER = 3,
     SCENARIO_LIMIT = 5,
+    WORKING_GAIN = 60, /* an entry that covers this much has read the input itself */
 };
 
 static bool takes(const struct function *function, enum purpose purpose)
@@ -76,10 +77,10 @@ static void add_drivers(const struct drafter *drafter, const struct candidate *e
 
     array_each(function, &drafter->api.functions) {
         if (function->obstacle || function_releases(function) || function_sets_option(function) ||
-            function == entry->proposal.function || !function->parameter_count ||
+            function == entry->proposal.function || takes(function, FOR_BYTES) ||
+            !function->parameter_count ||
             !scenario_maker(scenario, scenario->count, type_handle(function->parameters[0].type)) ||
-            !name_has(function->name,
-                      "parse read load decode decompress next scan slurp process run"))
+            !name_has(function->name, "parse read load decode decompress next scan slurp run"))
             continue;
         array_push(&drivers, {function, promise_of(drafter, function)});
     }
@@ -101,8 +102,11 @@ static int try_drivers(struct drafter *drafter, candidate_array *entries, struct
         const struct function *function = entries->items[i].proposal.function;
         uint32_t before = driven.count;
 
-        if (looks_like_feeder(function) || function_sets_option(function) ||
-            name_has(function->name, "open create new init begin reader"))
+        if (coverage_gain(drafter, &entries->items[i]) >= WORKING_GAIN)
+            continue;
+        if (looks_like_feeder(function) || takes(function, FOR_STREAM) ||
+            takes(function, FOR_READER) ||
+            name_has(function->name, "open create new init begin reader buffer memory"))
             add_drivers(drafter, &entries->items[i], i, &driven);
         feeders += driven.count > before;
     }
@@ -157,6 +161,7 @@ int choose_entries(struct drafter *drafter, struct error *error)
     candidate_array candidates = {0};
 
     drafter->scenarios.count = 0;
+    string_array_free(&drafter->faults);
     uncover_all(drafter);
 
     bool failed = try_entries(drafter, &candidates, error) < 0 ||

@@ -140,7 +140,9 @@ struct shortlist find_releases(const struct api *api, const struct call *maker)
             continue;
         offer(&list, function,
               2 * (int)MIN(examples_with_order(maker->function, function), 3U) +
-                  10 * function_releases(function) + kinship(function, maker->function) / 2 +
+                  10 * function_releases(function) + (int)MIN(function->mentions.count, 3U) +
+                  6 * name_has(function->name, "unref decref") +
+                  kinship(function, maker->function) / 2 +
                   6 * (function->parameters[position].purpose == FOR_NEW_HANDLE) -
                   12 * (name_has(function->name, "write") !=
                         name_has(maker->function->name, "write")) -

@@ -78,41 +78,56 @@ static bool opens_way_to_change(const struct drafter *drafter, const struct func
     return function->changes_directly & ~known;
 }
 
-/* The new blocks that run most often are those that the call runs whatever the input is. */
-uint32_t gain_of(const struct drafter *drafter, const struct candidate *candidate)
+/* How many samples got as far as the call: its new blocks that run most often are run by all. */
+static uint32_t samples_reaching(const struct drafter *drafter, const struct candidate *candidate)
 {
-    const struct map *map = api_map(&drafter->api);
-    uint32_t most = 0, gain = 0;
+    uint32_t most = 0;
 
     array_each(hit, &candidate->hits)
         if (!drafter->is_covered[hit->block])
             most = MAX(most, hit->samples);
-    array_each(hit, &candidate->hits) {
-        if (drafter->is_covered[hit->block])
-            continue;
-        if (drafter->api.is_changed[map->blocks.items[hit->block].function])
+    return most;
+}
+
+uint32_t coverage_gain(const struct drafter *drafter, const struct candidate *candidate)
+{
+    uint32_t always = samples_reaching(drafter, candidate), gain = 0;
+
+    array_each(hit, &candidate->hits)
+        gain += !drafter->is_covered[hit->block] && hit->samples < always;
+    return gain;
+}
+
+uint32_t gain_of(const struct drafter *drafter, const struct candidate *candidate)
+{
+    const struct map *map = api_map(&drafter->api);
+    uint32_t gain = coverage_gain(drafter, candidate);
+
+    array_each(hit, &candidate->hits)
+        if (!drafter->is_covered[hit->block] &&
+            drafter->api.is_changed[map->blocks.items[hit->block].function])
             gain += CHANGED_BLOCK_WEIGHT;
-        else
-            gain += hit->samples < most;
-    }
     if (opens_way_to_change(drafter, candidate->proposal.function))
         gain += NEW_WAY_TO_CHANGE;
-    return candidate->blame <= BLAME_CHANGE ? gain : (gain + 3) / 4;
+    return candidate->blame <= BLAME_LIBRARY ? gain : (gain + 3) / 4;
 }
 
 /*
- * A step is cheap to lose, so it may fail only in changed code. An entry may also meet an old bug,
- * which unlike misuse spares most inputs, and the one that goes deepest.
+ * A candidate may fail in changed code, or on an old bug, which unlike misuse spares most inputs.
+ * An entry is worth more than a step, so it is kept in doubt too, if the deepest input passes.
  */
 static bool is_sound(const struct drafter *drafter, const struct candidate *candidate)
 {
+    uint32_t failures = (uint32_t)__builtin_popcountll(candidate->failed);
+
     if (!candidate->was_run || candidate->blame >= BLAME_DRAFT)
         return false;
     if (candidate->blame < BLAME_LIBRARY)
         return true;
-    return candidate->proposal.part != AS_STEP &&
-           4 * (uint32_t)__builtin_popcountll(candidate->failed) <= drafter->samples.count &&
-           (candidate->blame == BLAME_LIBRARY || !candidate->fails_on_deepest);
+    if (candidate->is_cut_short || 3 * failures > samples_reaching(drafter, candidate))
+        return false;
+    return candidate->blame == BLAME_LIBRARY ||
+           (candidate->proposal.part != AS_STEP && !candidate->fails_on_deepest);
 }
 
 /* The earlier of two is the likelier use, so the later has to be clearly better. */
@@ -130,9 +145,20 @@ static bool is_better(const struct drafter *drafter, const struct candidate *lat
     return gain_of(drafter, later) > gain_of(drafter, earlier) * 17 / 16 + 2;
 }
 
+/* An object from another constructor may lead to other code, as a parser with namespaces does. */
 static bool are_alternatives(const struct candidate *a, const struct candidate *b)
 {
-    return a->proposal.function == b->proposal.function && a->parent == b->parent;
+    return a->proposal.function == b->proposal.function && a->parent == b->parent &&
+           a->scenario.calls[0].function == b->scenario.calls[0].function;
+}
+
+static struct candidate *find_rival(const candidate_array *candidates, uint32_t count,
+                                    const struct candidate *candidate)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (are_alternatives(&candidates->items[i], candidate))
+            return &candidates->items[i];
+    return NULL;
 }
 
 int try_candidates(struct drafter *drafter, candidate_array *candidates, struct error *error)
@@ -144,9 +170,7 @@ int try_candidates(struct drafter *drafter, candidate_array *candidates, struct 
         return -1;
     for (uint32_t i = 0; i < candidates->count; i++) {
         struct candidate candidate = candidates->items[i];
-        struct candidate *rival = kept && are_alternatives(&candidates->items[kept - 1], &candidate)
-                                      ? &candidates->items[kept - 1]
-                                      : NULL;
+        struct candidate *rival = find_rival(candidates, kept, &candidate);
         const struct function *function = candidate.proposal.function;
 
         if (!is_sound(drafter, &candidate)) {

@@ -130,6 +130,10 @@ static struct argument bind_handle(struct builder *builder, const struct call *c
 
     if (maker)
         return (struct argument){FROM_CALL, maker->id, NULL};
+    /* Joining objects raises the question of who owns them, so it takes a reason. */
+    if (scenario_maker(&builder->scenario, builder->position, handle) &&
+        !call->function->changes_directly)
+        return refuse(builder);
 
     bool can_declare =
         type->target->size && !type->target->is_const && !handle_is_allocated(builder->api, handle);
@@ -159,6 +163,8 @@ static struct argument bind_number(struct builder *builder, const struct paramet
 
     if (parameter->type->kind == TYPE_FLOAT)
         return literal("1.0");
+    if (parameter->type->is_plain_char)
+        return literal("','");
     if (parameter->purpose == FOR_ENUM)
         return parameter->choices.count
                    ? either(builder, choice, literal(parameter->choices.items[0].name))
@@ -289,6 +295,34 @@ static void choose_repetition(struct builder *builder, struct call *call)
     call->failure = rank == 1 ? FAILS_UNLESS_POSITIVE : rank ? FAILS_UNLESS_ZERO : FAILS_UNKNOWN;
 }
 
+/* The position after the calls that make its handles, or 0 if none does. */
+static uint32_t earliest_position(const struct scenario *scenario, const struct function *function)
+{
+    uint32_t position = 0;
+
+    parameters_each(parameter, function) {
+        const struct call *maker =
+            scenario_maker(scenario, scenario->count, type_handle(parameter->type));
+
+        if (maker)
+            position = MAX(position, (uint32_t)(maker - scenario->calls) + 1);
+    }
+    return position;
+}
+
+/* An object that is made after setjmp() would be lost by a jump, so its constructor goes first. */
+static uint32_t place_constructor(const struct builder *builder, const struct function *function)
+{
+    const struct scenario *scenario = &builder->scenario;
+    uint32_t leading = 0;
+
+    while (leading < builder->position && scenario->calls[leading].is_constructor)
+        leading++;
+    return scenario->catches_jumps && earliest_position(scenario, function) <= leading
+               ? leading
+               : builder->position;
+}
+
 /* Adds the constructors that it needs, and then the call. */
 static const struct call *add_call(struct builder *builder, const struct function *function,
                                    uint32_t input, uint32_t product)
@@ -310,26 +344,13 @@ static const struct call *add_call(struct builder *builder, const struct functio
         return NULL;
     call.id = scenario->next_id++;
 
-    struct call *place = &scenario->calls[builder->position];
+    uint32_t position = builder->depth ? place_constructor(builder, function) : builder->position;
+    struct call *place = &scenario->calls[position];
 
-    memmove(place + 1, place, (scenario->count++ - builder->position++) * sizeof call);
+    builder->position++;
+    memmove(place + 1, place, (scenario->count++ - position) * sizeof call);
     *place = call;
     return place;
-}
-
-/* The position after the last call that makes a handle for it, or 0 if none does. */
-static uint32_t earliest_position(const struct scenario *scenario, const struct function *function)
-{
-    uint32_t position = 0;
-
-    parameters_each(parameter, function) {
-        const struct call *maker =
-            scenario_maker(scenario, scenario->count, type_handle(parameter->type));
-
-        if (maker)
-            position = MAX(position, (uint32_t)(maker - scenario->calls) + 1);
-    }
-    return position;
 }
 
 /*

@@ -7,7 +7,8 @@
 #include "harness/names.h"
 
 enum {
-    CHOICE_LIMIT = 16
+    CHOICE_LIMIT = 16,
+    NEARBY = 800, /* bytes of declarations between a function and its flags */
 };
 
 static bool points_to_bytes(const struct type *type)
@@ -81,7 +82,9 @@ static enum purpose purpose_of(const struct api *api, const struct function *fun
     case TYPE_ENUM:
         return FOR_ENUM;
     case TYPE_INTEGER:
-        if (name_has(parameter->name, "fd fildes filedes"))
+        if (name_has(parameter->name, "fd fildes filedes descriptor") ||
+            (strcasestr(function->name, "fd") && strcmp(parameter->type->spelling, "int") == 0 &&
+             !name_has(parameter->name, "flags mode depth close")))
             return FOR_DESCRIPTOR;
         return name_has(parameter->name, "flags flag options opts transforms") ? FOR_FLAGS
                                                                                : FOR_NUMBER;
@@ -203,7 +206,24 @@ static void offer_macros(const struct api *api, struct parameter *parameter, con
         parameter->choices.count = 0;
 }
 
-/* A header seldom says which constants go with a parameter, other than by their names. */
+/* Offers the bits among the last run of macros before the function, if that is near. */
+static void offer_nearby_macros(const struct api *api, const struct function *function,
+                                struct parameter *parameter)
+{
+    size_t run = 0;
+
+    array_each(macro, &api->macros)
+        if (macro->position <= function->position && macro->position + NEARBY > function->position)
+            run = macro->position;
+    array_each(macro, &api->macros)
+        if (macro->position == run && is_bit(macro->value) && !is_reckless(macro->name) &&
+            !name_has(macro->name, "version"))
+            offer(parameter, *macro);
+    if (parameter->choices.count < 2)
+        parameter->choices.count = 0;
+}
+
+/* A header seldom says which constants go with a parameter, other than by their names and place. */
 static void find_flags(const struct api *api, const struct function *function,
                        struct parameter *parameter)
 {
@@ -220,6 +240,8 @@ static void find_flags(const struct api *api, const struct function *function,
         if (!parameter->choices.count)
             offer_macros(api, parameter, stems[i]);
     }
+    if (!parameter->choices.count)
+        offer_nearby_macros(api, function, parameter);
 }
 
 static void guess(const struct api *api, struct function *function)

@@ -12,6 +12,7 @@
 
 enum {
     FINDING_LIMIT = 6,
+    FAILURE_LIMIT = 100, /* each costs a process, and most are the same bug again */
     CORPUS_SAMPLES = 20,
     SHARE_OF_TIME = 16, /* a campaign takes at most this part of the time limit */
 };
@@ -23,19 +24,29 @@ struct entry_cover {
 
 typedef ARRAY(struct entry_cover) cover_array;
 
-static int keep_finding(void *failing, const struct finding *finding, bool is_new,
+struct watch {
+    struct samples *failing;
+    uint64_t failures;
+};
+
+static void count_failures(void *context, const struct stats *stats)
+{
+    ((struct watch *)context)->failures = stats->failures;
+}
+
+static int keep_finding(void *context, const struct finding *finding, bool is_new,
                         struct error *error)
 {
     (void)is_new, (void)error;
-    samples_add(failing, finding->test.input);
+    samples_add(((struct watch *)context)->failing, finding->test.input);
     return 0;
 }
 
 static bool has_enough(void *context)
 {
-    const struct samples *failing = context;
+    const struct watch *watch = context;
 
-    return failing->count >= FINDING_LIMIT;
+    return watch->failing->count >= FINDING_LIMIT || watch->failures >= FAILURE_LIMIT;
 }
 
 static int save_samples(const struct samples *samples, const char *folder, struct error *error)
@@ -57,6 +68,7 @@ static int fuzz(struct drafter *drafter, const char *corpus, uint64_t runs, stru
     struct workshop *workshop = &drafter->workshop;
     char *folder = path_join(workshop->folder, "campaign"),
          *seeds = path_join(workshop->folder, "seeds");
+    struct watch watch = {failing, 0};
     struct campaign_options options = {
         .target = workshop_program(workshop),
         .folder = folder,
@@ -68,7 +80,10 @@ static int fuzz(struct drafter *drafter, const char *corpus, uint64_t runs, stru
         .seed = 1,
         .skips_minimizing = true,
         .interrupted = workshop->options->interrupted,
-        .listener = {.found = keep_finding, .context = failing, .has_enough = has_enough},
+        .listener = {.progress = count_failures,
+                     .found = keep_finding,
+                     .context = &watch,
+                     .has_enough = has_enough},
     };
     bool is_ready =
         folder_create(corpus, error) == 0 && save_samples(&drafter->samples, seeds, error) == 0;

@@ -26,8 +26,8 @@ void statuses_note(struct statuses *statuses, struct bytes output, bool is_noise
         if (is_noise) {
             status->has_noise = true;
             status->for_noise = value;
-        } else if (value != status->for_noise &&
-                   depth > MAX(status->depth, statuses->noise_depth)) {
+        } else if (value != status->for_noise && depth > status->depth &&
+                   depth >= statuses->noise_depth) {
             status->for_deepest = value;
             status->depth = depth;
         }

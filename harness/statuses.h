@@ -1,6 +1,6 @@
 /*
  * Which statuses mean failure. C has several conventions, so this is observed: what a call returns
- * for noise is a failure, and what it returns instead for an input that goes deeper is a success.
+ * for noise is a failure, and what it returns instead for the input that goes deepest is a success.
  */
 #ifndef GIMLET_HARNESS_STATUSES_H
 #define GIMLET_HARNESS_STATUSES_H

@@ -4,6 +4,7 @@
 
 #include "harness/drafter.h"
 #include "harness/lifetimes.h"
+#include "harness/names.h"
 
 enum {
     ROUND_LIMIT = 3,
@@ -37,9 +38,24 @@ static bool paves_way(const struct api *api, const struct scenario *scenario,
     return false;
 }
 
+static bool gives_output(const struct function *function)
+{
+    parameters_each(parameter, function)
+        if (parameter->purpose == FOR_STREAM ||
+            (parameter->purpose == FOR_SPACE && name_has(parameter->name, "out output dst dest")))
+            return true;
+    return function->type->target->kind == TYPE_POINTER;
+}
+
 static bool is_on_topic(const struct api *api, const struct scenario *scenario,
                         const struct function *function)
 {
+    /* What takes an object apart leaves less for the other steps to see. */
+    if (name_has(function->name, "clear reset remove detach unlink deln stop"))
+        return function->changes_directly;
+    /* An object that was opened for reading is not one to write with. */
+    if (name_has(function->name, "write writer rewrite flush put") && !gives_output(function))
+        return function->changes_directly;
     return !api->changes || function->changes || paves_way(api, scenario, function) ||
            (function_sets_option(function) && scenario_changes(scenario));
 }
@@ -89,7 +105,7 @@ static uint32_t take_best(struct drafter *drafter, struct scenario *scenario,
 
     while (count_steps(scenario) < STEP_LIMIT) {
         struct candidate *best = NULL;
-        uint32_t most = drafter->covered / 300 + (drafter->covered > 100);
+        uint32_t most = MIN(drafter->covered / 100, 4 + drafter->covered / 300);
 
         array_each(candidate, candidates) {
             uint32_t gain = !candidate->was_run ? 0
@@ -148,7 +164,7 @@ static bool remove_culprits(struct drafter *drafter, struct scenario *scenario,
         bool is_culprit = call && (prefix->was_run ? prefix->failed & ~failed : !has_removed);
 
         failed |= prefix->failed;
-        if (is_culprit && prefix->blame < BLAME_LIBRARY) {
+        if (is_culprit && prefix->blame <= BLAME_LIBRARY) {
             keep_fault(drafter, prefix->trouble);
         } else if (is_culprit) {
             note_reason(drafter, call->function,

@@ -167,7 +167,7 @@ static bool is_settled(const struct trial *trial, const struct candidate *candid
 {
     if (trial->is_thorough)
         return false;
-    if (candidate->scenario.last_step && candidate->blame >= BLAME_LIBRARY)
+    if (candidate->scenario.last_step && candidate->blame >= BLAME_EITHER)
         return true;
     return candidate->blame >= BLAME_DRAFT || trial->replayer.run.outcome == OUTCOME_TIMEOUT ||
            __builtin_popcountll(candidate->failed) == FAILURE_LIMIT;
@@ -203,7 +203,7 @@ static int try_candidate(struct trial *trial, struct candidate *candidate, uint3
         if (depth > deepest)
             candidate->fails_on_deepest = has_failed;
         deepest = MAX(deepest, depth);
-        if (is_settled(trial, candidate))
+        if ((candidate->is_cut_short = is_settled(trial, candidate)))
             break;
     }
     array_each(hit, &candidate->hits) {

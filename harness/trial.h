@@ -17,7 +17,7 @@ struct candidate {
     uint32_t parent;          /* tells apart the scenarios that one function was added to */
 
     /* What its trial showed. */
-    bool was_run;
+    bool was_run, is_cut_short;
     ARRAY(struct hit) hits;
     uint64_t failed;       /* a bit for each sample */
     enum blame blame;      /* the worst of its failures */

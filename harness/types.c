@@ -85,7 +85,7 @@ static void read_enum(struct reader *reader, Dwarf_Die *die, struct type *type)
     type->spelling = keep_joined(reader, "enum ", dwarf_diename(die));
     type->parts.first = enumerators->count;
     children_each(&child, die)
-        array_push(enumerators, {name_of(reader, &child), number_of(&child, DW_AT_const_value)});
+        array_push(enumerators, {name_of(reader, &child), number_of(&child, DW_AT_const_value), 0});
     type->parts.count = enumerators->count - type->parts.first;
 }
 

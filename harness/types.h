@@ -19,6 +19,7 @@ enum type_kind {
 struct constant {
     const char *name;
     int64_t value;
+    size_t position; /* of a macro, in the preprocessed headers less their directives */
 };
 
 typedef ARRAY(struct constant) constant_array;

@@ -126,24 +126,30 @@ static bool needs(const struct workshop *workshop, const char *prefix)
 
 static int add_libraries(struct workshop *workshop, struct error *error)
 {
-    add(&workshop->link_flags, "-Wl,--start-group");
+    uint32_t archives = 0;
+
+    array_each(word, &workshop->options->libraries)
+        archives += text_ends_with(*word, ".a");
+    /* Archives may then come in any order. */
+    if (archives > 1)
+        add(&workshop->link_flags, "-Wl,--start-group");
     array_each(word, &workshop->options->libraries)
         if (add_library(workshop, *word, error) < 0)
             return -1;
-    add(&workshop->link_flags, "-Wl,--end-group");
+    if (archives > 1)
+        add(&workshop->link_flags, "-Wl,--end-group");
     if (!workshop->defined.strings.count)
         return error_set(error, "no library defines anything\n"
                                 "After --, name the library's file, as in build/libfoo.a.");
     if (needs(workshop, "_Z") || needs(workshop, "__gxx_"))
         add(&workshop->link_flags, "-lstdc++");
     add(&workshop->link_flags, "-lm");
-    add(&workshop->link_flags, "-fsanitize=fuzzer");
-    if (needs(workshop, "__asan_"))
-        add(&workshop->link_flags, "-fsanitize=address");
-    if (needs(workshop, "__ubsan_"))
-        add(&workshop->link_flags, "-fsanitize=undefined");
-    if ((workshop->has_thread_sanitizer = needs(workshop, "__tsan_")))
-        add(&workshop->link_flags, "-fsanitize=thread");
+    workshop->has_thread_sanitizer = needs(workshop, "__tsan_");
+    array_push(&workshop->link_flags,
+               string_format("-fsanitize=fuzzer%s%s%s",
+                             needs(workshop, "__asan_") ? ",address" : "",
+                             needs(workshop, "__ubsan_") ? ",undefined" : "",
+                             workshop->has_thread_sanitizer ? ",thread" : ""));
     return 0;
 }
 

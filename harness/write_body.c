@@ -49,20 +49,34 @@ static const struct resource {
     {1U << FROM_READER, "unread", "unread = data;", NULL, "unread_size = size;", NULL},
 };
 
-static bool is_taken(const struct writer *writer, const char *name)
+static bool is_reserved(const struct api *api, const char *name)
 {
-    if (intern_find(&writer->names, name) != NONE ||
-        name_has(name, "data size choice output void char int long short double float free"))
+    if (name_has(name, "data size choice output void char int long short double float free"))
         return true;
-    array_each(function, &writer->api->functions)
+    array_each(function, &api->functions)
         if (strcmp(function->name, name) == 0)
+            return true;
+    array_each(type, &api->types.all)
+        if ((*type)->spelling && strcmp((*type)->spelling, name) == 0)
             return true;
     return false;
 }
 
+/* What the headers call a parameter that takes such a handle. */
+static const char *usual_name(const struct api *api, const char *handle)
+{
+    array_each(function, &api->functions)
+        parameters_each(parameter, function)
+            if (*parameter->name && type_handle(parameter->type) == handle)
+                return parameter->name;
+    return "object";
+}
+
 static const char *new_variable(struct writer *writer, const char *wanted)
 {
-    char *name = is_taken(writer, wanted) ? string_format("%s2", wanted) : string_copy(wanted);
+    char *name = is_reserved(writer->api, wanted) || intern_find(&writer->names, wanted) != NONE
+                     ? string_format("%s2", wanted)
+                     : string_copy(wanted);
 
     for (unsigned n = 3; intern_find(&writer->names, name) != NONE; n++) {
         free(name);
@@ -75,7 +89,7 @@ static const char *new_variable(struct writer *writer, const char *wanted)
     return (const char *)writer->names.strings.items[index].data;
 }
 
-/* Names a variable as the header names that parameter, or else after its type. */
+/* Names a handle after its type, and anything else after the parameter in `hint`. */
 static const char *name_variable(struct writer *writer, const struct type *type, const char *hint)
 {
     const char *handle = type->kind == TYPE_STRUCT ? type->identity : type_handle(type);
@@ -83,8 +97,8 @@ static const char *name_variable(struct writer *writer, const struct type *type,
                  : strlen(hint) > 1           ? name_in_snake_case(hint)
                  : type->kind == TYPE_POINTER ? string_copy("result")
                                               : string_copy("value");
-    bool hides_type = type->spelling && strcmp(type->spelling, noun) == 0;
-    const char *name = new_variable(writer, hides_type ? "object" : noun);
+    const char *name = new_variable(
+        writer, handle && is_reserved(writer->api, noun) ? usual_name(writer->api, handle) : noun);
 
     free(noun);
     return name;

@@ -1,0 +1,127 @@
+#!/bin/bash
+# Drafted harnesses against the benchmark's or the project's own: branches after the same CPU time.
+# shellcheck disable=SC2086 # Recipes hold lists of words and patterns.
+set -euo pipefail
+# shellcheck source=../lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+DEVELOPED_ON='cjson expat jansson libpng libxml2 tiff'
+KEPT_ASIDE='json-c libcbor lz4 pcre2'
+read -ra subjects <<<"${SUBJECTS:-$DEVELOPED_ON $KEPT_ASIDE}"
+seconds=${SECONDS_EACH:-30}
+
+# A recipe in drafting/ also sets HEADERS, and OWN to the sources of the harness to compare with.
+# If that takes option bytes, OWN_PREFIX or OWN_SUFFIX zeros are added to its seeds.
+recipe() {
+  OPTIONS='' LIBS='' PATCH='' OWN_PREFIX=0 OWN_SUFFIX=0
+  # shellcheck disable=SC2317 # Called by prepare.
+  configure() { :; }
+  # shellcheck source=/dev/null
+  . "$BENCH/drafting/$1.sh"
+}
+
+# library SUBJECT FLAVOUR: builds it once, and prints the archive's path.
+library() (
+  local objects=$CACHE/$1/library-$2
+  flavour "$2"
+  cd "$CACHE/$1/src"
+  if [ ! -f "$objects/library.a" ]; then
+    mkdir -p "$objects"
+    compile_sources "$objects" >&2
+    ar rcs "$objects/library.a" "$objects"/*.o
+  fi
+  echo "$objects/library.a"
+)
+
+# link SUBJECT FLAVOUR PROGRAM SOURCE...
+link() (
+  flavour "$2"
+  cd "$CACHE/$1/src"
+  $COMPILE -w $OPTIONS "${@:4}" $MAIN "$(library "$1" "$2")" $LIBS -lm -lstdc++ -o "$3" >&2
+)
+
+# draft SUBJECT: prints the CPU seconds that drafting took and the draft's lines, 0 if there is none.
+draft() (
+  local archive flag flags=() output=$RESULTS/draft-$1.c TIMEFORMAT='%U %S' took
+  archive=$(library "$1" gimlet-asan)
+  for flag in $OPTIONS; do flags+=("${flag:0:2}" "${flag:2}"); done
+  cd "$CACHE/$1/src"
+  rm -f "$output"
+  took=$({ time gimlet harness $HEADERS "${flags[@]}" -i ../seeds --time "${DRAFTING_TIME:-100}" \
+    -o "$output" -- "$archive" $LIBS >"${output%.c}.log" 2>&1 || true; } 2>&1)
+  echo "$(awk '{ printf "%.0f", $1 + $2 }' <<<"$took") $(grep -sc '' "$output" || echo 0)"
+)
+
+# trial SUBJECT SIDE N: prints the library's branches that the corpus takes, and how many findings.
+trial() {
+  local work sources=$RESULTS/draft-$1.c prefix=0 suffix=0 seed
+  [ "$2" = draft ] || sources=$OWN prefix=$OWN_PREFIX suffix=$OWN_SUFFIX
+  work=$(mktemp -d)
+  mkdir "$work/seeds" "$work/counts"
+  for seed in "$CACHE/$1"/seeds/*; do
+    cat <(head -c "$prefix" /dev/zero) "$seed" <(head -c "$suffix" /dev/zero) >"$work/seeds/${seed##*/}"
+  done
+  link "$1" gimlet-asan "$work/fuzzer" $sources
+  link "$1" gcov "$work/replay" $sources
+  "$METER" "$seconds" "$work/meter" gimlet fuzz -i "$work/seeds" -o "$work/out" --seed "$3" \
+    --max-len 4096 -- "$work/fuzzer" >"$work/log" 2>&1
+  ln -s "$CACHE/$1"/library-gcov/*.gcno "$work/counts"
+  find "$work/out/corpus" -maxdepth 1 -type f -print0 | GCOV_PREFIX=$work/counts GCOV_PREFIX_STRIP=99 \
+    xargs -0 -r -n 250 sh -c 'timeout 60 "$@" || true' sh "$work/replay" >/dev/null 2>&1
+  echo "$(cd "$work/counts" && count_taken) $(find "$work/out/findings" -name report.txt | wc -l)"
+  rm -rf "$RESULTS/findings-$1-$2-$3"
+  mv "$work/out/findings" "$RESULTS/findings-$1-$2-$3"
+  rm -rf "$work"
+}
+
+middle() {
+  column drafting-runs "$1 $2" 4 | median
+}
+
+against_own() {
+  ratio "$(middle "$1" draft)" "$(middle "$1" own)"
+}
+
+median_ratio() {
+  local subject
+  for subject; do against_own "$subject"; done | median
+}
+
+table() {
+  local subject aside
+  cat <<END
+## Drafted harnesses
+
+\`gimlet harness\` drafts from each library's headers, seeds and ASan build. The draft and the
+benchmark's or the project's own harness are then each fuzzed under ASan for $seconds CPU seconds
+(trials: $TRIALS), and gcov counts the library's branches that the corpus takes. A library with no draft counts
+as 0. Those marked * were first tried when the drafting code was done.
+
+| Library | CPU seconds to draft | Lines | Branches, draft | Branches, own | Ratio | Findings, draft | Findings, own |
+|---|---|---|---|---|---|---|---|
+END
+  for subject in "${subjects[@]}"; do
+    aside=$([[ " $KEPT_ASIDE " != *" $subject "* ]] || echo ' \*')
+    printf '| %s | %s | %s | %s | %s | %.2f | %s | %s |\n' "$subject$aside" \
+      "$(column drafting "$subject" 2)" "$(column drafting "$subject" 3)" \
+      "$(middle "$subject" draft)" "$(middle "$subject" own)" "$(against_own "$subject")" \
+      "$(column drafting-runs "$subject draft" 5 | median)" \
+      "$(column drafting-runs "$subject own" 5 | median)"
+  done
+  printf '\nMedian ratio: %.2f.\n' "$(median_ratio "${subjects[@]}")"
+}
+
+for subject in "${subjects[@]}"; do
+  prepare "$subject"
+  recipe "$subject"
+  once drafting "$subject" draft "$subject"
+  for ((n = 1; n <= TRIALS; n++)); do
+    once drafting-runs "$subject own $n" trial "$subject" own "$n"
+    if [ -f "$RESULTS/draft-$subject.c" ]; then
+      once drafting-runs "$subject draft $n" trial "$subject" draft "$n"
+    else
+      once drafting-runs "$subject draft $n" echo 0 0
+    fi
+  done
+done
+if [ -n "${SUBJECTS:-}" ]; then table; else table | tee "$BENCH/figures/drafting.md"; fi
