@@ -8,6 +8,7 @@
 #include "common/base/text.h"
 #include "fuzzer/exec/executor.h"
 #include "harness/api.h"
+#include "harness/callees.h"
 #include "harness/names.h"
 #include "patchmap/marks/marks.h"
 
@@ -38,6 +39,7 @@ struct conduct {
 struct walker {
     struct api *api;
     const struct program *program;
+    struct callees *callees;
     struct conduct *conducts;
     bool *is_reached; /* by function */
 };
@@ -97,23 +99,12 @@ static void note_conducts(struct walker *walker)
     }
 }
 
-static void visit_callees(struct walker *walker, uint32_t caller, bool follows_pointers,
-                          index_array *reach)
+static void visit(struct walker *walker, const index_array *callees, index_array *reach)
 {
-    const struct map *map = &walker->program->map;
-    const struct links *links = &walker->program->links;
-
-    range_each(block, map->functions.items[caller].blocks) {
-        range_each(ref, map->blocks.items[block].refs) {
-            if (links->ref_sets[ref] == NONE ||
-                (map->refs.items[ref].kind != REF_CALL && !follows_pointers))
-                continue;
-            lists_each(callee, &links->members, links->ref_sets[ref]) {
-                if (!walker->is_reached[*callee])
-                    array_push(reach, *callee);
-                walker->is_reached[*callee] = true;
-            }
-        }
+    array_each(callee, callees) {
+        if (!walker->is_reached[*callee])
+            array_push(reach, *callee);
+        walker->is_reached[*callee] = true;
     }
 }
 
@@ -168,10 +159,12 @@ static void measure(struct walker *walker, struct function *function, uint32_t r
     array_push(reach, root);
     walker->is_reached[root] = true;
     for (uint32_t i = 0; i < reach->count; i++)
-        visit_callees(walker, reach->items[i], false, reach);
+        visit(walker, &walker->callees[reach->items[i]].by_name, reach);
     function->direct_count = reach->count;
-    for (uint32_t i = 0; i < reach->count; i++)
-        visit_callees(walker, reach->items[i], true, reach);
+    for (uint32_t i = 0; i < reach->count; i++) {
+        visit(walker, &walker->callees[reach->items[i]].by_name, reach);
+        visit(walker, &walker->callees[reach->items[i]].by_pointer, reach);
+    }
     judge(walker, function);
 }
 
@@ -235,7 +228,7 @@ int api_measure_reach(struct api *api, struct workshop *workshop, struct error *
         return -1;
 
     uint32_t count = api_map(api)->functions.count;
-    struct walker walker = {api, &api->survey->program,
+    struct walker walker = {api, &api->survey->program, callees_find(&api->survey->program),
                             memory_zeroed(count, sizeof(struct conduct)),
                             memory_zeroed(count, sizeof(bool))};
     bool is_instrumented = false;
@@ -243,6 +236,7 @@ int api_measure_reach(struct api *api, struct workshop *workshop, struct error *
     api->is_changed = memory_zeroed(count, sizeof(bool));
     note_conducts(&walker);
     measure_all(&walker);
+    callees_free(walker.callees, walker.program);
     free(walker.conducts);
     free(walker.is_reached);
     array_each(function, &api->functions)
