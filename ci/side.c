@@ -1,5 +1,9 @@
 #include "ci/side.h"
 
+enum {
+    GLANCES_PER_TIMEOUT = 10
+};
+
 int side_open(struct side *side, const struct project *project,
               const struct project_program *program, enum revision revision,
               const struct campaign_options *options, struct error *error)
@@ -44,7 +48,11 @@ int side_glance(struct side *side, struct test_case test, enum outcome *outcome,
 {
     struct run run;
 
-    if (executor_run_case(side->quick, test, &run, error) < 0)
+    if (executor_run(
+            side->quick,
+            &(struct request){COMMAND_RUN, test,
+                              .time_limit = target_time_limit(side->target) / GLANCES_PER_TIMEOUT},
+            &run, error) < 0)
         return -1;
     *outcome = run_failed(&run) ? run.outcome : run.unbalanced ? OUTCOME_LEAK : OUTCOME_DONE;
     return 0;

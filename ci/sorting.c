@@ -166,7 +166,12 @@ static void add_symptom(const struct sweep *sweep, struct judged *finding, struc
         array_push(&finding->symptoms, symptom);
         known = &finding->symptoms.items[finding->symptoms.count - 1];
     }
-    known->is_seed |= sweep->of_seeds;
+    /* A seed is held to a stricter proof than the one that it may have had as a finding's input. */
+    if (sweep->of_seeds && !known->is_seed) {
+        known->is_seed = true;
+        known->is_old = known->was_tried = false;
+        known->proof = NONE;
+    }
     if (!known->input_name && path_below(path, folder))
         known->input_name = string_copy(path_base(path));
     free(folder);
@@ -289,8 +294,7 @@ static int gather_symptoms(struct trial *trial, struct error *error)
         array_push(&paths, string_copy(suspects));
     if (status == 0)
         status = sweep_paths(trial, &paths, false, error);
-    if (status == 0 && trial->verdict.findings.count && trial->base.target)
-        status = sweep_paths(trial, &trial->head.options.seed_folders, true, error);
+
     folder_remove(suspects);
     string_array_free(&paths);
     free(suspects);
@@ -364,18 +368,32 @@ static int save_evidence(const struct trial *trial, struct judged *finding, stru
     return save_beside(trial, finding, chief->input_name, chief, error);
 }
 
-int sorting_finish(struct trial *trial, struct error *error)
+static int judge_all(struct trial *trial, struct error *error)
 {
-    if (trial->cannot_start)
-        return 0;
-    if (gather_symptoms(trial, error) < 0 || (trial->base.target && look_on_base(trial, error) < 0))
+    if (trial->base.target && look_on_base(trial, error) < 0)
         return -1;
     trial->has_suspect = false;
     array_each(finding, &trial->verdict.findings) {
         judge(trial, finding);
         trial->has_suspect |= finding->fails;
+    }
+    return 0;
+}
+
+int sorting_finish(struct trial *trial, struct error *error)
+{
+    if (trial->cannot_start)
+        return 0;
+    if (gather_symptoms(trial, error) < 0 || judge_all(trial, error) < 0)
+        return -1;
+    /* Before findings are let through, every seed must bear that out. */
+    if (!trial->has_suspect && trial->verdict.findings.count && trial->base.target &&
+        !trial->is_same &&
+        (sweep_paths(trial, &trial->head.options.seed_folders, true, error) < 0 ||
+         judge_all(trial, error) < 0))
+        return -1;
+    array_each(finding, &trial->verdict.findings)
         if (save_evidence(trial, finding, error) < 0)
             return -1;
-    }
     return 0;
 }

@@ -120,7 +120,10 @@ static bool has_enough(void *context)
 {
     struct trial *trial = context;
 
-    return (trial->options->campaign.stop_on_finding && trial->has_suspect) ||
+    /* Seeds that all hang must not hold up a verdict that is settled. */
+    bool is_late = trial->deadline && trial->has_suspect && clock_now() > trial->deadline;
+
+    return is_late || (trial->options->campaign.stop_on_finding && trial->has_suspect) ||
            (trial->awaits_base && project_base_is_done(trial->project));
 }
 
@@ -165,6 +168,7 @@ int trial_fuzz(struct trial *trial, struct campaign_options options, struct erro
 {
     struct stats stats;
 
+    trial->deadline = options.time_limit ? clock_now() + options.time_limit : 0;
     if (trial->options->fuzz(options, &stats, error) < 0)
         return -1;
     trial->corpus_size = stats.corpus_size;

@@ -23,7 +23,8 @@ struct trial {
     bool awaits_base;       /* so nothing can be judged yet */
     bool is_same;           /* the two builds are proved to be one program */
     uint32_t corpus_size;
-    bool has_suspect; /* a finding that may fail the run */
+    uint64_t deadline; /* of the current campaign, or 0 */
+    bool has_suspect;  /* a finding that may fail the run */
 };
 
 typedef ARRAY(struct trial *) trial_array;
