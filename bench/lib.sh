@@ -10,27 +10,47 @@ BENCH=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 GIMLET_HOME=${GIMLET_HOME:-$BENCH/../build}
 CACHE=${BENCH_CACHE:-$GIMLET_HOME/bench}
 RESULTS=${BENCH_RESULTS:-$CACHE/results}
+FIGURES=${BENCH_FIGURES:-$BENCH/figures}
 METER=$GIMLET_HOME/bench/meter
 TRIALS=${TRIALS:-5}
 export PATH=$GIMLET_HOME/bin:$PATH LC_ALL=C
 unset MAKEFLAGS CC CXX CFLAGS LDFLAGS ASAN_OPTIONS
+shopt -s extglob
 mkdir -p "$CACHE" "$RESULTS"
+
+# Nothing is tuned on these, and the tables report them apart.
+HELD_OUT=' libsndfile libxml2 pcre2 cjson-2 libpng-1 libsndfile-1 libxml2-1 libxml2-2 tiff-2 unzip-2 '
 
 # recipe SUBJECT: loads its variables.
 recipe() {
   local file=$BENCH/libraries/$1.sh
   [ -f "$file" ] || file=$BENCH/regressions/$1.sh
-  OPTIONS='' LIBS='' PATCH=''
+  OPTIONS='' LIBS='' PATCH='' HARNESS='' ARGS='' SUFFIX='' CLASS=memory
   # shellcheck disable=SC2317 # Called by prepare.
   configure() { :; }
   # shellcheck source=/dev/null
   . "$file"
 }
 
+# harness_source: that of the loaded recipe. An ordinary program has none.
+harness_source() {
+  case $HARNESS in
+  '' | */*) echo "$HARNESS" ;;
+  *) echo "$BENCH/harnesses/$HARNESS.c" ;;
+  esac
+}
+
+all_cases() {
+  basename -s .sh "$BENCH"/regressions/*.sh | xargs
+}
+
+git_as_benchmark() {
+  git -c user.name=benchmark -c user.email=benchmark@example.invalid -c commit.gpgsign=false "$@"
+}
+
 commit_all() {
   git add --all --force -- . ':!.pc' ':!debian'
-  git -c user.name=benchmark -c user.email=benchmark@example.invalid -c commit.gpgsign=false \
-    commit --quiet --message "$1"
+  git_as_benchmark commit --quiet --message "$1"
 }
 
 # Tests stay out of the commit, so that the diff cannot hand a fuzzer the crashing input.
@@ -86,6 +106,11 @@ compile_sources() {
   done
 }
 
+# Changes whenever Gimlet would compile a source differently.
+tools_key() {
+  cat "$GIMLET_HOME"/lib/gimlet/gcc-*/gimlet.so "$GIMLET_HOME"/share/gimlet/svm.model | cksum
+}
+
 # build SUBJECT FLAVOUR [FLAG]...: prints the path of the program. Objects are kept until the flags
 # or the plugin change, in a folder that also holds the CPU seconds that they took, as "seconds".
 build() (
@@ -97,7 +122,7 @@ build() (
   flavour "$name"
   key=$({
     echo "$COMPILE $*"
-    [[ $name != gimlet* ]] || cat "$GIMLET_HOME"/lib/gimlet/gcc-*/gimlet.so "$GIMLET_HOME"/share/gimlet/svm.model
+    [[ $name != gimlet* ]] || tools_key
   } | cksum)
   objects=$CACHE/$subject/${name%%-*}-${key%% *}
   cd "$CACHE/$subject/src"
@@ -153,6 +178,12 @@ once() {
   ! grep -qs "^$key"$'\t' "$table" || return 0
   row=$("${@:3}") || return
   printf '%s\t%s\n' "$key" "${row// /$'\t'}" | tee -a "$table" >&2
+}
+
+# figures NAME: shows standard input, and keeps it as the section NAME of the page of figures.
+figures() {
+  mkdir -p "$FIGURES"
+  tee "$FIGURES/$1.md"
 }
 
 # column TABLE KEY N: the Nth field of the rows that start with KEY.

@@ -68,10 +68,13 @@ static void read_image(TIFF *tiff)
         return;
 
     uint32_t *raster = malloc(sizeof *raster * width * height);
-    TIFFReadRGBAImage(tiff, width, height, raster, 1);
+    if (raster)
+        TIFFReadRGBAImage(tiff, width, height, raster, 1);
     free(raster);
 
     void *samples = malloc((size_t)(tiled ? bytes : TIFFScanlineSize(tiff)));
+    if (!samples)
+        return;
     if (tiled)
         for (uint32_t i = 0; i < TIFFNumberOfTiles(tiff) && i < 64; i++)
             TIFFReadEncodedTile(tiff, i, samples, bytes);
@@ -86,6 +89,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct input in = {data, size, 0};
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
 
+    if (!options)
+        return 0;
     TIFFSetErrorHandler(NULL);
     TIFFSetWarningHandler(NULL);
     TIFFOpenOptionsSetMaxSingleMemAlloc(options, 4 * MAX_BYTES);

@@ -1,0 +1,7 @@
+# shellcheck shell=bash disable=SC2034
+# -t writes no files, and -P keeps an encrypted member from asking for a password.
+PACKAGE=unzip ARGS='-P secret -t @@' SEEDS="$BENCH/seeds/zip/*"
+SOURCES='unzip.c crc32.c crypt.c envargs.c explode.c extract.c fileio.c globals.c inflate.c list.c
+  match.c process.c ttyio.c ubz2err.c unreduce.c unshrink.c zipinfo.c unix/unix.c'
+OPTIONS='-I. -DUNIX -DLARGE_FILE_SUPPORT -DUNICODE_SUPPORT -DUNICODE_WCHAR -DUTF8_MAYBE_NATIVE
+  -DNO_LCHMOD -DIZ_HAVE_UXUIDGID'
