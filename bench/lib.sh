@@ -1,9 +1,10 @@
 # What the benchmark's suites share. Source it from a script that has `set -euo pipefail`.
 # shellcheck shell=bash disable=SC2034,SC2086 # Recipes hold lists of words and patterns.
 #
-# A *subject* is a file in libraries/ or regressions/. It sets PACKAGE, SOURCES, OPTIONS, LIBS,
-# HARNESS and SEEDS, and may define configure(). A regression also sets PATCH, the Debian patch
-# that HEAD reverses, and SITE, the functions in which its bug shows.
+# A *subject* is a file in libraries/ or regressions/. It sets PACKAGE, SOURCES, OPTIONS, LIBS, SEEDS
+# and HARNESS, which is a name in harnesses/ or a path in the package, and may define configure(). An
+# ordinary program has ARGS and perhaps SUFFIX instead of a harness. A regression also sets PATCH, the
+# Debian patch that HEAD reverses, SITE, the functions in which its bug shows, and CLASS.
 # A *flavour* is a way of compiling, and a *contender* is a file in contenders/.
 
 BENCH=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
@@ -11,7 +12,13 @@ GIMLET_HOME=${GIMLET_HOME:-$BENCH/../build}
 CACHE=${BENCH_CACHE:-$GIMLET_HOME/bench}
 RESULTS=${BENCH_RESULTS:-$CACHE/results}
 FIGURES=${BENCH_FIGURES:-$BENCH/figures}
-METER=$GIMLET_HOME/bench/meter
+METER=${BENCH_METER:-$GIMLET_HOME/bench/meter}
+LLVM=19
+# What Gimlet itself uses while it searches. The peers get the same.
+PEER_ASAN_OPTIONS=allocator_may_return_null=1:detect_odr_violation=0:malloc_context_size=0
+PEER_ASAN_OPTIONS+=:quarantine_size_mb=2:allocator_release_to_os_interval_ms=-1:detect_leaks=0
+# Every contender runs on the same core. PIN= leaves them all to the scheduler.
+read -ra PIN <<<"${PIN-taskset --cpu-list $(($(nproc) - 1))}"
 TRIALS=${TRIALS:-5}
 export PATH=$GIMLET_HOME/bin:$PATH LC_ALL=C
 unset MAKEFLAGS CC CXX CFLAGS LDFLAGS ASAN_OPTIONS
@@ -89,20 +96,23 @@ flavour() {
   MAIN=-fsanitize=fuzzer
   case ${1%%-*} in
   gimlet) COMPILE='gimlet-cc -O2' ;;
-  libfuzzer) COMPILE='clang -O2 -fsanitize=fuzzer-no-link' ;;
-  afl) COMPILE='env AFL_QUIET=1 afl-clang-fast -O2' ;;
-  cmplog) COMPILE='env AFL_QUIET=1 AFL_LLVM_CMPLOG=1 afl-clang-fast -O2' ;;
+  release) COMPILE="$RELEASE_HOME/bin/gimlet-cc -O2" ;;
+  libfuzzer) COMPILE="clang-$LLVM -O2 -fsanitize=fuzzer-no-link" ;;
+  afl) COMPILE='env AFL_QUIET=1 afl-clang-lto -O2' ;;
+  cmplog) COMPILE='env AFL_QUIET=1 AFL_LLVM_CMPLOG=1 afl-clang-lto -O2' ;;
+  llvmcov) COMPILE="clang-$LLVM -O0 -fprofile-instr-generate -fcoverage-mapping" MAIN=$plain_main ;;
   gcov) COMPILE='gcc -O0 --coverage' MAIN=$plain_main ;;
   plain) COMPILE='gcc -O2' MAIN=$plain_main ;;
   esac
   [[ $1 != *-asan* ]] || COMPILE+=' -g -fsanitize=address'
   [[ $1 != *-main* ]] || MAIN=$plain_main
+  [ -n "${HARNESS-unknown}" ] || MAIN=''
 }
 
 compile_sources() {
   local source
   for source in $SOURCES; do
-    $COMPILE -w $OPTIONS "${@:2}" -c "$source" -o "$1/$(basename "$source" .c).o" || return
+    $COMPILE -w $OPTIONS "${@:2}" -c "$source" -o "$1/${source//\//-}.o" || return
   done
 }
 
@@ -133,10 +143,17 @@ build() (
     awk '{ print $1 + $2 }' "$objects/times" >"$objects/seconds"
   fi
   shopt -s nullglob
-  $COMPILE -w $OPTIONS "$@" "$BENCH/harnesses/$HARNESS.c" $MAIN "$objects"/*.o $LIBS -lm \
+  # shellcheck disable=SC2046 # There may be no harness.
+  $COMPILE -w $OPTIONS "$@" $(harness_source) $MAIN "$objects"/*.o $LIBS -lm \
     -o "$objects/$name" >&2
   echo "$objects/$name"
 )
+
+# replay_all PROGRAM FOLDER: in batches, so that an input that crashes costs few others their counts.
+replay_all() {
+  find "$2" -maxdepth 1 -type f -print0 |
+    xargs -0 -r -n 250 sh -c 'timeout 60 "$@" || true' sh "$1" >/dev/null 2>&1
+}
 
 # with_counts SUBJECT FOLDER COMMAND...: runs the inputs in the subject's one gcov build, and then
 # the command in a folder that holds the counts.
@@ -147,22 +164,20 @@ with_counts() {
   objects=$(dirname "$(readlink "$program")") counts=$(mktemp -d)
   ln -s "$objects"/*.gcno "$counts"
   rm -f "$counts"/gcov-*
-  # In batches, so that an input that crashes costs few others their counts.
-  find "$2" -maxdepth 1 -type f -print0 | GCOV_PREFIX=$counts GCOV_PREFIX_STRIP=99 \
-    xargs -0 -r -n 250 sh -c 'timeout 60 "$@" || true' sh "$program" >/dev/null 2>&1
+  GCOV_PREFIX=$counts GCOV_PREFIX_STRIP=99 replay_all "$program" "$2"
   (cd "$counts" && "${@:3}")
   rm -r "$counts"
 }
 
-# Not from gcov's summary, which leaves out code that a file includes more than once.
-count_taken() {
-  gcov --branch-probabilities --json-format --stdout ./*.gcno 2>/dev/null |
-    jq --slurp '[.[].files[].lines[].branches[] | select(.count > 0)] | length'
-}
-
-# branches SUBJECT FOLDER: how many branches the inputs take.
+# branches SUBJECT FOLDER: how many branches the inputs take, by llvm-cov.
 branches() {
-  with_counts "$1" "$2" count_taken
+  local program counts
+  program=$(program "$1" llvmcov) counts=$(mktemp -d)
+  LLVM_PROFILE_FILE=$counts/%m.profraw replay_all "$program" "$2"
+  "llvm-profdata-$LLVM" merge "$counts"/*.profraw -o "$counts/all"
+  "llvm-cov-$LLVM" export --summary-only --instr-profile "$counts/all" \
+    --ignore-filename-regex /harnesses/ "$program" | jq '.data[0].totals.branches.covered'
+  rm -r "$counts"
 }
 
 # site_pattern CASE: matches a report that has a function of the case among its top frames.
@@ -205,6 +220,40 @@ geometric_mean() {
   awk '{ sum += log($1) } END { if (NR) printf "%.3g\n", exp(sum / NR) }'
 }
 
+is_held_out() {
+  [[ $HELD_OUT == *" $1 "* ]]
+}
+
+# row CELL...: a line of a Markdown table. header CELL... also prints the rule below it.
+row() {
+  printf '|%s\n' "$(printf ' %s |' "$@")"
+}
+
+header() {
+  row "$@"
+  printf '|%s\n' "$(printf -- '---|%.0s' "$@")"
+}
+
+# named SUBJECT: its name in a table.
+named() {
+  if is_held_out "$1"; then echo "$1 (held out)"; else echo "$1"; fi
+}
+
+# means LABEL FUNCTION SUBJECT...: a row of geometric means of the ratio that the function prints for
+# a subject, if it prints one: over the subjects that were open to tuning, those held out, and all.
+means() {
+  local subject open=() held=()
+  for subject in "${@:3}"; do
+    if is_held_out "$subject"; then held+=("$($2 "$subject")"); else open+=("$($2 "$subject")"); fi
+  done
+  row "$1" "$(mean_of "${open[@]}")" "$(mean_of "${held[@]}")" "$(mean_of "${open[@]}" "${held[@]}")"
+}
+
+mean_of() {
+  set -- $*
+  [ $# = 0 ] || echo "$(printf '%s\n' "$@" | geometric_mean), of $#"
+}
+
 ratio() {
   awk -v a="$1" -v b="$2" 'BEGIN { printf "%.4g\n", a / b }'
 }
@@ -222,4 +271,20 @@ trap 'rm -rf "$PROGRAMS"' EXIT
 program() {
   [ -e "$PROGRAMS/$1-$2" ] || ln -s "$(build "$1" "$2")" "$PROGRAMS/$1-$2"
   readlink -e "$PROGRAMS/$1-$2"
+}
+
+# time_to_bug CASE CONTENDER SEED CAP [OPTION]...: prints the CPU seconds until a report names the
+# case's function, or the cap, and 1 if one did.
+time_to_bug() {
+  local work cpu matched
+  work=$(mktemp -d)
+  prepare "$1"
+  contender "$2"
+  REPLAY=''
+  fuzz_command "$1" -asan "$work" "$3" '' "${@:5}"
+  "$METER" -u "$FINDINGS" ${REPLAY:+-r "$REPLAY"} -g "$(site_pattern "$1")" "$4" "$work/meter" \
+    "${COMMAND[@]}" >"$work/log" 2>&1
+  read -r cpu _ matched _ <"$work/meter"
+  if [ "$matched" = 1 ]; then echo "$cpu 1"; else echo "$4 0"; fi
+  rm -rf "$work"
 }

@@ -1,9 +1,9 @@
 /*
- * meter [-u PATTERN [-g REGEX]] [-m SECONDS,... -x SHELL_COMMAND] SECONDS REPORT COMMAND...
+ * meter [-u PATTERN [-r PROGRAM] [-g REGEX]] SECONDS REPORT COMMAND...
  *
  * Runs a command until it and its descendants have used SECONDS of CPU time, or until a file
- * matches PATTERN and has a line that matches REGEX, then interrupts it. At each mark it runs
- * SHELL_COMMAND, with the mark as $1, off the clock. REPORT gets one line: CPU seconds, wall
+ * matches PATTERN and has a line that matches REGEX, then interrupts it. With -r the line is looked
+ * for in what PROGRAM prints when it is given that file. REPORT gets one line: CPU seconds, wall
  * seconds, 1 if the pattern matched, and the peak resident megabytes of the command's own process.
  */
 #include <glob.h>
@@ -20,53 +20,42 @@
 #include "common/base/clock.h"
 
 struct job {
-    const char *pattern, *marks, *at_mark;
+    const char *pattern, *replay;
+    size_t replayed; /* files, in the order of their names */
     regex_t wanted;
     double limit, cpu, megabytes;
     bool matched;
     pid_t pid;
 };
 
-static bool has_line(const char *path, const regex_t *wanted)
+static bool has_line(const struct job *job, const char *path)
 {
-    FILE *file = fopen(path, "r");
+    setenv("METER_FILE", path, 1);
+
+    FILE *file =
+        job->replay ? popen("\"$METER_PROGRAM\" \"$METER_FILE\" 2>&1", "r") : fopen(path, "r");
     char line[1024];
     bool found = false;
 
     while (file && !found && fgets(line, sizeof line, file))
-        found = regexec(wanted, line, 0, NULL, 0) == 0;
+        found = regexec(&job->wanted, line, 0, NULL, 0) == 0;
     if (file)
-        fclose(file);
+        (job->replay ? pclose : fclose)(file);
     return found;
 }
 
-static bool matches(const struct job *job)
+static bool matches(struct job *job)
 {
     glob_t paths;
     bool found = false;
 
-    if (!job->pattern || glob(job->pattern, GLOB_BRACE | GLOB_NOSORT, NULL, &paths) != 0)
+    if (!job->pattern || glob(job->pattern, GLOB_BRACE, NULL, &paths) != 0)
         return false;
-    for (size_t i = 0; i < paths.gl_pathc && !found; i++)
-        found = has_line(paths.gl_pathv[i], &job->wanted);
+    for (size_t i = job->replayed; i < paths.gl_pathc && !found; i++)
+        found = has_line(job, paths.gl_pathv[i]);
+    job->replayed = job->replay ? paths.gl_pathc : 0;
     globfree(&paths);
     return found;
-}
-
-static void pass_marks(struct job *job)
-{
-    char *end, mark[32];
-
-    while (*job->marks && strtod(job->marks, &end) <= job->cpu) {
-        snprintf(mark, sizeof mark, "%.*s", (int)(end - job->marks), job->marks);
-        job->marks = end + (*end != '\0');
-
-        pid_t shell = fork();
-
-        if (shell == 0)
-            _exit(execl("/bin/sh", "sh", "-c", job->at_mark, "sh", mark, (char *)NULL));
-        waitpid(shell, NULL, 0);
-    }
 }
 
 static void watch(struct job *job)
@@ -87,23 +76,21 @@ static void watch(struct job *job)
         job->cpu = cpu > job->cpu ? cpu : job->cpu;
         job->megabytes = peak ? strtod(peak + strlen("VmHWM:"), NULL) / 1024 : job->megabytes;
         job->matched = matches(job);
-        pass_marks(job);
     }
 }
 
 int main(int argc, char **argv)
 {
-    struct job job = {.marks = ""};
+    struct job job = {0};
     uint64_t start = clock_now();
     const char *regex = "";
 
-    for (int option; (option = getopt(argc, argv, "+u:g:m:x:")) != -1;)
-        *(option == 'u'   ? &job.pattern
-          : option == 'g' ? &regex
-          : option == 'm' ? &job.marks
-                          : &job.at_mark) = optarg;
+    for (int option; (option = getopt(argc, argv, "+u:r:g:")) != -1;)
+        *(option == 'u' ? &job.pattern : option == 'r' ? &job.replay : &regex) = optarg;
     if (argc - optind < 3 || regcomp(&job.wanted, regex, REG_EXTENDED | REG_NOSUB) != 0)
         return fputs("usage: see the top of bench/meter.c\n", stderr), 2;
+    if (job.replay)
+        setenv("METER_PROGRAM", job.replay, 1);
     job.limit = strtod(argv[optind], NULL);
     job.pid = fork();
     if (job.pid == 0) {

@@ -1,9 +1,16 @@
 # make bench runs every suite; SUITES='speed coverage' chooses some. docs/benchmarks.md has the rest.
 SUITES ?= $(basename $(notdir $(wildcard bench/suites/*.sh)))
 
-.PHONY: bench
+.PHONY: bench bench-quick figures
 bench: all $(BUILD)/bench/meter $(BUILD)/bench/sync
 	$(Q)set -e; for suite in $(SUITES); do GIMLET_HOME='$(abspath $(BUILD))' bench/suites/$$suite.sh; done
+	$(Q)$(MAKE) --no-print-directory figures
+
+bench-quick: all $(BUILD)/bench/meter
+	$(Q)GIMLET_HOME='$(abspath $(BUILD))' bench/quick
+
+figures:
+	$(Q)bench/page >docs/benchmarks.md
 
 $(BUILD)/bench/meter: $(call objects,tool,bench/meter.c)
 	$(call step,LINK)

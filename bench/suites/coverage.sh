@@ -1,69 +1,52 @@
 #!/bin/bash
-# Branches taken and runs a second, after the same CPU time, on each library.
+# Branches taken and runs a second, after the same CPU time, on each library. With RELEASE_HOME and
+# "release" among the CONTENDERS, another version of Gimlet takes part.
 set -euo pipefail
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-read -ra subjects <<<"${SUBJECTS:-cjson expat libpng libxml2 pcre2 tiff}"
-read -ra contenders <<<"${CONTENDERS:-gimlet libfuzzer afl}"
+read -ra subjects <<<"${SUBJECTS:-cjson expat libpng libsndfile libtasn1 libxml2 lua pcre2 tiff yajl}"
+read -ra contenders <<<"${CONTENDERS:-gimlet libfuzzer value-profile afl}"
 seconds=${SECONDS_EACH:-30}
 
-# trial SUBJECT CONTENDER N: prints branches, runs a second and the fuzzer's megabytes. The first
-# trial also keeps the corpus as it stood at some marks, for the plot.
+# trial SUBJECT CONTENDER N: prints branches, runs a second and the fuzzer's megabytes.
 trial() {
-  local work cpu megabytes marks='' mark
+  local work cpu megabytes
   work=$(mktemp -d)
   contender "$2"
   fuzz_command "$1" '' "$work" "$3" 4096
-  [ "$3" != 1 ] || marks=${MARKS-1,3,8,16}
-  "$METER" -m "$marks" -x "cp -al '$CORPUS' '$work/at-'\$1" "$seconds" "$work/meter" "${COMMAND[@]}" \
-    >"$work/log" 2>&1
+  "$METER" "$seconds" "$work/meter" "${COMMAND[@]}" >"$work/log" 2>&1
   read -r cpu _ _ megabytes <"$work/meter"
-  for mark in ${marks//,/ }; do
-    [ ! -d "$work/at-$mark" ] || once timeline "$1 $2 $mark" branches "$1" "$work/at-$mark"
-  done
-  echo "$(branches "$1" "$CORPUS") $(ratio "$(runs_done "$work")" "$cpu") $megabytes $cpu"
+  echo "$(branches "$1" "$CORPUS") $(ratio "$(runs_done "$work")" "$cpu") $megabytes"
   rm -rf "$work"
 }
 
 middle() {
-  column coverage "$1 $2" "$3" | median
+  column coverage "$1 $2" 4 | median
 }
 
-# table TITLE FIELD
+# table TITLE FIELD DIVISOR
 table() {
-  local subject name
-  printf '\n| %s |' "$1"
-  printf ' %s |' "${contenders[@]}"
-  printf '\n|---|%s\n' "$(printf -- '---|%.0s' "${contenders[@]}")"
+  local subject name cells
+  header "$1" "${contenders[@]}"
   for subject in "${subjects[@]}"; do
-    printf '| %s |' "$subject"
+    cells=()
     for name in "${contenders[@]}"; do
-      printf ' %s |' "$(column coverage "$subject $name" "$2" | awk '{ printf "%.0f\n", $1 }' | spread)"
+      cells+=("$(column coverage "$subject $name" "$2" | awk "{ printf \"%.0f\n\", \$1 / $3 }" | spread)")
     done
-    echo
+    row "$(named "$subject")" "${cells[@]}"
   done
 }
 
-against_better_peer() {
-  ratio "$(middle "$1" gimlet 4)" "$(printf '%s\n' "$(middle "$1" libfuzzer 4)" "$(middle "$1" afl 4)" |
-    sort -g | tail -n 1)"
+# A library is saturated if Gimlet and the best peer end within 3% of each other.
+against_best_peer() {
+  local best
+  best=$(for peer in libfuzzer value-profile afl; do middle "$1" "$peer"; done | sort -g | tail -n 1)
+  [ -z "$best" ] || ratio "$(middle "$1" gimlet)" "$best" | awk '$1 < 0.97 || $1 > 1.03'
 }
 
-summary() {
-  local subject peer
-  echo
-  for subject in "${subjects[@]}"; do
-    echo "Branches against the better peer, $subject: $(against_better_peer "$subject")"
-  done
-  echo "Geometric mean: $(for subject in "${subjects[@]}"; do against_better_peer "$subject"; done | geometric_mean)"
-  for peer in libfuzzer afl; do
-    echo "Runs a second against $peer, on cJSON, expat and libpng: $(for subject in cjson expat libpng; do
-      ratio "$(middle "$subject" gimlet 5)" "$(middle "$subject" "$peer" 5)"
-    done | geometric_mean)"
-  done
-  echo "Gimlet's own megabytes on libxml2: $(column coverage 'libxml2 gimlet' 6 | spread)"
-  "$BENCH/plot" "$RESULTS" >"$RESULTS/coverage.svg"
+against_release() {
+  [ -z "$(middle "$1" release)" ] || ratio "$(middle "$1" gimlet)" "$(middle "$1" release)"
 }
 
 for ((n = 1; n <= TRIALS; n++)); do
@@ -73,6 +56,21 @@ for ((n = 1; n <= TRIALS; n++)); do
     done
   done
 done
-table Branches 4
-table 'Runs a second' 5
-[ -n "${SUBJECTS:-}${CONTENDERS:-}" ] || summary
+
+figures coverage <<END
+## Coverage
+
+Branches that each final corpus takes, by \`llvm-cov\`, after $seconds CPU seconds with inputs of up to 4,096
+bytes and no sanitizer. Trials: $TRIALS. A library on which Gimlet and the best peer end within 3% of each
+other counts as saturated, and is left out of that mean.${RELEASE_NAME:+ The release is $RELEASE_NAME.}
+
+$(table Branches 4 1)
+
+$(header "Gimlet's lead, geometric mean" 'Open to tuning' 'Held out' All)
+$(means 'over the best peer' against_best_peer "${subjects[@]}")
+$([ -z "${RELEASE_HOME:-}" ] || means 'over the release' against_release "${subjects[@]}")
+
+Each fuzzer runs inputs of its own choosing, and Gimlet chooses short ones.
+
+$(table 'Thousand runs a second' 5 1000)
+END

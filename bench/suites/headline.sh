@@ -2,8 +2,8 @@
 # The share of bad commits that one gimlet ci catches, by class, and the share of their fixes that
 # it passes. Each fix is judged in the folder of its bad commit, as a cache would keep it.
 #
-# SUBJECTS chooses cases, SECONDS_EACH and FIX_SECONDS are the budgets, and LABEL names the version
-# under test, which GIMLET_HOME holds. Logs and campaigns stay in $RESULTS/headline-LABEL/CASE.
+# SUBJECTS chooses cases. SECONDS_EACH, FIX_SECONDS and BASE_SECONDS are the budgets. LABEL names the
+# version under test, which GIMLET_HOME holds. Logs and campaigns stay in $RESULTS/headline-LABEL/CASE.
 set -euo pipefail
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
@@ -34,6 +34,7 @@ judge() {
   local work=$RESULTS/$table/$1 status=0 options=() TIMEFORMAT='%U %S'
   export BUILD_TIMES=$work/$2-build.times
   [ -z "$SUFFIX" ] || ! has_option --suffix || options=(--suffix "$SUFFIX")
+  [ -z "${BASE_SECONDS:-}" ] || options+=(--base-time "$BASE_SECONDS")
   rm -f "$work/out/ci.json"
   touch "$BUILD_TIMES"
   # shellcheck disable=SC2086 # A list of words.
@@ -99,7 +100,8 @@ Each case reverses one published fix in a Debian source package. \`gimlet ci --s
 that commit once, and then the commit that fixes it. \`site\` means a failing finding in the function
 that the fix names, \`elsewhere\` another failing finding, and \`reported\` a change of behaviour or a
 slowdown, which is shown but does not fail the run. Budgets are wall time. The CPU seconds, which
-leave out the builds, show how much of a core each run really had.
+leave out the builds but not the search for a finding on the base, show how much of a core each run
+really had. The machine was shared.
 
 $(tables)
 

@@ -1,14 +1,20 @@
 #!/bin/bash
 # CPU seconds from the command's start until a regression's bug is on disk. A miss counts as the cap.
-# PARTS chooses among: race, long, published, hits and buried.
+# Among the CONTENDERS, "aimed", "unaimed", "buried" and the names of --aim's methods are all Gimlet.
 set -euo pipefail
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-read -ra cases <<<"${SUBJECTS:-$(cd "$BENCH/regressions" && basename -s .sh ./*.sh | xargs)}"
-read -ra contenders <<<"${CONTENDERS:-guided unaimed libfuzzer}"
-read -ra few <<<"${FEW_SUBJECTS:-cjson-1 libpng-1 libpng-3}"
-parts=" ${PARTS:-race long published hits buried} "
+# The peers need a harness, and see only crashes.
+raced_cases() {
+  local subject
+  for subject in $(all_cases); do
+    (recipe "$subject" && [ "$CLASS" = memory ] && [ -n "$HARNESS" ] && echo "$subject") || true
+  done | xargs
+}
+
+read -ra cases <<<"${SUBJECTS:-$(raced_cases)}"
+read -ra contenders <<<"${CONTENDERS:-aimed buried unaimed libfuzzer value-profile afl}"
 cap=${SECONDS_EACH:-60}
 
 # A larger commit around the reversal, which also rewrites an assignment in every 150 lines of the
@@ -31,103 +37,68 @@ buried_diff() (
   echo "$diff"
 )
 
-# trial CASE CONTENDER N CAP: prints seconds, and 1 if the bug was found.
+# trial CASE CONTENDER N
 trial() {
-  local work options=(--repo "$CACHE/$1/src") cpu matched
-  work=$(mktemp -d)
+  local repository=(--repo "$CACHE/$1/src")
   prepare "$1"
   case $2 in
-  libfuzzer | unaimed) options=() ;;
-  buried) options+=(--patch "$(buried_diff "$1")") ;;
-  *) options+=(--patch HEAD --aim "$2") ;;
+  libfuzzer | value-profile | afl) time_to_bug "$1" "$2" "$3" "$cap" ;;
+  release) time_to_bug "$1" release "$3" "$cap" "${repository[@]}" --patch HEAD ;;
+  unaimed) time_to_bug "$1" gimlet "$3" "$cap" ;;
+  buried) time_to_bug "$1" gimlet "$3" "$cap" "${repository[@]}" --patch "$(buried_diff "$1")" ;;
+  *) time_to_bug "$1" gimlet "$3" "$cap" "${repository[@]}" --patch HEAD --aim "${2/#aimed/guided}" ;;
   esac
-  contender "$([ "$2" = libfuzzer ] && echo libfuzzer || echo gimlet)"
-  fuzz_command "$1" -asan "$work" "$3" '' "${options[@]}"
-  "$METER" -u "$FINDINGS" -g "$(site_pattern "$1")" "$4" "$work/meter" "${COMMAND[@]}" >"$work/log" 2>&1
-  read -r cpu _ matched _ <"$work/meter"
-  if [ "$matched" = 1 ]; then echo "$cpu 1"; else echo "$4 0"; fi
-  rm -rf "$work"
-}
-
-# hits CASE METHOD N: thousands of hits on the patch in a fixed time, as the paper counts them.
-hits() {
-  local work=$PROGRAMS/hits
-  rm -rf "$work" && mkdir "$work"
-  contender gimlet
-  fuzz_command "$1" -asan "$work" "$3" '' --repo "$CACHE/$1/src" --patch HEAD --aim "$2" --without minimizing
-  "$METER" "$cap" "$work/meter" "${COMMAND[@]}" >"$work/log" 2>&1
-  jq '.patch.hits / 1000 | round' "$work/out/stats.json"
-}
-
-hit_table() {
-  local n subject name methods=(off marking marking-8 reverse-marking guided)
-  printf '\n| Thousand hits on the patch |%s\n|---|---|---|---|---|---|\n' "$(printf ' %s |' "${methods[@]}")"
-  for subject in "${few[@]}"; do
-    printf '| %s |' "$subject"
-    for name in "${methods[@]}"; do
-      for ((n = 1; n <= TRIALS; n++)); do once hits "$subject $name $n" hits "$subject" "$name" "$n"; done
-      printf ' %s |' "$(column hits "$subject $name" 4 | spread)"
-    done
-    echo
-  done
-}
-
-# race CASE... for each of $contenders.
-race() {
-  local n subject name
-  for ((n = 1; n <= TRIALS; n++)); do
-    for subject; do
-      for name in "${contenders[@]}"; do
-        once regressions "$subject $name $n" trial "$subject" "$name" "$n" "$cap"
-      done
-    done
-  done
-  printf '\n| Seconds to the bug |%s\n' "$(printf ' %s |' "${contenders[@]}")"
-  printf '|---|%s\n' "$(printf -- '---|%.0s' "${contenders[@]}")"
-  for subject; do
-    printf '| %s |' "$subject"
-    for name in "${contenders[@]}"; do
-      printf ' %s, %s found |' "$(column regressions "$subject $name" 4 | spread)" "$(finds "$subject $name")"
-    done
-    echo
-  done
 }
 
 finds() {
   column regressions "$1" 5 | grep -c 1 || true
 }
 
-# lead PEER: over the cases that any contender found.
-lead() {
-  local subject
+times_table() {
+  local subject name cells
+  header 'CPU seconds' "${contenders[@]}"
   for subject in "${cases[@]}"; do
-    [ "$(finds "$subject")" = 0 ] || ratio "$(column regressions "$subject $1" 4 | median)" \
-      "$(column regressions "$subject guided" 4 | median)"
-  done | geometric_mean
-}
-
-# Each case that the race never found gets one run of five minutes.
-long() {
-  local subject found=0
-  for subject in "${cases[@]}"; do
-    [ "$(finds "$subject guided")" != 0 ] || once long "$subject" trial "$subject" guided 6 300
-    [ "$(finds "$subject guided")$(column long "$subject" 3)" = 00 ] || found=$((found + 1))
+    cells=()
+    for name in "${contenders[@]}"; do
+      cells+=("$(column regressions "$subject $name" 4 | awk '{ printf "%.2g\n", $1 }' | spread)")
+      cells[-1]+=", $(finds "$subject $name") of $(column regressions "$subject $name" 5 | wc -l) found"
+    done
+    row "$(named "$subject")" "${cells[@]}"
   done
-  echo "Found within five minutes: $found of ${#cases[@]}"
 }
 
-if [[ $parts == *' race '* ]]; then
-  race "${cases[@]}"
-  [ -n "${CONTENDERS:-}" ] ||
-    printf '\nSooner than libFuzzer: %s\nSooner than unaimed: %s\n' "$(lead libfuzzer)" "$(lead unaimed)"
-fi
-[[ $parts != *' long '* ]] || long
-if [[ $parts == *' published '* ]]; then
-  contenders=(off marking marking-8 reverse-marking)
-  race "${few[@]}"
-fi
-[[ $parts != *' hits '* ]] || hit_table
-if [[ $parts == *' buried '* ]]; then
-  contenders=(buried)
-  race "${few[@]}"
-fi
+# lead CONTENDER CASE: for a case that either of the two found.
+lead() {
+  [ "$(finds "$2 aimed")$(finds "$2 $1")" = 00 ] ||
+    ratio "$(column regressions "$2 $1" 4 | median)" "$(column regressions "$2 aimed" 4 | median)"
+}
+
+leads_table() {
+  local name
+  ((TRIALS >= 5)) || { echo 'A ratio of times needs five trials, so none is given.' && return; }
+  header 'Aimed is sooner, geometric mean of cases' 'Open to tuning' 'Held out' All
+  for name in "${contenders[@]}"; do
+    [ "$name" = aimed ] || means "than $name" "lead $name" "${cases[@]}"
+  done
+}
+
+for ((n = 1; n <= TRIALS; n++)); do
+  for subject in "${cases[@]}"; do
+    for name in "${contenders[@]}"; do
+      once regressions "$subject $name $n" trial "$subject" "$name" "$n"
+    done
+  done
+done
+
+figures regressions <<END
+## Time to a regression
+
+The clock runs from the command's start until a report names the bug's function, under ASan. A miss counts
+as the cap of $cap CPU seconds, so a lead over a contender that misses is a lower bound. \`aimed\` is
+\`gimlet fuzz --patch HEAD\`, and \`buried\` the same with the reversal inside a commit that also rewrites an
+assignment in every 150 lines.${RELEASE_NAME:+ The release is $RELEASE_NAME, aimed.}
+
+$(times_table)
+
+$(leads_table)
+END
