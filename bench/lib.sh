@@ -250,8 +250,9 @@ means() {
 }
 
 mean_of() {
-  set -- $*
-  [ $# = 0 ] || echo "$(printf '%s\n' "$@" | geometric_mean), of $#"
+  local values
+  read -ra values <<<"$*"
+  [ -z "${values[*]}" ] || echo "$(printf '%s\n' "${values[@]}" | geometric_mean), of ${#values[@]}"
 }
 
 ratio() {

@@ -18,6 +18,22 @@
 #define GROWTHS 16, 32, 64, 64, 128, 256, 1024, INPUT_LIMIT
 /* A feature's weight by its enum nearness to the change. Far ones have a sampler of their own. */
 #define NEARNESS_WEIGHTS 1, 1, 8, 16, 32, 128
+/* The turns that go to the search at large, which bound how much a wrong aim can cost. */
+#define LEAST_UNAIMED 0.2
+#define MOST_UNAIMED 0.5
+
+/* The least shares of the costly stages. Most programs have no use for some of them. */
+#define LENGTHS_SHARE 0.04
+#define CHECKSUMS_SHARE 0.04
+#define INFLUENCE_SHARE 0.03
+#define GROWTH_SHARE 0.02
+#define LARGEST_SHARE 0.5 /* havoc feeds them all */
+
+/* Enough to fill a counter's last bucket; to stop early if that is slow; and all that fit. */
+#define GROWTH_COPIES 200, 5000, LARGEST_GROWTH
+#define GROWTH_TIMEOUT (250 * MILLISECOND)
+/* Decoding is tried at every place of an input, so only this far into it. */
+#define LONGEST_DECODED 1024U
 
 enum {
     /* Without --max-len: at least this, and room for the largest seed up to the second. */
@@ -30,8 +46,10 @@ enum {
     RUN_TIME_MEMORY = 16,   /* batches in the running mean of a run's time */
     TIMEOUT_IN_RUNS = 20,   /* a run that is this much slower than most is stopped, */
     TIMEOUT_IN_PARENTS = 4, /* unless its parent is slow too */
+    LOGGING_SLOWDOWN = 16,  /* of a run with every hook armed, at worst */
     SLOW_MILLISECONDS = 10, /* a slower entry, if it is also atypical, waits for its first turn */
     YIELD_MEMORY = 1 << 16, /* runs after which a stage's finds count half */
+    SHARE_MEMORY = 64,      /* finds in the running mean of a costly stage's part of them */
 
     /* The scheduler. Weighing takes time in proportion to the corpus. */
     ITEMS_PER_REDRAW = 2048, /* one more turn between weighings for this many features */
@@ -55,6 +73,31 @@ enum {
     CASES_TRIED = 8,       /* of a switch's cases that have been taken */
     LEARNT_TOKENS = 4096,  /* operands may be made from the input, and so be endless */
 
+    DECODING_TRIES = 16, /* a hook with fewer also has its operands looked for in encoded text */
+
+    /* Influence. Each byte takes a run with every comparison logged. */
+    INFLUENCE_WINDOW = 256,
+    INFLUENCE_VISITS = 4, /* entries in which one comparison is looked at */
+    EDITS_PER_BYTE = 16,  /* a byte that changes the path changes every later operand */
+
+    /* Length fields. An entry takes a run for each candidate, and several for each suspect. */
+    LENGTH_CANDIDATES = 128,
+    LENGTH_STEP = 8,   /* keeps fields aligned, and seldom carries out of a byte */
+    LEAST_LOSS = 2,    /* edges; a single one mostly comes from a value that is only data */
+    LENGTH_PASSES = 3, /* each uncovers at least one more level of nesting */
+
+    /* Checksums. A mutant takes a run for each round, and one more to be judged. */
+    CHECKSUM_MUTANTS = 128,
+    CHECKSUM_GROWTH = 128, /* bytes, about as in most turns of havoc */
+    CHECKSUM_ROUNDS = 6,
+    CHECKSUM_VALUES = 16,  /* more than one comparison has magic numbers */
+    CHECKSUM_TRIALS = 512, /* mutants, so that a sum over a small part of the input shows too */
+
+    /* Growth. A megabyte passes 16-bit counters, and overflows the stack by recursion. */
+    LARGEST_GROWTH = 1 << 20,
+    LARGEST_GROWING_ENTRY = 4096,
+    GROWTH_PIECES = 8,
+
     /* Transplanting: enough seeds to meet each kind of file, and about a field's bytes. */
     TRANSPLANT_HOSTS = 48,
     TRANSPLANT_WINDOW = 16,
@@ -64,17 +107,31 @@ enum {
     GUARDS_ARMED = 8,
     FILTER_LIMIT = 256,
     NEARBY_HOOKS = 96,
-    GUARD_TURNS = 8, /* one input may be all that stands at a guard; after these it yields */
-    UNAIMED_ODDS_BEFORE = 2, /* the way to a target may start from any input */
-    UNAIMED_ODDS_AFTER = 5,
-    FAR_ODDS = 5,                 /* for runs of the change that differ only far from it */
-    APPROACH_ODDS = 3,            /* for further targets, once one is reached */
+    GUARD_TURNS = 8,    /* one input may be all that stands at a guard; after these it yields */
+    AIM_PREFERENCE = 2, /* a find of an aimed turn is worth this many of the others' */
+    AIM_MEMORY = 128,   /* turns in the running mean of those finds */
+    FAR_ODDS = 5,       /* for runs of the change that differ only far from it */
+    APPROACH_ODDS = 3,  /* for further targets, once one is reached */
     LONGEST_AIM_PERIOD = 1 << 17, /* in runs; arming more hooks takes a restart */
     ADJACENT_STEPS = 4,           /* branches around a changed block that count as next to it */
     UTILITY_CALLERS = 40,         /* a function with more does not do the change's work */
     /* A hook that shows more distances than this in a typical run only counts a loop. */
     DISTANCES_PER_RUN = 5,
     LEAST_FREQUENCY = 8, /* of samples, before that is judged */
+
+    /* Risk. Memory errors come from indexes, bounds and lifetimes more than from other tests. */
+    RISKIEST_TARGETS = 32,
+    RISK_OF_TEST = 1,
+    RISK_OF_BOUND = 3,
+    RISK_OF_ACCESS = 2,
+    RISK_OF_MEMORY_CALL = 3,
+
+    /* Room. An armed access costs as much as some tens of plain ones. */
+    ACCESSES_PER_LEVEL = 8,      /* of nearness */
+    WATCHED_ACCESSES = 64,       /* with those that have been retired */
+    SHORTEST_ROOM_PERIOD = 2048, /* in runs; arming more of them takes a restart */
+    ROOM_ODDS = 5,
+    RECORD_TURNS = 16, /* after these, the holder of a record yields more and more */
 
     /* Invariants. They may keep as many inputs as all else does, and at least this many. */
     LEAST_STATE_BUDGET = 512,

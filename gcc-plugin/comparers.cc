@@ -122,13 +122,18 @@ bool recognise_by_types(const gcall *call, const char *name, comparer &found)
 
 } // namespace
 
-bool recognise_comparer(const gcall *call, comparer &found)
+const char *library_name(const gcall *call)
 {
     const char prefix[] = "__builtin_";
     const char *name = plain_name(gimple_call_fndecl(call));
 
-    if (strncmp(name, prefix, strlen(prefix)) == 0)
-        name += strlen(prefix);
+    return strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : name;
+}
+
+bool recognise_comparer(const gcall *call, comparer &found)
+{
+    const char *name = library_name(call);
+
     for (const known_function &function : known_functions)
         if (strcmp(name, function.name) == 0)
             return take_arguments(call, function, found);

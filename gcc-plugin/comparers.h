@@ -9,6 +9,9 @@ struct comparer {
     std::vector<tree> operands; /* as enum hook_kind lists them */
 };
 
+/* The name of the function that is called, without GCC's prefix for a builtin. */
+const char *library_name(const gcall *call);
+
 /* Goes by the arguments' types as well as the name: a program may have a strcmp of its own. */
 bool recognise_comparer(const gcall *call, comparer &found);
 

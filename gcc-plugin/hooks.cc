@@ -1,5 +1,6 @@
 #include "gcc-plugin/hooks.h"
 
+#include "gcc-plugin/accesses.h"
 #include "gcc-plugin/comparers.h"
 #include "gcc-plugin/options.h"
 #include "gcc-plugin/places.h"
@@ -79,12 +80,45 @@ map_hook integer_hook(hook_kind kind, gimple *statement, tree value)
     return hook;
 }
 
+bool is_real(tree value)
+{
+    machine_mode mode = TYPE_MODE(TREE_TYPE(value));
+
+    return SCALAR_FLOAT_TYPE_P(TREE_TYPE(value)) && (mode == SFmode || mode == DFmode);
+}
+
+tree bits_type(tree real)
+{
+    return width_of(real) == 4 ? uint32_type_node : uint64_type_node;
+}
+
+void plan_reals(subject &subject, gimple *statement, tree_code code, tree left, tree right)
+{
+    tree bits = TREE_CODE(right) == REAL_CST
+                    ? fold_unary(VIEW_CONVERT_EXPR, bits_type(right), right)
+                    : right;
+    map_hook hook = {};
+
+    hook.kind = HOOK_REALS;
+    hook.width = static_cast<uint8_t>(width_of(left));
+    hook.relation = relation_of(code);
+    if (bits && TREE_CODE(bits) == INTEGER_CST) {
+        hook.flags = HOOK_CONSTANT;
+        hook.constant = bits_of(bits, hook.width);
+        add_hook(subject, hook, {statement, {left}, false});
+    } else if (TREE_CODE(right) == SSA_NAME) {
+        add_hook(subject, hook, {statement, {left, right}, false});
+    }
+}
+
 void plan_comparison(subject &subject, gimple *statement, tree_code code, tree left, tree right)
 {
-    if (TREE_CODE(left) == INTEGER_CST) {
+    if (CONSTANT_CLASS_P(left)) {
         std::swap(left, right);
         code = swap_tree_comparison(code);
     }
+    if (TREE_CODE(left) == SSA_NAME && is_real(left))
+        plan_reals(subject, statement, code, left, right);
     if (TREE_CODE(left) != SSA_NAME || !is_number(left))
         return;
 
@@ -96,6 +130,7 @@ void plan_comparison(subject &subject, gimple *statement, tree_code code, tree l
     hook.bias = constant && width_of(left) <= 8 ? bias_of(left) : 0;
     for (unsigned half = 0; half * 8 < width_of(left); half++) {
         hook.constant = constant ? bits_of(right, hook.width, half) : 0;
+        hook.flags |= half ? HOOK_UPPER_HALF : 0;
         add_hook(subject, hook,
                  {statement, constant ? std::vector<tree>{left} : std::vector<tree>{left, right},
                   half == 1});
@@ -149,8 +184,22 @@ void plan_call(subject &subject, gcall *call)
     }
 }
 
+void plan_accesses(subject &subject, gimple *statement)
+{
+    for (const memory_access &access : find_accesses(statement)) {
+        map_hook hook = {};
+
+        hook.kind = access.kind;
+        hook.width = static_cast<uint8_t>(width_of(access.operands.back()));
+        hook.flags = access.kind == HOOK_ACCESS && access.operands.size() == 1 ? HOOK_CONSTANT : 0;
+        hook.constant = access.size;
+        add_hook(subject, hook, {statement, access.operands, false});
+    }
+}
+
 void plan_statement(subject &subject, gimple *statement)
 {
+    plan_accesses(subject, statement);
     if (gimple_code(statement) == GIMPLE_COND)
         plan_comparison(subject, statement, gimple_cond_code(statement), gimple_cond_lhs(statement),
                         gimple_cond_rhs(statement));
@@ -179,6 +228,9 @@ tree narrowed(gimple_stmt_iterator &at, tree value, bool upper_half)
 {
     if (TREE_CODE(value) != SSA_NAME)
         return unshare_expr(value);
+    if (is_real(value))
+        return emit(at, bits_type(value), VIEW_CONVERT_EXPR,
+                    build1(VIEW_CONVERT_EXPR, bits_type(value), value));
     if (width_of(value) <= 8)
         return value;
     if (upper_half)

@@ -7,13 +7,18 @@
 #include "runtime/probes.h"
 #include "runtime/truncation.h"
 #include "runtime/x86_peek.h"
+#include "runtime/x86_shadow.h"
 
 enum {
     /* A loop must not fill the log. One std::string comparison may serve a whole program, though.
      */
     NUMBERS_PER_HOOK = 48,
     BYTES_PER_HOOK = 250,
+    ACCESSES_PER_HOOK = 4,
     FILTER_BITS = 18,
+    /* How far past an access the end of its object is looked for, which takes time in each run. */
+    NEAR_ROOM = 2048,
+    LOGGED_ROOM = 1 << 16,
 };
 
 /* Both are lossy: a collision costs one line of the log. */
@@ -141,7 +146,7 @@ HOOK_CODE static uint32_t magnitude(uint64_t distance)
 
 HOOK_CODE static void mark_distance(const struct arm *arm, uint64_t first, uint64_t second)
 {
-    /* Flipping the sign bit requests signed values as unsigned ones. */
+    /* Flipping the sign bit orders signed values as unsigned ones. */
     uint64_t sign = arm->flags & HOOK_SIGNED ? UINT64_C(1) << (8 * arm->width - 1) : 0;
 
     first ^= sign;
@@ -149,6 +154,57 @@ HOOK_CODE static void mark_distance(const struct arm *arm, uint64_t first, uint6
     channel.results
         ->slots[arm->id + (first < second ? DISTANCE_SLOTS / 2 + magnitude(second - first)
                                           : magnitude(first - second))] = 1;
+}
+
+/* How far an access reaches, and how much further it could. Both count elements. */
+struct reach {
+    uint64_t extent, room;
+};
+
+/* Without a bound, or with one more than `limit` bytes away, the room is UINT64_MAX. */
+HOOK_CODE static struct reach reach_of(const struct arm *arm, uint64_t first, uint64_t second,
+                                       uint64_t limit)
+{
+    uint64_t mask = UINT64_MAX >> (64 - 8 * arm->width);
+
+    if (arm->kind == HOOK_INDEX) {
+        first &= mask;
+        return (struct reach){first,
+                              first < arm->constant ? arm->constant - 1 - first : UINT64_MAX};
+    }
+
+    uint64_t offset = arm->flags & HOOK_CONSTANT ? 0 : second & mask;
+    uint64_t room = x86_shadow_room(first + offset + arm->constant, limit);
+    uint64_t element = MAX(arm->constant, 1U);
+
+    return (struct reach){offset / element, room < limit ? room / element : UINT64_MAX};
+}
+
+HOOK_CODE static void mark_reach(const struct arm *arm, uint64_t first, uint64_t second)
+{
+    struct reach reach = reach_of(arm, first, second, NEAR_ROOM);
+    uint8_t *slots = channel.results->slots + arm->id;
+
+    slots[magnitude(reach.room)] = 1;
+    slots[DISTANCE_SLOTS / 2 + magnitude(reach.extent)] = 1;
+}
+
+/* As a comparison of the extent with the least one that would overflow: the check that may lack. */
+HOOK_CODE static void log_reach(const struct arm *arm, uint64_t first, uint64_t second)
+{
+    uint8_t *logged = &filter.logged[arm->id % sizeof filter.logged];
+
+    if (arm->flags & HOOK_CONSTANT || *logged >= ACCESSES_PER_HOOK)
+        return;
+
+    struct reach reach = reach_of(arm, first, second, LOGGED_ROOM);
+    uint8_t before = *logged;
+
+    if (reach.room != UINT64_MAX)
+        log_numbers(arm, reach.extent, reach.extent + reach.room + 1);
+    /* Even an access that is not logged has cost a search. */
+    *logged = before + 1;
+    filter_used = true;
 }
 
 HOOK_CODE void hook_fire(const struct arm *arm, uint64_t first, uint64_t second, uint64_t third)
@@ -161,7 +217,11 @@ HOOK_CODE void hook_fire(const struct arm *arm, uint64_t first, uint64_t second,
         truncation_enter(arm->id);
         return;
     }
-    if (arm->kind > HOOK_INDIRECT_CALL) {
+    if (arm->kind >= HOOK_ACCESS) {
+        (arm->action == ARM_DISTANCE ? mark_reach : log_reach)(arm, first, second);
+        return;
+    }
+    if (arm->kind >= HOOK_MEMORY && arm->kind != HOOK_REALS) {
         log_bytes(arm, first, second, third);
         return;
     }
@@ -170,8 +230,9 @@ HOOK_CODE void hook_fire(const struct arm *arm, uint64_t first, uint64_t second,
     uint64_t mask = UINT64_MAX >> (64 - 8 * arm->width);
 
     first &= mask;
-    second =
-        arm->kind != HOOK_COMPARE || arm->flags & HOOK_CONSTANT ? arm->constant : second & mask;
+    second = (arm->kind == HOOK_COMPARE || arm->kind == HOOK_REALS) && !(arm->flags & HOOK_CONSTANT)
+                 ? second & mask
+                 : arm->constant;
     if (arm->action == ARM_DISTANCE)
         mark_distance(arm, first, second);
     else

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "fuzzer/feedback/branch_distances.h"
-#include "fuzzer/feedback/vicinity.h"
+#include "fuzzer/feedback/risk.h"
 #include "fuzzer/tuning.h"
 #include "graph/distance.h"
 #include "graph/reach.h"
@@ -24,9 +24,8 @@ struct aim {
     uint16_t *distances;
     uint32_t distances_for; /* how many targets were unreached when they were computed */
     ARRAY(struct guard) guards;
-    uint32_t
-        filter_distance; /* of the guards that stand in for the targets in the filter, or NONE */
-    uint8_t *nearness;   /* by block */
+    uint32_t filter_distance; /* of the guards that stand in for targets in the filter, or NONE */
+    uint8_t *nearness;        /* by block */
     struct branch_distances branch_distances;
     struct sampler approach;   /* inputs that stand at a guard */
     struct sampler close, far; /* inputs that run a target, by where their features lie */
@@ -44,7 +43,24 @@ static void arm_nearby_hooks(struct aim *aim)
                 branch_distances_add(&aim->branch_distances, i);
 }
 
-struct aim *aim_create(const struct program *program, struct corpus *corpus, struct indexes targets)
+/* The vicinity of a large change is most of the program, and would be no aim at all. */
+static uint8_t *focused_vicinity(const struct program *program, struct indexes targets,
+                                 uint32_t focus)
+{
+    index_array riskiest = {0};
+
+    risk_choose(&program->map, targets, focus, &riskiest);
+
+    uint8_t *nearness = vicinity_of(program, (struct indexes){riskiest.items, riskiest.count});
+
+    for (uint32_t i = 0; i < targets.count; i++)
+        nearness[targets.items[i]] = (uint8_t)MAX(nearness[targets.items[i]], NEARNESS_ADJACENT);
+    array_free(&riskiest);
+    return nearness;
+}
+
+struct aim *aim_create(const struct program *program, struct corpus *corpus, struct indexes targets,
+                       uint32_t focus)
 {
     struct aim *aim = memory_zeroed(1, sizeof *aim);
 
@@ -53,7 +69,7 @@ struct aim *aim_create(const struct program *program, struct corpus *corpus, str
     aim->filter_distance = NONE;
     aim->block_count = program->map.blocks.count;
     aim->reached = memory_zeroed(aim->block_count, sizeof *aim->reached);
-    aim->nearness = vicinity_of(program, targets);
+    aim->nearness = focused_vicinity(program, targets, focus);
     for (uint32_t i = 0; i < targets.count; i++)
         array_push(&aim->targets, targets.items[i]);
     reach_counters(program, targets, &aim->counters);
@@ -114,6 +130,11 @@ struct aim_progress aim_progress(const struct aim *aim)
     if (aim->guards.count && progress.reached < progress.blocks)
         progress.distance = aim->guards.items[0].distance + 1;
     return progress;
+}
+
+enum nearness aim_nearness(const struct aim *aim, uint32_t block)
+{
+    return block < aim->block_count && aim->reached[block] ? aim->nearness[block] : NEARNESS_FAR;
 }
 
 static void measure_distances(struct aim *aim)
@@ -295,6 +316,8 @@ static void weigh_targeted(struct aim *aim, const uint32_t *frequencies)
         uint32_t slot = FEATURE_SLOT(*feature);
         uint8_t nearness = nearness_of(aim, slot);
 
+        if (slot >= VALUE_SLOT_FIRST && nearness == NEARNESS_FAR)
+            continue;
         sampler_add(nearness == NEARNESS_FAR ? &aim->far : &aim->close,
                     corpus_top_rated(corpus, SEEN_TARGETED, *feature),
                     by_nearness[nearness] * slot_rarity(corpus, frequencies, SEEN_TARGETED, slot));
@@ -311,10 +334,6 @@ void aim_weigh(struct aim *aim, const uint32_t *frequencies)
 
 uint32_t aim_draw(const struct aim *aim, struct rng *rng)
 {
-    /* The way to a target may start from any input, so until then the rest get more turns. */
-    if (rng_one_in(rng, aim->filter_distance == NONE ? UNAIMED_ODDS_AFTER : UNAIMED_ODDS_BEFORE))
-        return NONE;
-
     uint32_t near = sampler_draw(&aim->approach, rng);
     uint32_t there = sampler_draw(&aim->close, rng);
 

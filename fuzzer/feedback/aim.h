@@ -11,16 +11,20 @@
 #define GIMLET_FUZZER_FEEDBACK_AIM_H
 
 #include "fuzzer/exec/setup.h"
+#include "fuzzer/feedback/vicinity.h"
 #include "fuzzer/sampler.h"
 #include "fuzzer/store/stats.h"
 
-struct aim *aim_create(const struct program *program, struct corpus *corpus,
-                       struct indexes targets);
+/* Of more than `focus` targets, only that many of the riskiest have a close vicinity. */
+struct aim *aim_create(const struct program *program, struct corpus *corpus, struct indexes targets,
+                       uint32_t focus);
 void aim_free(struct aim *aim);
 
 /* Takes note of a run's coverage. Returns whether it came nearer to a target than any before. */
 bool aim_observe(struct aim *aim, const index_array *features);
 struct aim_progress aim_progress(const struct aim *aim);
+/* NEARNESS_FAR for a block that has not run. */
+enum nearness aim_nearness(const struct aim *aim, uint32_t block);
 
 /* The counters that show that a target ran. */
 const index_array *aim_counters(const struct aim *aim);
@@ -32,8 +36,7 @@ bool aim_arm(const struct aim *aim, const struct site *site, struct arm *arm);
 void aim_weigh(struct aim *aim, const uint32_t *frequencies);
 /* An entry by the latest weights, or NONE if the turn should go to the search at large. */
 uint32_t aim_draw(const struct aim *aim, struct rng *rng);
-/* Whether a hook decides a guard or lies near a target, and so deserves more attempts at solving.
- */
+/* Whether a hook decides a guard or lies near a target, and so deserves more edits. */
 bool aim_cares_for(const struct aim *aim, uint32_t hook);
 
 #endif

@@ -6,31 +6,30 @@
 #include "fuzzer/tuning.h"
 
 enum {
-    SIDE_SLOTS = DISTANCE_SLOTS / 2
+    SIDE_SLOTS = DISTANCE_SLOTS / 2,
+    /* The value slots before this are those of room.c. */
+    FIRST_SLOT = VALUE_SLOT_FIRST + WATCHED_ACCESSES * DISTANCE_SLOTS,
 };
 
-static uint32_t first_slot(uint32_t branch_distance)
+static uint32_t first_slot(uint32_t index)
 {
-    return VALUE_SLOT_FIRST + branch_distance * DISTANCE_SLOTS;
+    return FIRST_SLOT + index * DISTANCE_SLOTS;
 }
 
-void branch_distances_add(struct branch_distances *branch_distances, uint32_t hook)
+void branch_distances_add(struct branch_distances *set, uint32_t hook)
 {
-    if (branch_distances->all.count == VALUE_SLOT_LIMIT / DISTANCE_SLOTS ||
-        table_get(&branch_distances->by_hook, hook) != NONE)
+    if (first_slot(set->all.count) == SLOT_LIMIT || table_get(&set->by_hook, hook) != NONE)
         return;
-    table_put(&branch_distances->by_hook, hook, branch_distances->all.count);
-    array_push(&branch_distances->all, {hook, false});
-    branch_distances->changed = true;
+    table_put(&set->by_hook, hook, set->all.count);
+    array_push(&set->all, {hook, false});
+    set->changed = true;
 }
 
-uint32_t branch_distances_slot(const struct branch_distances *branch_distances, uint32_t hook)
+uint32_t branch_distances_slot(const struct branch_distances *set, uint32_t hook)
 {
-    uint32_t branch_distance = table_get(&branch_distances->by_hook, hook);
+    uint32_t index = table_get(&set->by_hook, hook);
 
-    return branch_distance == NONE || branch_distances->all.items[branch_distance].retired
-               ? NONE
-               : first_slot(branch_distance);
+    return index == NONE || set->all.items[index].retired ? NONE : first_slot(index);
 }
 
 /* From the least distance seen on a side to the greatest. */
@@ -45,7 +44,7 @@ static struct range extent(const uint8_t *seen, uint32_t side)
     return (struct range){low, high - low};
 }
 
-static bool counts_a_loop(const uint32_t *frequencies)
+bool distances_count_a_loop(const uint32_t *frequencies)
 {
     uint64_t sum = 0, most = 0;
 
@@ -63,12 +62,12 @@ static void fill_between(uint8_t *seen, uint32_t side)
             seen[slot] = UINT8_MAX;
 }
 
-void branch_distances_review(struct branch_distances *branch_distances, struct pool *pool,
+void branch_distances_review(struct branch_distances *set, struct pool *pool,
                              const uint32_t *frequencies)
 {
-    for (uint32_t i = 0; i < branch_distances->all.count; i++) {
-        if (!branch_distances->all.items[i].retired && counts_a_loop(frequencies + first_slot(i)))
-            branch_distances->changed = branch_distances->all.items[i].retired = true;
+    for (uint32_t i = 0; i < set->all.count; i++) {
+        if (!set->all.items[i].retired && distances_count_a_loop(frequencies + first_slot(i)))
+            set->changed = set->all.items[i].retired = true;
         for (size_t seen_map = 0; seen_map < SEEN_MAPS; seen_map++) {
             fill_between(pool->seen[seen_map], first_slot(i));
             fill_between(pool->seen[seen_map], first_slot(i) + SIDE_SLOTS);
@@ -76,11 +75,11 @@ void branch_distances_review(struct branch_distances *branch_distances, struct p
     }
 }
 
-void branch_distances_claim_closest(const struct branch_distances *branch_distances, uint32_t hook,
+void branch_distances_claim_closest(const struct branch_distances *set, uint32_t hook,
                                     const struct corpus *corpus, struct sampler *sampler,
                                     double amount)
 {
-    uint32_t first = branch_distances_slot(branch_distances, hook);
+    uint32_t first = branch_distances_slot(set, hook);
 
     for (uint32_t side = 0; first != NONE && side < 2; side++) {
         struct range seen = extent(corpus->pool->seen[SEEN_ALL], first + side * SIDE_SLOTS);
@@ -91,13 +90,12 @@ void branch_distances_claim_closest(const struct branch_distances *branch_distan
     }
 }
 
-bool branch_distances_is_notable(const struct branch_distances *branch_distances,
-                                 const uint8_t *seen, uint32_t slot)
+bool branch_distances_is_notable(const struct branch_distances *set, const uint8_t *seen,
+                                 uint32_t slot)
 {
-    uint32_t branch_distance = (slot - VALUE_SLOT_FIRST) / DISTANCE_SLOTS;
+    uint32_t index = (slot - FIRST_SLOT) / DISTANCE_SLOTS;
 
-    if (branch_distance >= branch_distances->all.count ||
-        branch_distances->all.items[branch_distance].retired)
+    if (index >= set->all.count || set->all.items[index].retired)
         return false;
 
     struct range all = extent(seen, slot - slot % SIDE_SLOTS);
@@ -105,8 +103,8 @@ bool branch_distances_is_notable(const struct branch_distances *branch_distances
     return slot % SIDE_SLOTS < 2 || slot == all.first || slot == all.first + all.count - 1;
 }
 
-void branch_distances_free(struct branch_distances *branch_distances)
+void branch_distances_free(struct branch_distances *set)
 {
-    array_free(&branch_distances->all);
-    table_free(&branch_distances->by_hook);
+    array_free(&set->all);
+    table_free(&set->by_hook);
 }

@@ -7,6 +7,11 @@
 #include "fuzzer/feedback/feedback.h"
 #include "patchmap/marks/marks.h"
 
+/* What the latest turns of one kind have done for the aim. */
+struct yield {
+    double finds, turns;
+};
+
 struct directed {
     struct aim *aim; /* NULL while there is no target */
     bool steers;     /* otherwise the aim only keeps the figures */
@@ -14,6 +19,8 @@ struct directed {
     uint32_t module_count;
     uint64_t due; /* in runs */
     index_array filter;
+    struct yield aimed, unaimed;
+    struct yield *current; /* one of those, once a turn has been drawn */
 };
 
 static void directed_close(void *self)
@@ -50,8 +57,10 @@ static void take_aim(struct directed *directed, struct search *search, const ind
 
     aim_free(directed->aim);
     directed->aim = aim_create(&search->target->program, &search->corpus,
-                               (struct indexes){targets->items, targets->count});
+                               (struct indexes){targets->items, targets->count},
+                               search_uses(search, "risk") ? RISKIEST_TARGETS : NONE);
     directed->steers = method == AIM_GUIDED && search_uses(search, "aiming");
+    search->aim = directed->steers ? directed->aim : NULL;
     directed->uses_distances = search_uses(search, "branch-distances");
     directed->due = 0;
     executor_startup_features(search->executor, &startup);
@@ -121,11 +130,46 @@ static void weigh(void *self, struct search *search)
         aim_weigh(directed->aim, executor_frequencies(search->executor));
 }
 
+static void note_kept(void *self, struct search *search, const struct trace *trace,
+                      bool has_new_edge)
+{
+    struct directed *directed = self;
+
+    (void)search;
+    if (directed->current)
+        directed->current->finds += has_new_edge || trace->seen_map == SEEN_TARGETED;
+}
+
+static double yield_rate(struct yield yield)
+{
+    return (1 + yield.finds) / (1 + yield.turns);
+}
+
+/* The way to a target may start from any input, and so may its bug once the aim has run dry. */
+static double unaimed_share(const struct directed *directed)
+{
+    double aimed = yield_rate(directed->aimed), unaimed = yield_rate(directed->unaimed);
+
+    if (!aim_progress(directed->aim).reached)
+        return MOST_UNAIMED;
+    return MIN(MAX(unaimed / (unaimed + AIM_PREFERENCE * aimed), LEAST_UNAIMED), MOST_UNAIMED);
+}
+
 static uint32_t draw(void *self, struct search *search)
 {
     struct directed *directed = self;
 
-    return directed->steers ? aim_draw(directed->aim, &search->rng) : NONE;
+    if (!directed->steers)
+        return NONE;
+
+    uint32_t entry = rng_unit(&search->rng) < unaimed_share(directed)
+                         ? NONE
+                         : aim_draw(directed->aim, &search->rng);
+    struct yield *yield = directed->current = entry == NONE ? &directed->unaimed : &directed->aimed;
+
+    yield->finds *= 1 - 1.0 / AIM_MEMORY;
+    yield->turns = yield->turns * (1 - 1.0 / AIM_MEMORY) + 1;
+    return entry;
 }
 
 static void report(void *self, struct search *search)
@@ -138,13 +182,14 @@ static void report(void *self, struct search *search)
 }
 
 const struct feedback feedback_directed = {
-    .switches = "aiming,branch-distances,target-filter",
+    .switches = "aiming,branch-distances,target-filter,risk",
     .size = sizeof(struct directed),
     .close = directed_close,
     .arm = arm,
     .cares_for = cares_for,
     .update = update,
     .note_coverage = note_coverage,
+    .note_kept = note_kept,
     .note_turn = note_turn,
     .weigh = weigh,
     .draw = draw,

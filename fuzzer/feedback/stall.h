@@ -1,6 +1,6 @@
 /* What blocks a campaign that has stopped finding edges, for its status display. */
-#ifndef GIMLET_FUZZER_STORE_STALL_H
-#define GIMLET_FUZZER_STORE_STALL_H
+#ifndef GIMLET_FUZZER_FEEDBACK_STALL_H
+#define GIMLET_FUZZER_FEEDBACK_STALL_H
 
 #include "fuzzer/store/stats.h"
 #include "graph/program.h"

@@ -1,5 +1,4 @@
-/* The tokens that the mutators write: the user's, the program's constants, and those seen at run
- * time. */
+/* The tokens that the mutators write: the user's, the program's constants, and logged operands. */
 #ifndef GIMLET_FUZZER_STAGES_DICTIONARY_H
 #define GIMLET_FUZZER_STAGES_DICTIONARY_H
 

@@ -6,6 +6,9 @@
 #include <string.h>
 
 #include "common/base/hash.h"
+#include "runtime/mutate/length_fields.h"
+
+static const struct bytes nothing = {(const uint8_t *)"", 0};
 
 void editor_begin(struct editor *editor, struct bytes input, uint32_t max_size, struct edit *edits)
 {
@@ -35,7 +38,7 @@ void editor_free(struct editor *editor)
     table_free(&editor->proposed);
 }
 
-static void propose(struct editor *editor, struct range replaced, struct bytes bytes,
+void editor_propose(struct editor *editor, struct range replaced, struct bytes bytes,
                     uint32_t padding)
 {
     uint64_t key = hash_combine(hash_bytes(bytes.data, bytes.size), replaced.first);
@@ -83,7 +86,7 @@ static bool replace(struct editor *editor, struct bytes pattern, size_t removed,
         if (at > input.size || pattern.size > input.size - at ||
             memcmp(input.data + at, pattern.data, pattern.size) != 0)
             continue;
-        propose(editor, (struct range){at, (uint32_t)removed}, wanted, 0);
+        editor_propose(editor, (struct range){at, (uint32_t)removed}, wanted, 0);
         found++;
     }
     return found != 0;
@@ -100,9 +103,42 @@ static bool fits(uint64_t value, uint8_t width, uint8_t narrower)
 
 static struct bytes encode(uint8_t *bytes, uint64_t value, uint8_t size, bool big_endian)
 {
-    for (uint8_t i = 0; i < size; i++)
-        bytes[big_endian ? size - 1 - i : i] = (uint8_t)(value >> 8 * i);
+    number_write(bytes, size, big_endian, value);
     return (struct bytes){bytes, size};
+}
+
+bool editor_replace_field(struct editor *editor, uint64_t seen, uint64_t wanted, uint8_t size)
+{
+    uint8_t from[8], to[8];
+    bool found = false;
+
+    for (int big = 0; big <= (size > 1); big++)
+        found |=
+            replace(editor, encode(from, seen, size, big), size, encode(to, wanted, size, big));
+    return found;
+}
+
+/* Only the narrowest field that holds the result is proposed, since the wider ones are the same. */
+void editor_adjust(struct editor *editor, uint32_t at, uint64_t added, uint64_t flipped)
+{
+    for (int big = 0; big < 2; big++) {
+        for (uint8_t size = 1, to[8]; size <= 8; size *= 2) {
+            uint32_t start = big ? at + 1 - size : at;
+
+            if (start > at || start + size > editor->input.size)
+                break;
+
+            uint64_t value = (number_read(editor->input.data + start, size, big) + added) ^ flipped;
+            bool is_whole = size == 8 || !(value >> 8 * size);
+
+            /* The program's own sum may have wrapped. */
+            if (is_whole || (fits(added, 8, size) && fits(flipped, 8, size)))
+                editor_propose(editor, (struct range){start, size}, encode(to, value, size, big),
+                               0);
+            if (is_whole)
+                break;
+        }
+    }
 }
 
 static struct bytes in_decimal(char text[24], uint64_t value, uint8_t width)
@@ -127,16 +163,13 @@ static bool replace_decimal(struct editor *editor, uint64_t seen, uint64_t wante
 
 bool editor_replace_number(struct editor *editor, uint64_t seen, uint64_t wanted, uint8_t width)
 {
-    uint8_t from[8], to[8];
     bool found = false;
 
     /* C widens a field before it compares, so the narrowest encoding is the likeliest. */
     for (uint8_t size = 1; size <= width; size++) {
         if (!fits(seen, width, size) || !fits(wanted, width, size))
             continue;
-        for (int big = 0; big <= (size > 1); big++)
-            found |=
-                replace(editor, encode(from, seen, size, big), size, encode(to, wanted, size, big));
+        found |= editor_replace_field(editor, seen, wanted, size);
         /* A wider field holds the narrow one, so those edits have been made. */
         if (found && size > 1)
             break;
@@ -170,8 +203,7 @@ static bool replace_text(struct editor *editor, struct bytes pattern, struct byt
 bool editor_replace_bytes(struct editor *editor, struct bytes seen, struct bytes wanted,
                           bool is_text)
 {
-    /* The program may have compared a copy that it padded or changed, so shorter starts are tried.
-     */
+    /* The program may have compared a padded or changed copy, so shorter starts are tried. */
     for (size_t size = seen.size; size && (size >= 4 || size == seen.size); size /= 2) {
         struct bytes pattern = {seen.data, size};
 
@@ -185,8 +217,8 @@ bool editor_replace_bytes(struct editor *editor, struct bytes seen, struct bytes
 
     for (size_t size = MIN(seen.size, input.size); size; size--) {
         if (memcmp(input.data + input.size - size, seen.data, size) == 0) {
-            propose(editor, (struct range){(uint32_t)(input.size - size), (uint32_t)size}, wanted,
-                    0);
+            editor_propose(editor, (struct range){(uint32_t)(input.size - size), (uint32_t)size},
+                           wanted, 0);
             break;
         }
     }
@@ -199,7 +231,7 @@ void editor_insert(struct editor *editor, struct bytes wanted)
     const uint32_t places[] = {0, size, rng_below(editor->rng, size + 1)};
 
     for (size_t i = 0; i < COUNT_OF(places) && wanted.size; i++)
-        propose(editor, (struct range){places[i], 0}, wanted, 0);
+        editor_propose(editor, (struct range){places[i], 0}, wanted, 0);
 }
 
 void editor_append(struct editor *editor, struct bytes wanted)
@@ -211,21 +243,33 @@ void editor_append(struct editor *editor, struct bytes wanted)
          i++) {
         memset(spaced, ' ', gaps[i]);
         memcpy(spaced + gaps[i], wanted.data, wanted.size);
-        propose(editor, (struct range){(uint32_t)editor->input.size, 0},
-                (struct bytes){spaced, gaps[i] + wanted.size}, 0);
+        editor_propose(editor, (struct range){(uint32_t)editor->input.size, 0},
+                       (struct bytes){spaced, gaps[i] + wanted.size}, 0);
     }
 }
 
 void editor_resize(struct editor *editor, uint64_t seen, uint64_t wanted)
 {
     const uint64_t longest_header = 64;
-    const struct bytes nothing = {(const uint8_t *)"", 0};
     uint32_t size = (uint32_t)editor->input.size;
 
     if (seen > size || size - seen > longest_header)
         return;
     if (wanted > seen && wanted - seen <= editor->max_size - MIN(size, editor->max_size))
-        propose(editor, (struct range){size, 0}, nothing, (uint32_t)(wanted - seen));
+        editor_propose(editor, (struct range){size, 0}, nothing, (uint32_t)(wanted - seen));
     else if (wanted < seen && seen == size)
-        propose(editor, (struct range){(uint32_t)wanted, size}, nothing, 0);
+        editor_propose(editor, (struct range){(uint32_t)wanted, size}, nothing, 0);
+}
+
+void editor_resize_spans(struct editor *editor, const struct length_fields *layout, uint64_t seen,
+                         uint64_t wanted)
+{
+    for (uint32_t i = 0; i < layout->count && wanted <= editor->max_size; i++) {
+        struct range span = layout->fields[i].span;
+        uint32_t kept = (uint32_t)MIN(seen, wanted);
+
+        if (span.count == seen)
+            editor_propose(editor, (struct range){span.first + kept, span.count - kept}, nothing,
+                           (uint32_t)wanted - kept);
+    }
 }

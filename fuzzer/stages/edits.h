@@ -27,7 +27,14 @@ struct editor {
 void editor_begin(struct editor *editor, struct bytes input, uint32_t max_size, struct edit *edits);
 void editor_free(struct editor *editor);
 
-/* Both return whether `seen` stands in the input. */
+/* Adds an edit, unless it has been proposed before or there is no room. */
+void editor_propose(struct editor *editor, struct range replaced, struct bytes bytes,
+                    uint32_t padding);
+/* Adds to and xors each number whose lowest byte may be the one at `at`. */
+void editor_adjust(struct editor *editor, uint32_t at, uint64_t added, uint64_t flipped);
+
+/* These return whether `seen` stands in the input. A field has just that size, in either order. */
+bool editor_replace_field(struct editor *editor, uint64_t seen, uint64_t wanted, uint8_t size);
 bool editor_replace_number(struct editor *editor, uint64_t seen, uint64_t wanted, uint8_t width);
 /* With `is_text`, the lengths may differ, and `seen` may run on past the input's part in it. */
 bool editor_replace_bytes(struct editor *editor, struct bytes seen, struct bytes wanted,
@@ -39,5 +46,8 @@ void editor_insert(struct editor *editor, struct bytes wanted);
 void editor_append(struct editor *editor, struct bytes wanted);
 /* For a comparison of the input's length, or of what is left of it. */
 void editor_resize(struct editor *editor, uint64_t seen, uint64_t wanted);
+/* For a comparison of a length field, whose span must change with it. */
+void editor_resize_spans(struct editor *editor, const struct length_fields *layout, uint64_t seen,
+                         uint64_t wanted);
 
 #endif

@@ -4,7 +4,8 @@
 static int choose_families(void *self, struct turn *turn, struct error *error)
 {
     /* In the order of the bits of enum mutation_family. */
-    static const char *const names[] = {"splicing", "anchored-splicing", "words", "tokens", "ends"};
+    static const char *const names[] = {"splicing", "anchored-splicing", "words", "tokens", "ends",
+                                        "groups"};
 
     (void)self, (void)error;
     for (uint32_t i = 0; i < COUNT_OF(names); i++)
@@ -44,7 +45,7 @@ static int mutate(void *self, struct turn *turn, struct error *error)
 }
 
 const struct stage stage_havoc = {
-    .switches = "havoc,gradual-growth,splicing,anchored-splicing,words,tokens,ends",
+    .switches = "havoc,gradual-growth,splicing,anchored-splicing,words,tokens,ends,groups",
     .open = choose_families,
     .run = mutate,
 };

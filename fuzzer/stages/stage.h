@@ -3,7 +3,8 @@
 #define GIMLET_FUZZER_STAGES_STAGE_H
 
 #include "fuzzer/evaluator.h"
-#include "fuzzer/stages/dictionary.h"
+#include "fuzzer/stages/input_to_state.h"
+#include "fuzzer/stages/share.h"
 
 struct turn;
 
@@ -31,13 +32,19 @@ struct turn {
     struct hints *hints;
     struct dictionary dictionary;
     TECHNIQUES(struct stage) stages;
+    struct executor *logger; /* has every hook armed; NULL without comparisons */
+    const struct input_to_state *input_to_state;
+    /* How many entries have had a new edge, as of these two figures. */
+    uint32_t finds, counted_entries, counted_edges;
 
     uint32_t entry;
     uint32_t earlier_turns; /* of that entry */
     struct trace parent;    /* what the entry covers */
     struct request request; /* for the next batch */
-    uint64_t length;        /* how long a stage may take */
-    bool is_brief;          /* the entry is to get no random mutants this time */
+    const struct cmplog
+        *log;        /* the entry's comparisons, or NULL if this turn has not logged them */
+    uint64_t length; /* how long a stage may take */
+    bool is_brief;   /* the entry is to get no random mutants this time */
     /* What the last batch did. */
     bool found_edge, advanced;
 };
@@ -53,6 +60,18 @@ void turn_allow(struct turn *turn, uint64_t time);
 bool turn_has_time(const struct turn *turn);
 /* Runs the turn's request. Returns 1 if the batch ended at an input that was kept. */
 int turn_run_batch(struct turn *turn, struct run *run, struct error *error);
+
+/* Runs the hints' edits from `first` on, for as long as the turn has time. */
+int turn_try_edits(struct turn *turn, uint32_t first, struct error *error);
+
+/* For stages that make single runs. */
+bool turn_may_run(const struct turn *turn);
+/* Runs a test case on an executor that logs. Returns 1 if `log` has been filled. */
+int turn_log(struct turn *turn, struct executor *executor, struct test_case test,
+             struct cmplog *log, struct run *run, struct error *error);
+/* Whether a costly stage is switched on and has credit. If it then runs, it must be charged. */
+bool turn_affords(struct turn *turn, const char *name, struct share *share, double least);
+void turn_charge(struct turn *turn, struct share *share);
 
 static inline struct entry *turn_entry(const struct turn *turn)
 {

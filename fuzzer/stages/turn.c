@@ -56,6 +56,78 @@ int turn_run_batch(struct turn *turn, struct run *run, struct error *error)
     return kept;
 }
 
+int turn_try_edits(struct turn *turn, uint32_t first, struct error *error)
+{
+    struct request *request = &turn->request;
+    struct run run;
+
+    request->command = COMMAND_EDIT;
+    request->max_size = turn->search->max_size;
+    turn_allow(turn, MOST_EDITS / RUNS_PER_TURN * turn->length);
+    for (request->first_edit = first; turn_has_time(turn); request->first_edit += run.runs) {
+        request->runs =
+            search_runs_left(turn->search, turn->hints->edit_count - request->first_edit);
+        if (!request->runs)
+            break;
+        if (turn_run_batch(turn, &run, error) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+bool turn_may_run(const struct turn *turn)
+{
+    return !search_is_over(turn->search) && search_runs_left(turn->search, 1);
+}
+
+int turn_log(struct turn *turn, struct executor *executor, struct test_case test,
+             struct cmplog *log, struct run *run, struct error *error)
+{
+    struct request request = {COMMAND_RUN, .test = test};
+
+    /* The entry is known to end, and under a tracer its log may take very long. */
+    if (test.input.data != turn->request.test.input.data)
+        request.time_limit = MIN(LOGGING_SLOWDOWN * turn->request.time_limit,
+                                 target_time_limit(turn->search->target));
+    if (!turn_may_run(turn))
+        return 0;
+    if (executor_run(executor, &request, run, error) < 0)
+        return -1;
+    turn->search->stats.execs++;
+    /* A run that failed or ran out of time has still logged what came before. */
+    if (!run->is_void)
+        executor_cmplog(executor, log);
+    return !run->is_void;
+}
+
+static struct progress progress_now(struct turn *turn)
+{
+    const struct search *search = turn->search;
+    uint32_t entries = search->corpus.entries.count, edges = search->stats.edges_covered;
+
+    turn->finds += MIN(entries - turn->counted_entries, edges - turn->counted_edges);
+    turn->counted_entries = entries;
+    turn->counted_edges = edges;
+    return (struct progress){search_counts_runs(search) ? search_runs(search)
+                                                        : clock_now() - search->started,
+                             turn->finds};
+}
+
+bool turn_affords(struct turn *turn, const char *name, struct share *share, double least)
+{
+    const struct target *target = turn->search->target;
+
+    /* A custom mutator replaces all built-in changes: the harness may rely on what it makes. Under
+       traps, a single run shows too little of its coverage. */
+    return share_earn(share, least, progress_now(turn)) && search_uses(turn->search, name) &&
+           !target->handshake.has_custom_mutator && target->trace != TRACE_TRAPS;
+}
+
+void turn_charge(struct turn *turn, struct share *share)
+{
+    share_spend(share, progress_now(turn));
+}
+
 static int play(struct turn *turn, struct error *error)
 {
     techniques_each(stage, &turn->stages, run)
@@ -77,6 +149,7 @@ int turn_take(struct turn *turn, uint32_t entry, struct error *error)
     turn->request = (struct request){.test = corpus_case(&search->corpus, entry)};
     turn->length = MAX(SHORTEST_TURN, (uint64_t)(RUNS_PER_TURN * search->run_time));
     turn->is_brief = false;
+    turn->log = NULL;
     turn->hints->edit_count = turn->hints->tokens.count = turn->hints->focus_count = 0;
 
     int status = play(turn, error);

@@ -23,7 +23,28 @@ bool cut_tail(struct mutant *mutant)
 {
     if (mutant->size < 2)
         return false;
-    mutant->size = 1 + mutant_place(mutant, 2);
+    mutant_make_gap(mutant, 1 + mutant_place(mutant, 2), mutant->size, 0);
+    return true;
+}
+
+/* A record that is well formed, but shorter or longer than its reader expects. */
+bool resize_span(struct mutant *mutant)
+{
+    if (!mutant->layout || !mutant->layout->count)
+        return false;
+
+    struct range span = mutant->layout->fields[below(mutant, mutant->layout->count)].span;
+    uint32_t end = mutant->last = span.first + span.count;
+
+    if (span.count && one_in(mutant, 2)) {
+        uint32_t cut = one_in(mutant, 2) ? mutant_length(mutant, span.count)
+                                         : span.count - below(mutant, MIN(span.count, 16U));
+
+        mutant_make_gap(mutant, end - cut, cut, 0);
+        return true;
+    }
+    for (uint32_t i = mutant_make_gap(mutant, end, 0, mutant_length(mutant, room(mutant))); i--;)
+        mutant->data[end + i] = mutant_byte(mutant);
     return true;
 }
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "runtime/mutate/length_fields.h"
+
 /* Bytes near a change that mattered tend to matter too. */
 static uint32_t likely_place(struct mutant *mutant)
 {
@@ -44,6 +46,8 @@ uint32_t mutant_make_gap(struct mutant *mutant, uint32_t at, uint32_t removed, u
     if (size != removed)
         memmove(mutant->data + at + size, mutant->data + at + removed, mutant->size - at - removed);
     mutant->size += size - removed;
+    if (size != removed && mutant->layout)
+        length_fields_mend(mutant->layout, (struct range){at, removed}, size, mutant->data);
     return size;
 }
 
@@ -65,11 +69,46 @@ uint8_t mutant_byte(struct mutant *mutant)
     }
 }
 
+struct bytes mutant_donor(struct mutant *mutant)
+{
+    const struct pool *pool = mutant->pool;
+
+    if (!pool || !pool->input_count)
+        return (struct bytes){NULL, 0};
+
+    struct range input = pool->inputs[below(mutant, pool->input_count)];
+
+    return (struct bytes){pool->bytes + input.first, input.count};
+}
+
+void mutant_edit(struct mutant *mutant, const struct edit *edit)
+{
+    uint32_t at = mutant->last = MIN(edit->offset, mutant->size);
+    uint32_t gap = mutant_make_gap(mutant, at, edit->removed, edit->size + edit->padding);
+    struct rng padding = {0};
+
+    /* Varied padding lets later comparisons be traced back to their place in it. */
+    for (uint32_t i = 0; i < gap; i++)
+        mutant->data[at + i] = i < edit->size ? edit->bytes[i] : (uint8_t)rng_next(&padding);
+}
+
+uint32_t mutant_copies(struct mutant *mutant, uint32_t size)
+{
+    uint32_t most = (mutant->max_size - mutant->size) / size;
+
+    return mutant->copies ? MIN(mutant->copies, most) : mutant_length(mutant, most);
+}
+
 void mutant_repeat(struct mutant *mutant, struct range piece)
 {
-    uint32_t copies = mutant_length(mutant, (mutant->max_size - mutant->size) / piece.count);
+    mutant_repeat_times(mutant, piece, mutant_copies(mutant, piece.count));
+}
+
+void mutant_repeat_times(struct mutant *mutant, struct range piece, uint32_t copies)
+{
     uint8_t *start = mutant->data + piece.first;
 
+    copies = MIN(copies, (mutant->max_size - mutant->size) / piece.count);
     mutant_make_gap(mutant, piece.first + piece.count, 0, copies * piece.count);
     for (uint32_t have = piece.count, total = (copies + 1) * piece.count; have < total; have *= 2)
         memcpy(start + have, start, MIN(have, total - have));

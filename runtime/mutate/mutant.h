@@ -11,7 +11,9 @@ struct mutant {
     const struct hints *hints;
     uint8_t *data;
     uint32_t size, max_size;
-    uint32_t last; /* where the previous mutation of the stack was, or NONE */
+    uint32_t last;                /* where the previous mutation of the stack was, or NONE */
+    uint32_t copies;              /* for a mutation that repeats a piece; 0 leaves that to chance */
+    struct length_fields *layout; /* the length fields to keep right, or NULL */
 };
 
 static inline uint32_t below(struct mutant *mutant, uint32_t limit)
@@ -43,6 +45,18 @@ void mutant_replace(struct mutant *mutant, uint32_t at, uint32_t removed, struct
 
 /* Follows a piece, which must not be empty, with some copies of itself. */
 void mutant_repeat(struct mutant *mutant, struct range piece);
+/* As mutant_repeat(), for a given number of copies or as many as fit. */
+void mutant_repeat_times(struct mutant *mutant, struct range piece, uint32_t copies);
+/* How many copies to make of `size` bytes, which must not be 0. They fit. */
+uint32_t mutant_copies(struct mutant *mutant, uint32_t size);
+void mutant_edit(struct mutant *mutant, const struct edit *edit);
+/* Any input of the corpus. Empty if there is none. */
+struct bytes mutant_donor(struct mutant *mutant);
+
+static inline bool is_digit(uint8_t byte)
+{
+    return byte >= '0' && byte <= '9';
+}
 
 static inline bool is_word_byte(uint8_t byte)
 {
@@ -56,7 +70,9 @@ typedef bool mutation(struct mutant *mutant);
 mutation flip_bit, set_byte, add_to_number, set_number, change_decimal;
 /* blocks.c */
 mutation erase_block, insert_bytes, fill_block, copy_block, clone_block, repeat_block, swap_blocks,
-    cut_tail;
+    cut_tail, resize_span;
+/* groups.c */
+mutation splice_group, nest_group, repeat_numbered;
 /* splice.c */
 mutation splice_insert, splice_overwrite, splice_tail, splice_anchored, erase_anchored,
     repeat_anchored;

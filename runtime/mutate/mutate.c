@@ -39,7 +39,14 @@ static const struct choice mutations[] = {
     TWICE(replace_word, MUTATE_WORDS),
     ONCE(stretch_word, MUTATE_WORDS),
     THRICE(use_edit, 0),
+    THRICE(resize_span, 0),
+    THRICE(splice_group, MUTATE_GROUPS),
+    ONCE(nest_group, MUTATE_GROUPS),
+    ONCE(repeat_numbered, MUTATE_GROUPS),
 };
+
+static const struct choice repetitions[] = {
+    {repeat_block, 0}, {repeat_anchored, 0}, {nest_group, 0}, {repeat_numbered, 0}};
 
 /* These move no byte, so lengths and offsets stay true. */
 static const struct choice in_place[] = {
@@ -62,11 +69,32 @@ static void apply_stack(struct mutant *mutant, const struct choice *choices, uin
     }
 }
 
+/* An input that is too long already may still change, though it cannot grow. */
+static struct mutant mutant_of(struct mutator mutator, uint8_t *data, uint32_t size,
+                               uint32_t max_size)
+{
+    return (struct mutant){mutator.rng, mutator.pool,        mutator.hints, data,
+                           size,        MAX(size, max_size), .last = NONE};
+}
+
+/* `copy` is the mutant's own, since its fields move as it changes. */
+static void keep_lengths(struct mutant *mutant, const struct length_fields *layout,
+                         struct length_fields *copy)
+{
+    if (!layout || !layout->count)
+        return;
+    *copy = *layout;
+    mutant->layout = copy;
+}
+
 uint32_t mutate(struct mutator *mutator, uint8_t *data, uint32_t size, uint32_t max_size)
 {
-    struct mutant mutant = {mutator->rng, mutator->pool, mutator->hints, data, size,
-                            max_size,     NONE};
+    struct mutant mutant = mutant_of(*mutator, data, size, max_size);
+    struct length_fields layout;
 
+    /* A length that is wrong is worth trying too. */
+    if (mutant.hints && mutant.hints->layout.count && !one_in(&mutant, 4))
+        keep_lengths(&mutant, &mutant.hints->layout, &layout);
     if (mutant.hints && mutant.hints->is_binary && below(&mutant, 5) < 2)
         apply_stack(&mutant, in_place, COUNT_OF(in_place), 1U << below(&mutant, 4));
     else
@@ -75,14 +103,25 @@ uint32_t mutate(struct mutator *mutator, uint8_t *data, uint32_t size, uint32_t 
     return mutant.size;
 }
 
-uint32_t edit_apply(const struct edit *edit, uint8_t *data, uint32_t size, uint32_t max_size)
+uint32_t edit_apply(const struct edit *edit, const struct length_fields *layout, uint8_t *data,
+                    uint32_t size, uint32_t max_size)
 {
-    struct mutant mutant = {.data = data, .size = size, .max_size = max_size};
-    uint32_t at = MIN(edit->offset, size);
-    uint32_t gap = mutant_make_gap(&mutant, at, edit->removed, edit->size + edit->padding);
+    struct mutant mutant = mutant_of((struct mutator){0}, data, size, max_size);
+    struct length_fields copy;
 
-    /* Varied padding lets later comparisons be traced back to their place in it. */
-    for (uint32_t i = 0; i < gap; i++)
-        data[at + i] = i < edit->size ? edit->bytes[i] : (uint8_t)rng_next(&mutant.rng);
+    keep_lengths(&mutant, layout, &copy);
+    mutant_edit(&mutant, edit);
+    return mutant.size;
+}
+
+uint32_t mutate_repeat(struct mutator mutator, uint32_t copies, uint8_t *data, uint32_t size,
+                       uint32_t max_size)
+{
+    struct mutant mutant = mutant_of(mutator, data, size, max_size);
+    struct length_fields layout;
+
+    mutant.copies = copies;
+    keep_lengths(&mutant, mutant.hints ? &mutant.hints->layout : NULL, &layout);
+    apply_stack(&mutant, repetitions, COUNT_OF(repetitions), 1);
     return mutant.size;
 }

@@ -12,11 +12,15 @@ struct mutator {
     const struct hints *hints;
 };
 
-/* Both change `data`, which has room for `max_size` bytes, and return its new size. */
+/* These change `data`, which has room for `max_size` bytes, and return its new size. */
 
 /* Applies a stack of random mutations. */
 uint32_t mutate(struct mutator *mutator, uint8_t *data, uint32_t size, uint32_t max_size);
-/* Applies as much of the edit as fits. */
-uint32_t edit_apply(const struct edit *edit, uint8_t *data, uint32_t size, uint32_t max_size);
+/* Applies as much of the edit as fits, and keeps the fields of `layout` right. That may be NULL. */
+uint32_t edit_apply(const struct edit *edit, const struct length_fields *layout, uint8_t *data,
+                    uint32_t size, uint32_t max_size);
+/* Repeats one piece up to `copies` times. The piece depends only on the input and the mutator. */
+uint32_t mutate_repeat(struct mutator mutator, uint32_t copies, uint8_t *data, uint32_t size,
+                       uint32_t max_size);
 
 #endif

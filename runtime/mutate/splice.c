@@ -9,18 +9,6 @@
 
 #include "runtime/mutate/mutant.h"
 
-static struct bytes pick_donor(struct mutant *mutant)
-{
-    const struct pool *pool = mutant->pool;
-
-    if (!pool || !pool->input_count)
-        return (struct bytes){NULL, 0};
-
-    struct range input = pool->inputs[below(mutant, pool->input_count)];
-
-    return (struct bytes){pool->bytes + input.first, input.count};
-}
-
 static struct bytes pick_piece(struct mutant *mutant, struct bytes donor, uint32_t limit)
 {
     uint32_t length = mutant_length(mutant, MIN((uint32_t)donor.size, limit));
@@ -30,7 +18,7 @@ static struct bytes pick_piece(struct mutant *mutant, struct bytes donor, uint32
 
 bool splice_insert(struct mutant *mutant)
 {
-    struct bytes donor = pick_donor(mutant);
+    struct bytes donor = mutant_donor(mutant);
 
     if (!donor.size || mutant->size == mutant->max_size)
         return false;
@@ -43,7 +31,7 @@ bool splice_insert(struct mutant *mutant)
 
 bool splice_overwrite(struct mutant *mutant)
 {
-    struct bytes donor = pick_donor(mutant);
+    struct bytes donor = mutant_donor(mutant);
 
     if (!donor.size || !mutant->size)
         return false;
@@ -60,7 +48,7 @@ bool splice_overwrite(struct mutant *mutant)
 
 bool splice_tail(struct mutant *mutant)
 {
-    struct bytes donor = pick_donor(mutant);
+    struct bytes donor = mutant_donor(mutant);
 
     if (!donor.size)
         return false;
@@ -109,7 +97,7 @@ static struct bytes own_bytes(const struct mutant *mutant)
 
 bool splice_anchored(struct mutant *mutant)
 {
-    struct bytes donor = pick_donor(mutant);
+    struct bytes donor = mutant_donor(mutant);
 
     if (!donor.size || !mutant->size)
         return false;

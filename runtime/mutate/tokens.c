@@ -109,9 +109,6 @@ bool use_edit(struct mutant *mutant)
     if (!hints || !hints->edit_count)
         return false;
 
-    const struct edit *edit = &hints->edits[below(mutant, hints->edit_count)];
-
-    mutant->last = MIN(edit->offset, mutant->size);
-    mutant->size = edit_apply(edit, mutant->data, mutant->size, mutant->max_size);
+    mutant_edit(mutant, &hints->edits[below(mutant, hints->edit_count)]);
     return true;
 }

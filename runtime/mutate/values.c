@@ -1,4 +1,5 @@
 /* Mutations of single bytes and numbers. */
+#include "runtime/mutate/length_fields.h"
 #include "runtime/mutate/mutant.h"
 
 /* An integer somewhere in the input. */
@@ -42,24 +43,14 @@ static bool pick_field(struct mutant *mutant, struct field *field)
     return true;
 }
 
-static uint8_t *field_byte(const struct field *field, uint32_t significance)
-{
-    return field->bytes + (field->big_endian ? field->width - 1 - significance : significance);
-}
-
 static uint64_t field_read(const struct field *field)
 {
-    uint64_t value = 0;
-
-    for (uint32_t i = 0; i < field->width; i++)
-        value |= (uint64_t)*field_byte(field, i) << 8 * i;
-    return value;
+    return number_read(field->bytes, field->width, field->big_endian);
 }
 
 static void field_write(const struct field *field, uint64_t value)
 {
-    for (uint32_t i = 0; i < field->width; i++)
-        *field_byte(field, i) = (uint8_t)(value >> 8 * i);
+    number_write(field->bytes, field->width, field->big_endian, value);
 }
 
 static uint64_t nudged(struct mutant *mutant, uint64_t value)
@@ -114,11 +105,6 @@ bool set_number(struct mutant *mutant)
         return false;
     field_write(&field, boundary(mutant, 8 * field.width));
     return true;
-}
-
-static bool is_digit(uint8_t byte)
-{
-    return byte >= '0' && byte <= '9';
 }
 
 bool change_decimal(struct mutant *mutant)

@@ -17,7 +17,7 @@ fuzz() {
     --stop-on-crash "${@:2}" -- "$BATS_FILE_TMPDIR/program" "--$1"
 }
 
-@test "a gauge on a guard leads to the change" {
+@test "a branch distance at a guard leads to the change" {
   run -1 fuzz guard
   jq -e '.patch.reached == 1 and .patch.blocks == 4' out/stats.json
   run -0 fuzz guard --aim off

@@ -14,7 +14,8 @@ static bool some_edit_gives(struct bytes wanted)
         uint8_t data[128];
 
         memcpy(data, editor.input.data, editor.input.size);
-        if (edit_apply(&edits[i], data, (uint32_t)editor.input.size, sizeof data) == wanted.size &&
+        if (edit_apply(&edits[i], NULL, data, (uint32_t)editor.input.size, sizeof data) ==
+                wanted.size &&
             memcmp(data, wanted.data, wanted.size) == 0)
             return true;
     }

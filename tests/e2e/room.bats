@@ -1,0 +1,36 @@
+#!/usr/bin/env bats
+# Puzzles for nearness to a fault: a removed check leaves no comparison to get closer to.
+
+load common
+
+setup_file() {
+  mkdir "$BATS_FILE_TMPDIR/tree" && cd "$BATS_FILE_TMPDIR/tree" || return
+  cp "$TARGETS/unchecked.c" . && commit first
+  sed -i '/check \*\//d' unchecked.c && commit second
+  gimlet-cc -O1 -fsanitize=address,fuzzer "-I$TARGETS" unchecked.c -o ../program
+}
+
+# fuzz PUZZLE SWITCHES_OFF
+fuzz() {
+  rm -rf out
+  gimlet fuzz -i seeds -o out --patch HEAD --repo "$BATS_FILE_TMPDIR/tree" --seed 1 --runs "$RUNS" \
+    --stop-on-crash --max-len 64 --without "constants,minimizing,$2" -- "$BATS_FILE_TMPDIR/program" "--$1"
+}
+
+@test "the room that an access leaves leads to the end of a block and of an array" {
+  RUNS=100000
+  seed start '%048d' 0
+  for puzzle in heap:heap array:global; do
+    run -1 fuzz "${puzzle%:*}" comparisons
+    same "$(findings)" "${puzzle#*:}-buffer-overflow-${puzzle%:*}"
+    run -0 fuzz "${puzzle%:*}" comparisons,room
+  done
+}
+
+@test "the length that would overflow a copy is written into the input" {
+  RUNS=3000
+  seed start '\x10\x01\0\0'
+  run -1 fuzz copy room
+  says global-buffer-overflow
+  run -0 fuzz copy room,comparisons
+}

@@ -1,0 +1,74 @@
+#!/usr/bin/env bats
+# A puzzle for each technique that gets through an input's structure, which fails without it.
+
+load common
+
+setup_file() {
+  cd "$BATS_FILE_TMPDIR" && harness structures.c
+}
+
+# attempt PUZZLE SWITCHES_OFF
+attempt() {
+  rm -rf out
+  run gimlet fuzz -i seeds -o out --seed 1 --runs "${RUNS:-30000}" --stop-on-crash \
+    --without "constants,minimizing$2" -- "$BATS_FILE_TMPDIR/program" "--$1"
+}
+
+# needs SWITCH PUZZLE
+needs() {
+  attempt "$2" ",$1"
+  same "$2: $status" "$2: 0"
+  attempt "$2" ''
+  same "$2: $status $(findings | cut -d- -f1)" "$2: 1 abort"
+}
+
+@test "real numbers are solved, in binary and as text" {
+  seed binary 'abcdefghijkl'
+  needs encodings reals
+  seed text '1.5'
+  needs encodings decimal_real
+}
+
+@test "both halves of a 128-bit number are solved at once" {
+  seed wide 'abcdefghijklmnop'
+  needs comparisons wide
+}
+
+@test "operands are found in another case, in hexadecimal and in base64" {
+  seed input 'abcdefghi'
+  needs encodings folded
+  seed input '0123456789abcdef'
+  needs encodings hexadecimal
+  seed input 'VGhlIHF1aWNrIGJyb3du'
+  needs encodings base64
+}
+
+@test "a field is solved though the program scales it or xors it" {
+  seed zeros '\0\0\0\0\0\0\0\0'
+  needs influence scaled
+  needs influence xored
+}
+
+@test "nested lengths stay right as the innermost record grows" {
+  seed records '\x0d\0\x0a\0\x07\0\x04\0wxyz....'
+  needs lengths nested_lengths
+}
+
+@test "nested checksums are repaired, and the saved input needs no help" {
+  seed sums '\x61\x41\xd8\xeb\xe2\xbc\x8b\x06abcdefghijklmnop'
+  needs checksums nested_sums
+  run -134 "$BATS_FILE_TMPDIR/program" --nested_sums out/findings/*/input
+}
+
+@test "an input grows past the usual limit, unless --max-len sets one" {
+  seed nested '[[x]]'
+  needs growth deep
+  [ "$(wc -c <out/findings/*/input)" -ge 65536 ]
+  run -0 gimlet fuzz -i seeds -o limited --seed 1 --runs 30000 --max-len 16384 \
+    -- "$BATS_FILE_TMPDIR/program" --deep
+}
+
+@test "a piece is repeated with rising numbers" {
+  seed keys ',k1,'
+  needs groups,growth distinct
+}

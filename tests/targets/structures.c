@@ -1,0 +1,176 @@
+/* Puzzles whose input has a structure or an encoding. Each aborts when it is solved. */
+#include <ctype.h>
+
+#include "choose.h"
+
+static volatile int sink;
+
+static int solved_if(int condition)
+{
+    if (condition)
+        abort();
+    return 0;
+}
+
+static uint32_t word(const uint8_t *data)
+{
+    uint32_t value;
+
+    memcpy(&value, data, sizeof value);
+    return value;
+}
+
+static char *text_of(const uint8_t *data, size_t size)
+{
+    static char text[256];
+
+    memset(text, 0, sizeof text);
+    return memcpy(text, data, size < sizeof text ? size : sizeof text - 1);
+}
+
+/* Also hides a number from the comparisons that Gimlet watches. */
+static uint32_t sum(const void *data, size_t size)
+{
+    uint32_t hash = 2166136261U;
+
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ ((const uint8_t *)data)[i]) * 16777619U;
+    return hash ^ hash >> 15;
+}
+
+HARNESS(reals)
+{
+    struct {
+        double wide;
+        float narrow;
+    } in = {0, 0};
+
+    memcpy(&in, data, size < 12 ? 0 : 12);
+    return solved_if(in.wide == 3.141592653589793 && in.narrow > 1000000.0 &&
+                     in.narrow < 1000000.2);
+}
+
+HARNESS(decimal_real)
+{
+    return solved_if(strtod(text_of(data, size), NULL) == 299792.458);
+}
+
+HARNESS(wide)
+{
+    unsigned __int128 value = 0;
+
+    memcpy(&value, data, size < 16 ? 0 : 16);
+    return solved_if(value == ((unsigned __int128)0x0123456789abcdef << 64 | 0x1badcafe8badf00d));
+}
+
+HARNESS(folded)
+{
+    char *text = text_of(data, size);
+
+    for (char *at = text; *at; at++)
+        *at = (char)toupper(*at);
+    return solved_if(size == 9 && text[0] && !isupper(data[2]) &&
+                     strcmp(text + 1, "CHARSETS") == 0);
+}
+
+static const uint8_t *decoded(const char *text, const char *alphabet, int bits)
+{
+    static uint8_t bytes[256];
+    unsigned pending = 0, held = 0, size = 0;
+
+    memset(bytes, 0, sizeof bytes);
+    for (const char *found; *text && (found = strchr(alphabet, *text)); text++) {
+        pending = pending << bits | (unsigned)(found - alphabet);
+        if ((held += bits) >= 8)
+            bytes[size++] = (uint8_t)(pending >> (held -= 8));
+    }
+    return bytes;
+}
+
+HARNESS(hexadecimal)
+{
+    return solved_if(word(decoded(text_of(data, size), "0123456789abcdef", 4) + 1) == 0x8badf00d);
+}
+
+HARNESS(base64)
+{
+    const char *alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+    return solved_if(memcmp(decoded(text_of(data, size), alphabet, 6) + 1, "password", 8) == 0);
+}
+
+HARNESS(scaled)
+{
+    return solved_if(size >= 8 && word(data + 2) * UINT64_C(12) + 77777 ==
+                                      12 * UINT64_C(0x5ca1ab1e) + 77777 + sink);
+}
+
+HARNESS(xored)
+{
+    static volatile uint32_t key = 0x5a3c96e1;
+
+    return solved_if(size >= 8 && (word(data + 3) ^ key) == 0x1badcafe);
+}
+
+/* A record is a length of two bytes, that many bytes, and a full stop. It may hold another. */
+static int read_record(const uint8_t *data, size_t size, int depth)
+{
+    size_t length = size >= 3 ? data[0] | (size_t)data[1] << 8 : 0;
+
+    if (sum(&size, 2) != sum(&(size_t){length + 3}, 2) || data[size - 1] != '.')
+        return 0;
+    if (depth)
+        return read_record(data + 2, length, depth - 1);
+    if (length & 1)
+        sink++;
+    if (length > 2 && data[2])
+        sink++;
+    if (length > 3 && data[3])
+        sink++;
+    return solved_if(length == 300);
+}
+
+HARNESS(nested_lengths)
+{
+    return read_record(data, size, 3);
+}
+
+/* The outer sum covers the inner one. Nothing tells a mutant with just one wrong sum apart. */
+HARNESS(nested_sums)
+{
+    if (size != 24)
+        return 0;
+
+    volatile int outer = word(data) == sum(data + 4, 20);
+    volatile int inner = word(data + 4) == sum(data + 8, 16);
+
+    if (!(outer & inner))
+        return 0;
+    return solved_if(word(data + 12) == 0x1badcafe && data[20] == '!');
+}
+
+/* A counter of 16 bits, which no input within the usual limit can wrap. */
+HARNESS(deep)
+{
+    uint16_t depth = 0;
+
+    for (size_t i = 0; i < size && data[i] == '['; i++)
+        solved_if(++depth == 0);
+    return 0;
+}
+
+/* A table of names that fills up. Only the last step shows in the coverage. */
+HARNESS(distinct)
+{
+    char *text = memcpy(calloc(size + 1, 1), data, size), *at = text;
+    unsigned long expected = 1;
+
+    for (unsigned right = 1; (at = strchr(at, 'k')); expected += right)
+        right &= !(strtoul(at + 1, &at, 10) ^ expected);
+    free(text);
+    return solved_if(expected / 32);
+}
+
+CHOOSE_AMONG(CHOICE(reals), CHOICE(decimal_real), CHOICE(wide), CHOICE(folded), CHOICE(hexadecimal),
+             CHOICE(base64), CHOICE(scaled), CHOICE(xored), CHOICE(nested_lengths),
+             CHOICE(nested_sums), CHOICE(deep), CHOICE(distinct))
