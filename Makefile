@@ -90,7 +90,7 @@ $(BUILD)/%.a:
 
 # The tools.
 
-$(LIBRARY): $(call objects,tool,$(LIBRARY_SOURCES))
+$(LIBRARY): $(call objects,tool,$(LIBRARY_SOURCES) $(call sources,runtime/mutate))
 
 $(BUILD)/bin/gimlet: $(call objects,tool,$(CLI_SOURCES) $(call sources,cli/gimlet)) $(LIBRARY)
 	$(call step,LINK)

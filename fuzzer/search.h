@@ -12,6 +12,7 @@ struct search {
     const struct campaign_options *options;
     struct target *target;
     struct executor *executor; /* the one that fuzzes */
+    const struct aim *aim;     /* NULL unless the search is steered toward a change */
     struct corpus corpus;
     struct rng rng;
     struct stats stats;

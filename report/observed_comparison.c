@@ -25,7 +25,7 @@ static uint32_t inner_hook(const struct map *map, uint32_t block, uint32_t line)
         const struct map_hook *hook = &map->hooks.items[i];
 
         if (hook->line == line && !(hook->flags & HOOK_DECIDES) &&
-            hook->kind != HOOK_INDIRECT_CALL &&
+            hook->kind != HOOK_INDIRECT_CALL && hook->kind < HOOK_REALS &&
             (found == NONE || hook->kind >= HOOK_MEMORY ||
              map->hooks.items[found].kind < HOOK_MEMORY))
             found = i;

@@ -127,8 +127,8 @@ static uint32_t make_input(uint8_t *data)
     if (requests->command == COMMAND_RUN)
         return size;
     if (requests->command == COMMAND_EDIT)
-        return edit_apply(&requests->hints.edits[requests->first_edit + batch.runs], data, size,
-                          requests->max_size);
+        return edit_apply(&requests->hints.edits[requests->first_edit + batch.runs],
+                          &requests->hints.layout, data, size, requests->max_size);
     if (LLVMFuzzerCustomMutator || LLVMFuzzerCustomCrossOver)
         return mutate_as_harness_says(data, size, requests->max_size);
     return mutate(&batch.mutator, data, size, requests->max_size);

@@ -19,9 +19,9 @@ check-compiler: $(patsubst %,run/tests/e2e/%.bats,builds ccache errors findings 
 	invariants patch report search torture)
 
 # The parts of the runtime that are plain algorithms.
-$(BUILD)/obj/libmutate.a: $(call objects,tool,$(call sources,runtime/mutate) $(wildcard runtime/*sweep.c))
+$(BUILD)/obj/libsweep.a: $(call objects,tool,$(wildcard runtime/*sweep.c))
 
-$(BUILD)/tests/%: $(BUILD)/obj/tool/tests/unit/%.o $(UNIT_SUPPORT) $(LIBRARY) $(BUILD)/obj/libmutate.a
+$(BUILD)/tests/%: $(BUILD)/obj/tool/tests/unit/%.o $(UNIT_SUPPORT) $(LIBRARY) $(BUILD)/obj/libsweep.a
 	$(call step,LINK)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -lcmocka -o $@
 

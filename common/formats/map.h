@@ -131,6 +131,11 @@ enum hook_kind {
     HOOK_STD_STRING,    /* a std::string and a C string */
     HOOK_STD_STRINGS,   /* two std::string */
     HOOK_MAYBE_STRINGS, /* two character pointers passed to an unknown function */
+    HOOK_REALS,         /* the bits of two floats or doubles, or of one if HOOK_CONSTANT */
+    /* These come before a use of memory, and only under ASan. */
+    HOOK_ACCESS, /* a pointer, and an offset unless HOOK_CONSTANT; `constant` bytes there are used
+                  */
+    HOOK_INDEX,  /* an index into `constant` elements, or a size to allocate if that is 0 */
     HOOK_KINDS,
 };
 
@@ -146,8 +151,9 @@ enum relation {
 
 enum hook_flag {
     HOOK_SIGNED = 1 << 0,
-    HOOK_CONSTANT = 1 << 1, /* the right operand is `constant` */
-    HOOK_DECIDES = 1 << 2,  /* it is the block's exit, not a value computed on the way there */
+    HOOK_CONSTANT = 1 << 1,   /* the right operand is `constant` */
+    HOOK_DECIDES = 1 << 2,    /* it is the block's exit, not a value computed on the way there */
+    HOOK_UPPER_HALF = 1 << 3, /* of 128 bits; the hook before it has the lower */
 };
 
 struct map_hook {
@@ -205,6 +211,16 @@ static inline uint32_t map_successor(const struct map *map, const struct map_blo
                                      uint32_t position)
 {
     return map->successors.items[block->successors.first + position];
+}
+
+static inline bool map_hook_compares_bytes(uint8_t kind)
+{
+    return kind >= HOOK_MEMORY && kind <= HOOK_MAYBE_STRINGS;
+}
+
+static inline bool map_hook_is_access(uint8_t kind)
+{
+    return kind == HOOK_ACCESS || kind == HOOK_INDEX;
 }
 
 static inline bool map_ref_is_call(uint8_t kind)

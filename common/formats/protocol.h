@@ -54,6 +54,7 @@ enum {
     EDIT_LIMIT = 1 << 14,
     LIST_LIMIT = 1 << 14,
     FOCUS_LIMIT = 64,
+    LENGTH_FIELD_LIMIT = 32,
     ARGUMENTS_LIMIT = 1024,
     /* Not all of a run's time counts toward its limit, but none lasts longer than this many limits.
      */
@@ -119,7 +120,7 @@ struct module_slots {
 
 enum arm_action {
     ARM_LOG,      /* a hook: write its operands to the log */
-    ARM_DISTANCE, /* a hook: set a value slot for how far apart its operands are */
+    ARM_DISTANCE, /* a hook: set value slots for its operands' distance, or its room and extent */
     ARM_SATURATE, /* a counter: stop at 255, so that it cannot wrap to zero */
     ARM_ERROR,    /* a counter on an edge into an error branch: see runtime/truncation.h */
     ARM_PROBE,    /* a hook of a learning or checking build: see enum probe_action */
@@ -153,6 +154,20 @@ enum mutation_family {
     MUTATE_WORDS = 1 << 2,
     MUTATE_TOKENS = 1 << 3,
     MUTATE_ENDS = 1 << 4, /* the leaning toward an input's first and last bytes */
+    MUTATE_GROUPS = 1 << 5,
+};
+
+/* A number in the input that gives the size of a span of it. An offset's span starts at 0. */
+struct length_field {
+    uint32_t offset;
+    struct range span;
+    uint8_t width;
+    bool big_endian;
+};
+
+struct length_fields {
+    uint32_t count;
+    struct length_field fields[LENGTH_FIELD_LIMIT];
 };
 
 /* What the mutators know about the input that they start from. */
@@ -163,6 +178,7 @@ struct hints {
     bool is_binary;                  /* so it probably has lengths and offsets */
     struct list tokens;              /* those that the input came close to needing */
     struct range focus[FOCUS_LIMIT]; /* bytes worth changing more often */
+    struct length_fields layout;
     struct edit edits[EDIT_LIMIT];
 };
 
