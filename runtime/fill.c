@@ -1,0 +1,74 @@
+#include "runtime/fill.h"
+
+#include <malloc.h>
+#include <string.h>
+
+#include "runtime/callers.h"
+
+#define FNV_PRIME UINT64_C(1099511628211)
+
+HOOK_CODE static uint8_t next_block(bool *is_origin)
+{
+    const struct fill *fill = &channel.requests->checks.fill;
+    uint32_t block = ++channel.results->checks.block_count;
+
+    *is_origin = block == fill->origin;
+    return block <= fill->split ? fill->early : fill->late;
+}
+
+void *fill_allocation(void *memory, size_t kept)
+{
+    size_t size = memory ? malloc_usable_size(memory) : 0;
+    bool is_origin;
+
+    if (size <= kept)
+        return memory;
+    memset((char *)memory + kept, next_block(&is_origin), MIN(size - kept, LONGEST_FILL));
+    if (is_origin)
+        callers_record(&channel.results->checks.origin);
+    return memory;
+}
+
+HOOK_CODE uint8_t fill_local(const char *description)
+{
+    volatile char *copy = channel.results->checks.origin_local;
+    bool is_origin;
+    uint8_t byte = next_block(&is_origin);
+
+    for (size_t i = 0; is_origin && i < LOCAL_TEXT_SIZE; i++)
+        if (!(copy[i] = description[i]))
+            break;
+    return byte;
+}
+
+HOOK_CODE bool fill_trace(uint32_t event)
+{
+    struct check_results *results = &channel.results->checks;
+    uint32_t index = results->event_count;
+
+    results->event_digest = (results->event_digest ^ event) * FNV_PRIME;
+    if (index >= EVENT_LIMIT)
+        return false;
+    results->events[index] = event;
+    results->event_count = index + 1;
+    return index + 1 == channel.requests->checks.fill.last_event;
+}
+
+void fill_trace_output(const void *data, size_t size)
+{
+    uint64_t hash = size;
+
+    if (!fill_is_on())
+        return;
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ ((const uint8_t *)data)[i]) * FNV_PRIME;
+    if (fill_trace(OUTPUT_EVENT | (uint32_t)(hash ^ hash >> 32)))
+        fill_end_run();
+}
+
+/* A hook comes here with the stack as the program had it. */
+__attribute__((force_align_arg_pointer)) void fill_end_run(void)
+{
+    callers_record(&channel.results->checks.last_event);
+    _exit(0);
+}

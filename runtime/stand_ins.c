@@ -1,0 +1,297 @@
+#include "runtime/stand_ins.h"
+
+#include <errno.h>
+#include <malloc.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "runtime/fill.h"
+#include "runtime/injection.h"
+#include "runtime/interpose.h"
+
+// clang-format off
+#define EACH_FUNCTION(X)                                                                           \
+    X(malloc) X(calloc) X(realloc) X(reallocarray) X(aligned_alloc) X(posix_memalign)              \
+    X(_Znwm) X(_Znam) X(strdup) X(strndup) X(mmap) X(mmap64)                                       \
+    X(open) X(open64) X(read) X(pread) X(pread64) X(write) X(lseek) X(lseek64)                     \
+    X(fopen) X(fopen64) X(fdopen) X(tmpfile) X(fread) X(fwrite) X(fseek) X(fflush) X(fclose)       \
+    X(fputs) X(puts) X(fputc) X(putc) X(putchar) X(vfprintf) X(fprintf) X(printf)                  \
+    X(__vfprintf_chk) X(__fprintf_chk) X(__printf_chk)                                             \
+    X(time) X(getrandom) X(arc4random) X(arc4random_buf)
+// clang-format on
+
+#define AS_INDEX(name) INDEX_##name,
+#define AS_ENTRY(name) {#name, (void *)on_##name, NULL},
+
+enum {
+    EACH_FUNCTION(AS_INDEX) FUNCTION_COUNT
+};
+
+enum {
+    TEXT_TRACED = 4096, /* of one call of printf() */
+    FIXED_TIME = 1000000000,
+    FIXED_RANDOM_BYTE = 0x5a,
+};
+
+static struct stand_in table[FUNCTION_COUNT];
+
+/* A call by name would lead back to the stand-in. */
+#define REAL(name) ((__typeof__(on_##name) *)table[INDEX_##name].real)
+#define FAILS(name, code) injection_strikes(#name, __builtin_return_address(0), code)
+
+/* A function that only fails, with this result and errno. */
+#define FALLIBLE(type, name, parameters, arguments, failure, code)                                 \
+    static type on_##name parameters                                                               \
+    {                                                                                              \
+        return FAILS(name, code) ? (failure) : REAL(name) arguments;                               \
+    }
+
+// clang-format off
+FALLIBLE(void *, calloc, (size_t count, size_t size), (count, size), NULL, ENOMEM)
+FALLIBLE(char *, strdup, (const char *text), (text), NULL, ENOMEM)
+FALLIBLE(char *, strndup, (const char *text, size_t size), (text, size), NULL, ENOMEM)
+FALLIBLE(void *, mmap, (void *at, size_t size, int access, int flags, int fd, off_t offset),
+         (at, size, access, flags, fd, offset), MAP_FAILED, ENOMEM)
+FALLIBLE(void *, mmap64, (void *at, size_t size, int access, int flags, int fd, off_t offset),
+         (at, size, access, flags, fd, offset), MAP_FAILED, ENOMEM)
+FALLIBLE(int, open, (const char *path, int flags, mode_t mode), (path, flags, mode), -1, EMFILE)
+FALLIBLE(int, open64, (const char *path, int flags, mode_t mode), (path, flags, mode), -1, EMFILE)
+FALLIBLE(ssize_t, read, (int fd, void *data, size_t size), (fd, data, size), -1, EIO)
+FALLIBLE(ssize_t, pread, (int fd, void *data, size_t size, off_t at), (fd, data, size, at), -1, EIO)
+FALLIBLE(ssize_t, pread64, (int fd, void *data, size_t size, off_t at), (fd, data, size, at), -1,
+         EIO)
+FALLIBLE(off_t, lseek, (int fd, off_t offset, int whence), (fd, offset, whence), -1, ESPIPE)
+FALLIBLE(off_t, lseek64, (int fd, off_t offset, int whence), (fd, offset, whence), -1, ESPIPE)
+FALLIBLE(FILE *, fopen, (const char *path, const char *mode), (path, mode), NULL, EMFILE)
+FALLIBLE(FILE *, fopen64, (const char *path, const char *mode), (path, mode), NULL, EMFILE)
+FALLIBLE(FILE *, fdopen, (int fd, const char *mode), (fd, mode), NULL, ENOMEM)
+FALLIBLE(FILE *, tmpfile, (void), (), NULL, EMFILE)
+FALLIBLE(int, fseek, (FILE *file, long offset, int whence), (file, offset, whence), -1, ESPIPE)
+FALLIBLE(int, fflush, (FILE *file), (file), EOF, ENOSPC)
+// clang-format on
+
+/* Allocation. Without a fill each ends in a tail call, which keeps it out of ASan's stacks. */
+
+static void *on_malloc(size_t size)
+{
+    if (fill_is_on())
+        return fill_allocation(REAL(malloc)(size), 0);
+    return FAILS(malloc, ENOMEM) ? NULL : REAL(malloc)(size);
+}
+
+/* With a size of 0 it frees, and cannot fail. */
+static void *on_realloc(void *old, size_t size)
+{
+    if (!fill_is_on())
+        return size && FAILS(realloc, ENOMEM) ? NULL : REAL(realloc)(old, size);
+
+    size_t kept = old ? malloc_usable_size(old) : 0;
+
+    return fill_allocation(REAL(realloc)(old, size), kept);
+}
+
+static void *on_reallocarray(void *old, size_t count, size_t size)
+{
+    if (!fill_is_on())
+        return count && size && FAILS(reallocarray, ENOMEM) ? NULL
+                                                            : REAL(reallocarray)(old, count, size);
+
+    size_t kept = old ? malloc_usable_size(old) : 0;
+
+    return fill_allocation(REAL(reallocarray)(old, count, size), kept);
+}
+
+static void *on_aligned_alloc(size_t alignment, size_t size)
+{
+    if (fill_is_on())
+        return fill_allocation(REAL(aligned_alloc)(alignment, size), 0);
+    return FAILS(aligned_alloc, ENOMEM) ? NULL : REAL(aligned_alloc)(alignment, size);
+}
+
+static int on_posix_memalign(void **memory, size_t alignment, size_t size)
+{
+    if (!fill_is_on())
+        return FAILS(posix_memalign, errno) ? ENOMEM
+                                            : REAL(posix_memalign)(memory, alignment, size);
+
+    int code = REAL(posix_memalign)(memory, alignment, size);
+
+    fill_allocation(code ? NULL : *memory, 0);
+    return code;
+}
+
+/* C++'s new and new[]. They fail by throwing, for which no branch tests. */
+
+static void *on__Znwm(size_t size)
+{
+    return fill_is_on() ? fill_allocation(REAL(_Znwm)(size), 0) : REAL(_Znwm)(size);
+}
+
+static void *on__Znam(size_t size)
+{
+    return fill_is_on() ? fill_allocation(REAL(_Znam)(size), 0) : REAL(_Znam)(size);
+}
+
+/* Streams and output. */
+
+/* So that ferror() agrees. Returns how many items were moved. */
+static size_t fail_stream(FILE *file)
+{
+    file->_flags |= _IO_ERR_SEEN;
+    return 0;
+}
+
+static size_t on_fread(void *data, size_t size, size_t count, FILE *file)
+{
+    return size && count && FAILS(fread, EIO) ? fail_stream(file)
+                                              : REAL(fread)(data, size, count, file);
+}
+
+static size_t on_fwrite(const void *data, size_t size, size_t count, FILE *file)
+{
+    fill_trace_output(data, size * count);
+    return size && count && FAILS(fwrite, ENOSPC) ? fail_stream(file)
+                                                  : REAL(fwrite)(data, size, count, file);
+}
+
+static ssize_t on_write(int fd, const void *data, size_t size)
+{
+    fill_trace_output(data, size);
+    return FAILS(write, ENOSPC) ? -1 : REAL(write)(fd, data, size);
+}
+
+/* The stream is gone even if it fails. */
+static int on_fclose(FILE *file)
+{
+    int result = REAL(fclose)(file);
+
+    return FAILS(fclose, EIO) ? EOF : result;
+}
+
+static int on_fputs(const char *text, FILE *file)
+{
+    fill_trace_output(text, strlen(text));
+    return REAL(fputs)(text, file);
+}
+
+static int on_puts(const char *text)
+{
+    fill_trace_output(text, strlen(text));
+    return REAL(puts)(text);
+}
+
+static int on_fputc(int character, FILE *file)
+{
+    fill_trace_output(&(char){(char)character}, 1);
+    return REAL(fputc)(character, file);
+}
+
+static int on_putc(int character, FILE *file)
+{
+    return on_fputc(character, file);
+}
+
+static int on_putchar(int character)
+{
+    return on_fputc(character, stdout);
+}
+
+static void trace_formatted(const char *format, va_list arguments)
+{
+    char text[TEXT_TRACED];
+    va_list copy;
+
+    va_copy(copy, arguments);
+
+    int length = vsnprintf(text, sizeof text, format, copy);
+
+    va_end(copy);
+    fill_trace_output(text, MIN((size_t)MAX(length, 0), sizeof text - 1));
+}
+
+static int on_vfprintf(FILE *file, const char *format, va_list arguments)
+{
+    if (fill_is_on())
+        trace_formatted(format, arguments);
+    return REAL(vfprintf)(file, format, arguments);
+}
+
+/* The names with "_chk" are those of _FORTIFY_SOURCE. */
+static int on___vfprintf_chk(FILE *file, int level, const char *format, va_list arguments)
+{
+    if (fill_is_on())
+        trace_formatted(format, arguments);
+    return REAL(__vfprintf_chk)(file, level, format, arguments);
+}
+
+/* A function with a `format`, which hands its `arguments` on. */
+#define VARIADIC(name, parameters, call)                                                           \
+    static int on_##name parameters                                                                \
+    {                                                                                              \
+        va_list arguments;                                                                         \
+                                                                                                   \
+        va_start(arguments, format);                                                               \
+        int result = call;                                                                         \
+        va_end(arguments);                                                                         \
+        return result;                                                                             \
+    }
+
+// clang-format off
+VARIADIC(printf, (const char *format, ...), on_vfprintf(stdout, format, arguments))
+VARIADIC(fprintf, (FILE *file, const char *format, ...), on_vfprintf(file, format, arguments))
+VARIADIC(__printf_chk, (int level, const char *format, ...),
+         on___vfprintf_chk(stdout, level, format, arguments))
+VARIADIC(__fprintf_chk, (FILE *file, int level, const char *format, ...),
+         on___vfprintf_chk(file, level, format, arguments))
+// clang-format on
+
+/* The usual seeds of hash tables. Two runs can only be compared if they get the same ones. */
+
+static time_t on_time(time_t *result)
+{
+    if (!fill_is_on())
+        return REAL(time)(result);
+    if (result)
+        *result = FIXED_TIME;
+    return FIXED_TIME;
+}
+
+static ssize_t on_getrandom(void *data, size_t size, unsigned flags)
+{
+    if (!fill_is_on())
+        return REAL(getrandom)(data, size, flags);
+    memset(data, FIXED_RANDOM_BYTE, size);
+    return (ssize_t)size;
+}
+
+static void on_arc4random_buf(void *data, size_t size)
+{
+    if (fill_is_on())
+        memset(data, FIXED_RANDOM_BYTE, size);
+    else
+        REAL(arc4random_buf)(data, size);
+}
+
+static uint32_t on_arc4random(void)
+{
+    uint32_t number;
+
+    on_arc4random_buf(&number, sizeof number);
+    return number;
+}
+
+static struct stand_in table[FUNCTION_COUNT] = {EACH_FUNCTION(AS_ENTRY)};
+
+void stand_ins_begin_request(void)
+{
+    static bool are_in_place;
+    const struct check_requests *checks = &channel.requests->checks;
+
+    injection_begin_request();
+    if (are_in_place || (!checks->lists_calls && !checks->injection.call && !fill_is_on()))
+        return;
+    are_in_place = true;
+    interpose(table, FUNCTION_COUNT);
+}
