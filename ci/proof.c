@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include "ci/route.h"
+#include "ci/same_call.h"
 #include "fuzzer/exec/observations.h"
 #include "fuzzer/triage/minimize.h"
 #include "graph/reach.h"
@@ -56,7 +57,12 @@ int proof_by_same_case(struct trial *trial, struct symptom *symptom, struct erro
             settle(symptom, i);
     if (first == trial->on_base.count && is_slow_on_base(trial, symptom))
         settle(symptom, NONE);
-    return 0;
+
+    int found = symptom->is_old ? 0 : same_call_fails_on_base(trial, symptom, error);
+
+    if (found > 0)
+        settle(symptom, trial->on_base.count - 1);
+    return MIN(found, 0);
 }
 
 bool proof_is_in_sight(const struct trial *trial, const struct symptom *symptom)

@@ -103,15 +103,23 @@ static bool comes_from_any(const struct spot *then, const struct symptom *after,
 
 /* As sets, so that the depth of a recursion makes no difference. */
 static bool same_callers(const struct symptom *after, const struct symptom *before,
-                         const struct change *change)
+                         const struct change *change, uint32_t depth)
 {
     array_each(now, &after->stack)
-        if (!is_added(now, change) && !leads_to_any(now, before, change))
+        if (now - after->stack.items < depth && !is_added(now, change) &&
+            !leads_to_any(now, before, change))
             return false;
     array_each(then, &before->stack)
-        if (!is_removed(then, change) && !comes_from_any(then, after, change))
+        if (then - before->stack.items < depth && !is_removed(then, change) &&
+            !comes_from_any(then, after, change))
             return false;
     return true;
+}
+
+bool same_inner_callers(const struct symptom *after, const struct symptom *before,
+                        const struct change *change)
+{
+    return same_callers(after, before, change, CALLERS_LISTED / 2);
 }
 
 bool same_route(const struct symptom *after, const struct symptom *before,
@@ -127,7 +135,7 @@ bool same_route(const struct symptom *after, const struct symptom *before,
     if (is_added(now, change) ? after->code != before->code || !is_removed(then, change)
                               : !is_mapped(now, then, change))
         return false;
-    return same_callers(after, before, change);
+    return same_callers(after, before, change, UINT32_MAX);
 }
 
 static bool removes_code(const struct changed_file *file, uint64_t code)

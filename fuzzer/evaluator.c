@@ -59,6 +59,9 @@ static int consult_oracles(struct evaluator *evaluator, const struct run *run, s
         note_coverage(evaluator, &evaluator->again);
     }
     techniques_each(oracle, evaluator->oracles, examine) {
+        if (case_is_injected(run->test) && !oracle->kind->sees_injected)
+            continue;
+
         int answer = oracle->kind->examine(oracle->self, &evaluator->confirmer, run, error);
 
         if (answer < 0)
@@ -134,6 +137,9 @@ static int keep(struct evaluator *evaluator, const struct trace *trace, enum nov
     note_coverage(evaluator, trace);
     if (origin != FROM_CORPUS_FOLDER && recorder_save_case(evaluator->recorder, test, error) < 0)
         return -1;
+    /* Its mutants would not meet the failure, and an input that needs none is still news. */
+    if (case_is_injected(test))
+        return 0;
     if (origin == FROM_MUTATION && !search_uses(search, "keeping")) {
         corpus_mark_seen(&search->corpus, trace);
         return 0;

@@ -33,6 +33,7 @@ enum costly_check {
     CHECK_INJECTED = 1 << 1,
     CHECK_BEHAVIOR = 1 << 2,
     CHECK_SLOWDOWN = 1 << 3,
+    ALL_CHECKS = (1 << 4) - 1,
 };
 
 /* The functions are optional. */

@@ -58,6 +58,14 @@ bool parse_one(const plugin_argument &argument)
 
 } // namespace
 
+bool opted_out(tree declaration)
+{
+    tree attributes = DECL_ATTRIBUTES(declaration);
+
+    return lookup_attribute("naked", attributes) ||
+           lookup_attribute("no_sanitize_coverage", attributes);
+}
+
 bool options_parse(const plugin_name_args &plugin)
 {
     return std::all_of(plugin.argv, plugin.argv + plugin.argc, parse_one);

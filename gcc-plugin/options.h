@@ -17,5 +17,7 @@ extern const char options_help[];
 
 /* Fills `options`. Returns false after reporting an argument that it does not know. */
 bool options_parse(const plugin_name_args &plugin);
+/* Whether a function's attributes keep it from being instrumented. */
+bool opted_out(tree declaration);
 
 #endif

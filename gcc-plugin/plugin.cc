@@ -10,6 +10,7 @@
 #include "gcc-plugin/error_sources.h"
 #include "gcc-plugin/hooks.h"
 #include "gcc-plugin/invariants/plan.h"
+#include "gcc-plugin/locals.h"
 #include "gcc-plugin/manifest.h"
 #include "gcc-plugin/options.h"
 #include "gcc-plugin/patch.h"
@@ -24,14 +25,6 @@ namespace
 const pass_data pass_description = {
     GIMPLE_PASS, "gimlet", OPTGROUP_NONE, TV_NONE, PROP_ssa | PROP_cfg, 0, 0, 0, 0,
 };
-
-bool opted_out(tree declaration)
-{
-    tree attributes = DECL_ATTRIBUTES(declaration);
-
-    return lookup_attribute("naked", attributes) ||
-           lookup_attribute("no_sanitize_coverage", attributes);
-}
 
 class gimlet_pass : public gimple_opt_pass
 {
@@ -92,6 +85,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin_
     register_callback(plugin_info->base_name, PLUGIN_START_UNIT, check_target, nullptr);
     register_callback(plugin_info->base_name, PLUGIN_START_UNIT, start_invariants, nullptr);
     register_callback(plugin_info->base_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &pass);
+    locals_register(*plugin_info);
     error_sources_register(*plugin_info);
     dependencies_register(*plugin_info);
     manifest_register(*plugin_info);

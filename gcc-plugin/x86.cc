@@ -1,5 +1,7 @@
 #include "gcc-plugin/x86.h"
 
+#include "common/formats/check_protocol.h"
+
 namespace
 {
 
@@ -96,9 +98,10 @@ std::string section_with_symbol(const char *section_and_flags, const std::string
 
 /* "inline" makes the inliner count it as one instruction. With no "memory" clobber, the optimiser
    and ASan leave the code around it alone. */
-gasm *build_asm(const std::string &text, vec<tree, va_gc> *inputs)
+gasm *build_asm(const std::string &text, vec<tree, va_gc> *inputs,
+                vec<tree, va_gc> *outputs = nullptr, vec<tree, va_gc> *clobbers = nullptr)
 {
-    gasm *statement = gimple_build_asm_vec(text.c_str(), inputs, nullptr, nullptr, nullptr);
+    gasm *statement = gimple_build_asm_vec(text.c_str(), inputs, outputs, clobbers, nullptr);
 
     gimple_asm_set_volatile(statement, true);
     gimple_asm_set_inline(statement, true);
@@ -111,6 +114,33 @@ std::string no_op(const std::string &prefix, const std::string &displacement,
 {
     return "{|.att_syntax\n\t}" + prefix + "nopq " + displacement + "({|%%}" + base + ",{|%%}" +
            index + "){|\n\t.intel_syntax noprefix}";
+}
+
+vec<tree, va_gc> *constrained(const char *constraint, const std::vector<tree> &values)
+{
+    vec<tree, va_gc> *operands = nullptr;
+
+    for (tree value : values) {
+        tree text = build_string(static_cast<unsigned>(strlen(constraint) + 1), constraint);
+
+        vec_safe_push(operands, build_tree_list(build_tree_list(NULL_TREE, text), value));
+    }
+    return operands;
+}
+
+/* It is too late for top-level asm, so the record comes with the hook. */
+std::string local_hook(local_kind kind, const std::string &description, const char *second)
+{
+    buffer body = {};
+
+    buffer_append_byte(&body, kind);
+    buffer_append(&body, description.c_str(), description.size() + 1);
+
+    std::string record = quoted(body);
+
+    buffer_free(&body);
+    return ".pushsection " LOCAL_SECTION ",\"a\",@progbits\n.Lgimlet_local%=: " + record +
+           ".popsection\n\t" + no_op("", ".Lgimlet_local%=-.", "%q0", second);
 }
 
 } // namespace
@@ -178,17 +208,30 @@ gasm *x86_build_counter(const subject &subject, uint32_t counter)
 
 gasm *x86_build_hook(const std::string &record, uint32_t hook, const std::vector<tree> &operands)
 {
-    vec<tree, va_gc> *inputs = nullptr;
-
-    /* "l" is any register that can be an index, which the stack pointer cannot. */
-    for (tree operand : operands)
-        vec_safe_push(inputs,
-                      build_tree_list(build_tree_list(NULL_TREE, build_string(2, "l")), operand));
-
     std::string text = no_op("", record + "+" + std::to_string(hook) + "-.", "%q0",
                              operands.size() > 1 ? "%q1" : "%q0");
 
     if (operands.size() > 2)
         text += "\n\t" + no_op("%{disp32%} ", "1", "%q2", "%q2");
-    return build_asm(text, inputs);
+    /* "l" is any register that can be an index, which the stack pointer cannot. */
+    return build_asm(text, constrained("l", operands));
+}
+
+/* The clobber keeps the variable's first store from moving ahead of its fill. */
+gasm *x86_build_memory_hook(const std::string &description, tree address, tree size)
+{
+    vec<tree, va_gc> *clobbers = nullptr;
+
+    vec_safe_push(clobbers, build_tree_list(NULL_TREE, build_string(sizeof "memory", "memory")));
+    return build_asm(local_hook(LOCAL_IN_MEMORY, description, "%q1"),
+                     constrained("l", {address, size}), nullptr, clobbers);
+}
+
+gasm *x86_build_register_hook(const std::string &description, tree unset, tree filled)
+{
+    gasm *hook = build_asm(local_hook(LOCAL_IN_REGISTER, description, "%q0"),
+                           constrained("0", {unset}), constrained("=l", {filled}));
+
+    SSA_NAME_DEF_STMT(filled) = hook;
+    return hook;
 }

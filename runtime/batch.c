@@ -11,6 +11,7 @@
 #include "runtime/leaks.h"
 #include "runtime/mutate/mutate.h"
 #include "runtime/reports.h"
+#include "runtime/stand_ins.h"
 #include "runtime/truncation.h"
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
@@ -67,6 +68,7 @@ static void take_request(void)
     feedback_clear();
     hooks_begin_run();
     evidence_clear();
+    stand_ins_begin_request();
     __atomic_store_n(&results->started, batch.sequence, __ATOMIC_RELEASE);
 }
 
@@ -171,6 +173,7 @@ static void offer_if_smaller(void)
 
 static enum outcome judge_single_run(bool rejected)
 {
+    channel.results->checks.balance = leaks_balance - batch.balance;
     /* A program with a main() of its own was checked as it exited. */
     if (batch.in_process ? leaks_check() : leaks_were_found())
         return OUTCOME_LEAK;

@@ -6,6 +6,7 @@
 #include "common/x86/x86_site.h"
 #include "runtime/hooks.h"
 #include "runtime/objects.h"
+#include "runtime/x86_fill.h"
 
 enum {
     STUB_SIZE = 64,
@@ -41,11 +42,15 @@ __asm__(".pushsection .text\n"
         "ret\n"
         ".popsection\n");
 
-HOOK_CODE __attribute__((used)) static void gimlet_x86_fire(const uint64_t registers[16],
+HOOK_CODE __attribute__((used)) static void gimlet_x86_fire(uint64_t registers[16],
                                                             const struct stub_data *stub)
 {
-    hook_fire(stub->arm, registers[stub->registers[0]], registers[stub->registers[1]],
-              registers[stub->registers[2]]);
+    /* Above the registers lie the return address into the stub, and the red zone. */
+    if (stub->arm->action == ARM_FILL || stub->arm->action == ARM_TRACE)
+        x86_fill_fire(stub->arm, registers, stub->registers, (char *)&registers[17] + RED_ZONE);
+    else
+        hook_fire(stub->arm, registers[stub->registers[0]], registers[stub->registers[1]],
+                  registers[stub->registers[2]]);
 }
 
 /* Never through memcpy(), which may be the program's own and the very code that is half written. */
@@ -106,7 +111,9 @@ static uint8_t *map_near(uintptr_t address, size_t size)
     const uintptr_t step = 1 << 24;
 
     for (uintptr_t distance = step; distance < 1 << 30; distance += step) {
-        const uintptr_t places[] = {address - distance - size, address + distance + (1 << 29)};
+        /* The last is for a library just below the stack, where nothing is randomised. */
+        const uintptr_t places[] = {address - distance - size, address + distance + (1 << 29),
+                                    address + distance};
 
         for (size_t i = 0; i < COUNT_OF(places); i++) {
             void *wanted = (void *)(places[i] & ~(uintptr_t)(PAGE - 1));

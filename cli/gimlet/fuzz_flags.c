@@ -70,6 +70,9 @@ void fuzz_flags_init(struct fuzz_flags *flags)
         {"--errors", "off|truncate|auto",
          "what to do about inputs that end in error handling (default off)",
          .choice = &flags->errors},
+        {"--check", "uninitialized|injected|behavior|slowdown|none",
+         "also look for these (default: all for ci, which alone has the last two; none for fuzz)",
+         .set = &flags->checks},
         {"--without", "LIST", "switch techniques off; a wrong name lists the right ones",
          .texts = &options->without},
     };
@@ -86,6 +89,7 @@ void fuzz_flags_finish(struct fuzz_flags *flags, char **program)
     flags->options.target = target_flags_finish(&flags->target, program);
     flags->options.aim_method = flags->aim_method;
     flags->options.errors = flags->errors;
+    flags->options.checks = flags->checks & ALL_CHECKS;
 }
 
 void fuzz_flags_free(struct fuzz_flags *flags)

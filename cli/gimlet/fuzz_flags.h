@@ -22,6 +22,7 @@ struct fuzz_flags {
     struct campaign_options options;
     const char *patch, *repository;
     unsigned errors, aim_method;
+    unsigned checks; /* 0 if --check was not given, since "none" has a bit of its own */
     struct flag table[32];
 };
 

@@ -30,6 +30,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/memory.h"
+#include "common/formats/check_protocol.h"
 #include "common/formats/probe_protocol.h"
 
 #define CHANNEL_VARIABLE "GIMLET_CHANNEL"
@@ -124,6 +125,8 @@ enum arm_action {
     ARM_SATURATE, /* a counter: stop at 255, so that it cannot wrap to zero */
     ARM_ERROR,    /* a counter on an edge into an error branch: see runtime/truncation.h */
     ARM_PROBE,    /* a hook of a learning or checking build: see enum probe_action */
+    ARM_FILL,     /* a hook on a local variable: give it the byte of a struct fill */
+    ARM_TRACE,    /* a counter: under a fill, make it an event */
 };
 
 /* A site to switch on when its module is loaded. */
@@ -182,15 +185,10 @@ struct hints {
     struct edit edits[EDIT_LIMIT];
 };
 
-/* A call that is made to fail. */
-struct injection {
-    uint64_t site; /* names the call and its callers */
-    uint32_t call; /* which of the site's calls in a run, from 1; 0 for no injection */
-};
-
 /* What a test case carries besides its input. A zeroed one is nothing. */
 struct extras {
     struct injection injection;
+    bool compares_fills; /* its replay looks for a use of uninitialised memory */
     uint32_t arguments_size;
     char arguments[ARGUMENTS_LIMIT]; /* to go before the program's own; each ends in a zero */
 };
@@ -210,6 +208,7 @@ struct setup {
     bool input_in_file;    /* an argument names `input_path` */
     bool reuses;           /* STYLE_FORK: one process may run many inputs; see runtime/reuse.h */
     bool forks_late;       /* where it does not, fork at the first read of the input */
+    bool fills_locals;     /* the hooks on local variables are among the arms */
     uint64_t memory_limit; /* resident bytes, or 0 */
     char input_path[PATH_LIMIT];
     uint32_t module_count;
@@ -242,6 +241,7 @@ struct requests {
     struct extras extras;      /* of every run of the request */
     struct hints hints;
     struct probe_requests probes;
+    struct check_requests checks;
     struct setup setup;
     bool spared[COUNTER_LIMIT]; /* ARM_ERROR sites that are to do nothing */
     uint8_t input[INPUT_LIMIT];
@@ -356,6 +356,7 @@ struct results {
     uint64_t bases[MODULE_LIMIT]; /* what the loader added to each module's addresses */
     struct hook_log log;
     struct probe_results probes;
+    struct check_results checks;
     uint8_t slots[SLOT_LIMIT] __attribute__((aligned(PAGE)));
     uint64_t last_canary;
     uint32_t frequencies[SLOT_LIMIT]; /* in how many of a sample of runs each slot was set */

@@ -7,6 +7,7 @@
 
 #include "common/base/text.h"
 #include "fuzzer/exec/binary.h"
+#include "fuzzer/exec/checking.h"
 #include "fuzzer/exec/observations.h"
 
 #define START_LIMIT (60 * SECOND)
@@ -300,6 +301,7 @@ static void post(struct executor *executor, const struct request *request)
     results->evidence.has_new_report = false;
     results->evidence.stack_count = 0;
     results->evidence.kind[0] = '\0';
+    checking_post(executor, request);
     word_publish(&requests->sequence, requests->sequence + 1);
 }
 

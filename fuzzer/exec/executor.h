@@ -31,6 +31,8 @@ struct request {
     uint64_t seed, deadline;
     uint64_t time_limit; /* 0 for the target's */
     bool fresh, check_leaks, watch_leaks;
+    bool lists_calls; /* these two as in struct check_requests */
+    struct fill fill;
 };
 
 /* The bytes stay valid until the executor's next request. */

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "fuzzer/exec/checking.h"
+
 static bool choose_hooks(const void *context, const struct site *site, struct arm *arm)
 {
     (void)context;
@@ -143,6 +145,7 @@ int setup_fill(struct setup *setup, const struct target *target, struct arming a
         entry->arms = (struct range){arm_count, 0};
         add_span(setup, module->slots);
         if (add_arms(setup, &entry->arms, program, module, arming, error) < 0 ||
+            (setup->fills_locals && checking_arm_locals(setup, &entry->arms, module, error) < 0) ||
             add_probe_arms(setup, &entry->arms, &program->probes, setup->module_count - 1, error) <
                 0)
             return -1;

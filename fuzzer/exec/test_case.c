@@ -66,20 +66,22 @@ static int read_extras(const char *path, struct extras *extras, struct error *er
     json_t *value = json_load_versioned(path, "the extras of a test case", EXTRAS_FORMAT, error);
     json_t *arguments = NULL, *word;
     const char *site = "0";
-    int call = 0;
+    int call = 0, compares_fills = 0;
     size_t i;
 
     if (!value)
         return -1;
 
-    bool is_valid = json_unpack(value, "{s?o, s?{s:s, s:i}}", "arguments", &arguments, "injection",
-                                "site", &site, "call", &call) == 0 &&
-                    call >= 0 && (!arguments || json_is_array(arguments));
+    bool is_valid =
+        json_unpack(value, "{s?o, s?{s:s, s:i}, s?b}", "arguments", &arguments, "injection", "site",
+                    &site, "call", &call, "uninitialized", &compares_fills) == 0 &&
+        call >= 0 && (!arguments || json_is_array(arguments));
 
     json_array_foreach(arguments, i, word)
         is_valid = is_valid && json_is_string(word) &&
                    extras_add_argument(extras, json_string_value(word));
     extras->injection = (struct injection){strtoull(site, NULL, 16), (uint32_t)call};
+    extras->compares_fills = compares_fills;
     json_decref(value);
     return is_valid
                ? 0
@@ -119,6 +121,8 @@ static int write_extras(const char *path, const char *staging, const struct extr
                         (json_int_t)extras->injection.call)
             : NULL);
 
+    if (extras->compares_fills)
+        json_object_set_new(value, "uninitialized", json_true());
     if (status == 0)
         return json_save(path, staging, value, error);
     json_decref(value);

@@ -26,7 +26,13 @@ struct owned_case {
 
 static inline bool extras_are_empty(const struct extras *extras)
 {
-    return !extras || (!extras->arguments_size && !extras->injection.call);
+    return !extras ||
+           (!extras->arguments_size && !extras->injection.call && !extras->compares_fills);
+}
+
+static inline bool case_is_injected(struct test_case test)
+{
+    return test.extras && test.extras->injection.call;
 }
 
 /* `word` is each argument in turn. */

@@ -11,6 +11,7 @@
 struct oracle {
     const char *switches; /* its names in --without, with commas between */
     size_t size;          /* of `self`, which starts zeroed */
+    bool sees_injected;   /* examine() also gets the runs in which a call was to fail */
     void (*close)(void *self);
     /* Before each batch, to ask for what it needs. */
     void (*prepare)(void *self, struct confirmer *confirmer, struct request *request);

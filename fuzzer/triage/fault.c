@@ -41,6 +41,16 @@ void examiner_free(struct examiner *examiner)
     free(examiner);
 }
 
+struct symbolizer *examiner_symbolizer(const struct examiner *examiner)
+{
+    return examiner->symbolizer;
+}
+
+void examiner_identify(struct examiner *examiner, struct fault *fault)
+{
+    identify(&examiner->identifier, fault);
+}
+
 /* ASan grades signals by how scary their addresses are, which can vary for one bug. */
 static const char *plain_kind(const char *stated)
 {
@@ -203,6 +213,8 @@ static void examine_end(struct fault *fault, struct examiner *examiner, const st
 
     fault->outcome = run->outcome;
     fault->stack.count = 0;
+    fault->category = FAULT_ORDINARY;
+    buffer_clear(&fault->cause);
     name_kind(fault, evidence, run);
     if (evidence->stack_count && run->outcome != OUTCOME_LEAK)
         resolve_stack(examiner->symbolizer, evidence, evidence->stacks, &fault->stack);
@@ -328,6 +340,7 @@ void fault_free(struct fault *fault)
 {
     array_free(&fault->stack);
     buffer_free(&fault->output);
+    buffer_free(&fault->cause);
 }
 
 void faults_free(fault_array *faults)

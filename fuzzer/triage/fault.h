@@ -5,6 +5,13 @@
 #include "fuzzer/exec/executor.h"
 #include "fuzzer/triage/symbolizer.h"
 
+/* What it takes to see a fault. */
+enum fault_category {
+    FAULT_ORDINARY,
+    FAULT_UNINITIALIZED,
+    FAULT_INJECTED,
+};
+
 /* A zeroed one is empty, and one can be filled again and again. */
 struct fault {
     enum outcome outcome;
@@ -17,6 +24,8 @@ struct fault {
     uint64_t variant;    /* also tells lines apart */
     bool is_recovered;   /* the run went on after it */
     struct buffer output;
+    enum fault_category category;
+    struct buffer cause; /* unless ordinary: a line that names the call or memory, then its stack */
 };
 
 /* The faults of one run: the one that ended it, those that it went on from, and then its leaks. */
@@ -24,6 +33,9 @@ typedef ARRAY(struct fault) fault_array;
 
 struct examiner *examiner_create(const struct program *program);
 void examiner_free(struct examiner *examiner);
+struct symbolizer *examiner_symbolizer(const struct examiner *examiner);
+/* Names the bug anew, after a change to the fault's kind or stack. */
+void examiner_identify(struct examiner *examiner, struct fault *fault);
 
 /* Describes the failed run that an executor has just returned. */
 void fault_examine(struct fault *fault, struct examiner *examiner, const struct executor *executor,

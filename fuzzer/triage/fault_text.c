@@ -29,6 +29,8 @@ void fault_report(const struct fault *fault, struct buffer *out)
     }
     if (fault->stack.count > FRAMES_SHOWN)
         buffer_append_text(&text, "    ...\n");
+    if (fault->cause.size)
+        buffer_printf(&text, "\n%s", buffer_text(&fault->cause));
     if (fault->output.size) {
         buffer_append_text(&text, "\nThe program said:\n");
         buffer_append(&text, fault->output.data, fault->output.size);

@@ -1,6 +1,10 @@
 #include "fuzzer/triage/replay.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+#include "fuzzer/triage/failed_call.h"
+#include "fuzzer/triage/uninitialized.h"
 
 enum {
     /* In timeouts: how long a harness may take to set itself up in its first call. */
@@ -21,6 +25,8 @@ void replayer_close(struct replayer *replayer)
 {
     executor_free(replayer->executor);
     executor_free(replayer->leak_tracer);
+    executor_free(replayer->fill_tracer);
+    array_free(&replayer->failed_call);
     examiner_free(replayer->examiner);
     faults_free(&replayer->faults);
     *replayer = (struct replayer){0};
@@ -29,6 +35,7 @@ void replayer_close(struct replayer *replayer)
 static int examine(struct replayer *replayer, const struct executor *executor)
 {
     faults_examine(&replayer->faults, replayer->examiner, executor, &replayer->run);
+    failed_call_judge(replayer, executor);
     replayer->fault = replayer->faults.count ? replayer->faults.items[0] : (struct fault){0};
     return replayer->faults.count != 0;
 }
@@ -66,7 +73,7 @@ static int run_twice_if_unbalanced(struct executor *executor, struct request req
 {
     if (executor_run(executor, &request, run, error) < 0)
         return -1;
-    if (!run->unbalanced || !request.check_leaks)
+    if (!run->unbalanced || !request.check_leaks || case_is_injected(request.test))
         return 0;
     request.fresh = false;
     if (executor_run(executor, &request, run, error) < 0)
@@ -167,8 +174,13 @@ int replay(struct replayer *replayer, struct test_case test, struct error *error
     } while (again > 0);
     if (again < 0)
         return -1;
-    return run->outcome == OUTCOME_LEAK ? trace_leaks(replayer, test, error)
-                                        : replayer->faults.count != 0;
+    if (test.extras && test.extras->compares_fills &&
+        (!run_failed(run) || run->outcome == OUTCOME_LEAK) &&
+        (again = uninitialized_find(replayer, test, error)) != 0)
+        return again;
+    return run->outcome == OUTCOME_LEAK && replayer->faults.count
+               ? trace_leaks(replayer, test, error)
+               : replayer->faults.count != 0;
 }
 
 int question_shows(struct question question, struct test_case test, uint64_t variant,

@@ -18,7 +18,10 @@ struct replayer {
     fault_array faults;           /* all of that run */
     struct fault fault;           /* the first of them, whose memory it shares */
     struct executor *leak_tracer; /* made when it is first needed */
+    struct executor *fill_tracer; /* likewise */
     bool has_timed_setup;
+    bool was_injected;       /* the latest run came to the call that was to fail, */
+    frame_array failed_call; /* by way of these */
 };
 
 int replayer_open(struct replayer *replayer, struct target *target, struct error *error);
