@@ -6,8 +6,8 @@
 /* The open brackets are a tree, so that each arm of an #if can start from the same ones. */
 struct opening {
     uint32_t lexeme;
-    uint32_t outer; /* an opening; the first is the root, and stands for none */
-    uint32_t twin;  /* in another arm, which the code after the #endif closes in its place */
+    uint32_t outer;       /* an opening; the first is the root, and stands for none */
+    uint32_t counterpart; /* in another arm, which the code after the #endif closes in its place */
     uint32_t depth;
 };
 
@@ -134,10 +134,11 @@ static void end_arm(struct row *row, struct conditional *conditional)
 
     if (conditional->result == conditional->start && !conditional->is_dead)
         conditional->result = row->top;
-    for (uint32_t own = row->top, twin = conditional->result;
-         own > twin && twin > conditional->start && open_kind(row, own) == open_kind(row, twin);
-         own = openings[own].outer, twin = openings[twin].outer)
-        openings[own].twin = twin;
+    for (uint32_t own = row->top, counterpart = conditional->result;
+         own > counterpart && counterpart > conditional->start &&
+         open_kind(row, own) == open_kind(row, counterpart);
+         own = openings[own].outer, counterpart = openings[counterpart].outer)
+        openings[own].counterpart = counterpart;
     row->top = conditional->start;
     conditional->is_dead = false;
 }
@@ -213,13 +214,14 @@ static void read_directive(struct reader *reader)
         take(reader);
 }
 
-static void pair_twins(struct row *row)
+static void pair_counterparts(struct row *row)
 {
     array_each(opening, &row->openings) {
         struct lexeme *lexeme = &row->lexemes.items[opening->lexeme];
-        uint32_t partner = row->lexemes.items[row->openings.items[opening->twin].lexeme].partner;
+        uint32_t partner =
+            row->lexemes.items[row->openings.items[opening->counterpart].lexeme].partner;
 
-        if (opening->twin && lexeme->partner == NONE && partner > opening->lexeme)
+        if (opening->counterpart && lexeme->partner == NONE && partner > opening->lexeme)
             lexeme->partner = partner;
     }
 }
@@ -230,7 +232,7 @@ static void join_rows(struct reader *reader)
 
     while (reader->conditionals.count)
         end_conditional(reader);
-    pair_twins(&reader->main);
+    pair_counterparts(&reader->main);
     add_implied(reader, &reader->main, LEX_END);
     add_implied(reader, &reader->macros, LEX_END);
     code->lexemes = reader->main.lexemes;

@@ -9,8 +9,8 @@
 #ifndef GIMLET_CLASSIFIER_CODE_H
 #define GIMLET_CLASSIFIER_CODE_H
 
-#include "classifier/lexer.h"
 #include "common/base/memory.h"
+#include "common/csource/lexer.h"
 
 enum {
     CODE_SIZE_LIMIT = 16 << 20,

@@ -3,8 +3,8 @@
 #ifndef GIMLET_CLASSIFIER_REGIONS_H
 #define GIMLET_CLASSIFIER_REGIONS_H
 
-#include "classifier/lexer.h"
 #include "common/base/memory.h"
+#include "common/csource/lexer.h"
 
 struct classifier;
 

@@ -5,7 +5,7 @@ LIBS += $(shell $(PKG_CONFIG) --libs libpcre2-8 libmd) -lsvm -pthread
 $(LIBRARY): $(call objects,tool,$(call sources,classifier))
 $(BUILD)/obj/libcommon.a: $(call objects,embedded,$(wildcard classifier/*.c))
 
-# Fused multiplication would make a verdict, and so an object file, depend on the build's flags.
+# Fused multiplication would make a classification, and so an object, depend on the flags.
 $(call objects,tool,classifier/lstm.c) $(call objects,embedded,classifier/lstm.c): \
 	C_OPTIONS += -ffp-contract=off
 

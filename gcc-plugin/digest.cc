@@ -82,6 +82,9 @@ uint64_t hash_content(uint64_t hash, tree node)
 #endif
     case CONSTRUCTOR:
         return hash_elements(hash, node);
+    case COMPONENT_REF:
+        /* A member that keeps its place is the same, however the rest of its structure grows. */
+        return hash_tree(hash_content(hash, TREE_OPERAND(node, 0)), TREE_OPERAND(node, 1));
     case FIELD_DECL:
         return hash_size(hash_size(hash, DECL_FIELD_OFFSET(node)), DECL_FIELD_BIT_OFFSET(node));
     case FUNCTION_DECL:

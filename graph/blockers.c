@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "common/base/hash.h"
+
 void terrain_init(struct terrain *terrain, const struct program *program, const bool *reached)
 {
     *terrain = (struct terrain){.program = program, .reached = reached};
@@ -237,6 +239,14 @@ struct place blocker_place(const struct map *map, const struct blocker *blocker)
     if (blocker->kind == BLOCKER_POINTER && map->refs.items[blocker->way].line)
         place.line = map->refs.items[blocker->way].line;
     return place;
+}
+
+uint64_t blocker_key(const struct map *map, const struct blocker *blocker)
+{
+    struct place place = blocker_place(map, blocker);
+
+    return place.line ? hash_combine(hash_combine(blocker->kind, place.file), place.line)
+                      : hash_combine(hash_combine(blocker->kind, NONE), blocker->block);
 }
 
 struct place blocker_next_place(const struct map *map, const struct blocker *blocker)

@@ -20,6 +20,7 @@ struct blocker {
     uint32_t next;   /* the first block behind it; of a pointer, one of them */
     uint32_t behind; /* unreached blocks that it leads to, through calls */
     uint32_t errors; /* those of them that only handle errors */
+    uint32_t others; /* blockers of the same line, such as a switch's other ways, merged into it */
     double score;
 };
 
@@ -48,6 +49,8 @@ bool blocker_before(const struct terrain *terrain, uint32_t block, struct blocke
 struct place condition_place(const struct map *map, const struct map_block *block);
 /* Of the condition or the call. The line is 0 if the program has none for it. */
 struct place blocker_place(const struct map *map, const struct blocker *blocker);
+/* Equal for blockers that a reader takes for one: those of a line, in any instance of it. */
+uint64_t blocker_key(const struct map *map, const struct blocker *blocker);
 /* The first line behind it, or line 0 if that is not known. */
 struct place blocker_next_place(const struct map *map, const struct blocker *blocker);
 

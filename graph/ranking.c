@@ -25,6 +25,11 @@ struct visit {
     enum tier tier;
 };
 
+struct merged {
+    struct blocker blocker;
+    uint32_t previous; /* of the same line, or NONE */
+};
+
 /* Spreads through unreached blocks. */
 struct flood {
     const struct terrain *terrain;
@@ -34,6 +39,8 @@ struct flood {
     bool avoids_claimed;
     index_array waiting[TIERS];
     ARRAY(struct visit) visited;
+    ARRAY(struct merged) merged; /* blockers that a better one of their line stands for */
+    struct table last_merged;    /* by blocker_key() */
     uint32_t count, errors;
     double score;
 };
@@ -57,6 +64,8 @@ static void flood_free(struct flood *flood)
     for (size_t tier = 0; tier < TIERS; tier++)
         array_free(&flood->waiting[tier]);
     array_free(&flood->visited);
+    array_free(&flood->merged);
+    table_free(&flood->last_merged);
     free(flood->block_rounds);
     free(flood->set_rounds);
     free(flood->claims);
@@ -146,12 +155,11 @@ static void claim(struct flood *flood)
         flood->claims[seen->block] = (uint8_t)MIN(flood->claims[seen->block], seen->tier);
 }
 
-static void measure(struct flood *flood, struct blocker *blocker)
+static void offer_behind(struct flood *flood, const struct blocker *blocker)
 {
     const struct program *program = flood->terrain->program;
     const struct map_block *block = &program->map.blocks.items[blocker->block];
 
-    begin(flood);
     offer(flood, blocker->next, blocker->kind == BLOCKER_POINTER ? TIER_POINTER : TIER_DIRECT);
     if (blocker->kind == BLOCKER_POINTER)
         offer_members(flood, program->links.ref_sets[blocker->way], EXPOSURE_TABLE, TIER_POINTER);
@@ -161,6 +169,17 @@ static void measure(struct flood *flood, struct blocker *blocker)
         range_each(ref, block->refs)
             offer_callees(flood, ref, TIER_DIRECT);
     }
+}
+
+static void measure(struct flood *flood, struct blocker *blocker)
+{
+    const struct map *map = &flood->terrain->program->map;
+
+    begin(flood);
+    offer_behind(flood, blocker);
+    for (uint32_t i = table_get(&flood->last_merged, blocker_key(map, blocker)); i != NONE;
+         i = flood->merged.items[i].previous)
+        offer_behind(flood, &flood->merged.items[i].blocker);
     spread(flood);
     blocker->behind = flood->count;
     blocker->errors = flood->errors;
@@ -207,6 +226,33 @@ static int worst_first(const void *a, const void *b)
     return best_first(b, a);
 }
 
+/* Takes blockers that have each been measured alone. */
+static void merge_lines(struct flood *flood, blocker_array *blockers)
+{
+    struct table leaders = {0};
+    uint32_t kept = 0;
+
+    array_sort(blockers, best_first);
+    array_each(blocker, blockers) {
+        uint64_t key = blocker_key(&flood->terrain->program->map, blocker);
+        uint32_t leader = table_get(&leaders, key);
+
+        if (leader == NONE) {
+            table_put(&leaders, key, kept);
+            blockers->items[kept++] = *blocker;
+            continue;
+        }
+        blockers->items[leader].others++;
+        array_push(&flood->merged, {*blocker, table_get(&flood->last_merged, key)});
+        table_put(&flood->last_merged, key, flood->merged.count - 1);
+    }
+    blockers->count = kept;
+    array_each(blocker, blockers)
+        if (blocker->others)
+            measure(flood, blocker);
+    table_free(&leaders);
+}
+
 void blockers_rank(const struct terrain *terrain, blocker_array *blockers, uint32_t wanted)
 {
     struct flood flood;
@@ -214,6 +260,7 @@ void blockers_rank(const struct terrain *terrain, blocker_array *blockers, uint3
     flood_init(&flood, terrain, blockers->count);
     array_each(blocker, blockers)
         measure(&flood, blocker);
+    merge_lines(&flood, blockers);
     array_sort(blockers, worst_first);
     /* Claims only lower scores, so one that is still the best when measured again is the best. */
     for (uint32_t ranked = 0; ranked < MIN(wanted, blockers->count);) {

@@ -9,7 +9,10 @@
 
 #include "graph/blockers.h"
 
-/* Measures each, and moves the best `wanted` to the front, in order. */
+/*
+ * Merges the blockers of each line into the best of them, which is measured for them all. Moves the
+ * best `wanted` to the front, in order.
+ */
 void blockers_rank(const struct terrain *terrain, blocker_array *blockers, uint32_t wanted);
 
 /* Sets `behind`, `errors` and `score` as if it were the only one. */

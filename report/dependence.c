@@ -1,38 +1,69 @@
 /* Judges what a blocker hangs on, from what was seen of it and the code around it. */
 #include "report/frontier.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-enum {
-    /* How many must show the same operands before those are taken to be fixed. */
-    ENOUGH_INPUTS = 16,
-    ENOUGH_VARIATIONS = 3,
-};
+/*
+ * The writers of a variable are summed up by the first of these that holds for any of them. Between
+ * the first two stands an unreached block that an input might come to, as its index plus one.
+ */
+#define WRITER_RAN 0
+#define WRITER_SETTLED (NONE - 1) /* it ran only at start-up, or nothing that ran leads to it */
 
-/* Besides a block, what stands for the writers of a variable. */
-#define WRITER_RAN (NONE - 1)
-#define WRITER_UNCALLED (NONE - 2)
-
-uint32_t *writers_find(const struct program *program, const bool *reached)
+static void offer(index_array *work, bool *is_open, uint32_t block)
 {
+    if (!is_open[block])
+        array_push(work, block);
+    is_open[block] = true;
+}
+
+/* A flag for each block that any branch, call or pointer leads to from what has run. */
+static bool *find_open_blocks(const struct coverage *coverage)
+{
+    const struct program *program = coverage->program;
     const struct map *map = &program->map;
+    bool *is_open = memory_zeroed(map->blocks.count, sizeof *is_open);
+    struct table sets = {0};
+    index_array work = {0};
+
+    for (uint32_t block = 0; block < map->blocks.count; block++)
+        if (coverage_reached(coverage, block))
+            offer(&work, is_open, block);
+    while (work.count) {
+        const struct map_block *block = &map->blocks.items[work.items[--work.count]];
+
+        range_each(i, block->successors)
+            offer(&work, is_open, map->successors.items[i]);
+        range_each(i, block->refs)
+            if (program->links.ref_sets[i] != NONE && table_add(&sets, program->links.ref_sets[i]))
+                lists_each(callee, &program->links.members, program->links.ref_sets[i])
+                    offer(&work, is_open, map->functions.items[*callee].blocks.first);
+    }
+    table_free(&sets);
+    array_free(&work);
+    return is_open;
+}
+
+uint32_t *writers_find(const struct coverage *coverage)
+{
+    const struct map *map = &coverage->program->map;
     uint32_t *writers = memory_zeroed(map->strings.strings.count, sizeof *writers);
+    bool *is_open = find_open_blocks(coverage);
 
     memset(writers, 0xff, map->strings.strings.count * sizeof *writers);
     for (uint32_t i = 0; i < map->refs.count; i++) {
         const struct map_ref *ref = &map->refs.items[i];
-        uint32_t block = program->links.ref_blocks[i], *writer = &writers[ref->name];
+        uint32_t block = coverage->program->links.ref_blocks[i], writer = WRITER_SETTLED;
 
-        if ((ref->kind != REF_GLOBAL_WRITE && ref->kind != REF_FIELD_WRITE) ||
-            *writer == WRITER_RAN)
-            continue;
-        if (reached[block])
-            *writer = WRITER_RAN;
-        else
-            *writer =
-                MIN(*writer,
-                    reached[map_function_of(map, block)->blocks.first] ? block : WRITER_UNCALLED);
+        if (coverage->blocks.items[block].inputs)
+            writer = WRITER_RAN;
+        else if (is_open[block] && !coverage_reached(coverage, block))
+            writer = block + 1;
+        if (ref->kind == REF_GLOBAL_WRITE || ref->kind == REF_FIELD_WRITE)
+            writers[ref->name] = MIN(writers[ref->name], writer);
     }
+    free(is_open);
     return writers;
 }
 
@@ -100,45 +131,36 @@ static struct clues clues_of(const struct program *program, uint32_t index)
     return clues;
 }
 
-static bool is_never_set(const struct frontier *frontier, const struct map_ref *read)
+/* Whether a branch is decided before any input is read, or by the environment. */
+static bool is_setting(const struct frontier *frontier, uint32_t block)
 {
-    uint32_t writer = frontier->writers[read->name];
-
-    /* A field that nothing names may be filled by memcpy() or read(). */
-    return writer != WRITER_RAN && (writer != NONE || read->kind == REF_GLOBAL_READ);
+    return !frontier->coverage->blocks.items[block].inputs ||
+           clues_of(frontier->coverage->program, block).environment;
 }
 
-/* A variable that is never set hangs on whatever blocks the code that would set it. */
-static enum dependence dependence_of_constant(const struct frontier *frontier,
+/*
+ * Operands that never varied prove nothing, since an input may decide them by way of earlier
+ * branches. The evidence lies in what can write the variable that is tested.
+ */
+static enum dependence dependence_of_variable(const struct frontier *frontier,
                                               const struct map_ref *read)
 {
-    uint32_t writer = read ? frontier->writers[read->name] : NONE;
+    uint32_t writer = frontier->writers[read->name];
     struct blocker blocker;
 
-    if (writer >= WRITER_UNCALLED || !blocker_before(&frontier->terrain, writer, &blocker))
+    /* A variable that nothing names as it writes may be filled by memcpy() or read(). */
+    if (writer == WRITER_RAN || (writer == NONE && read->kind == REF_FIELD_READ))
+        return DEPENDS_UNKNOWN;
+    if (writer >= WRITER_SETTLED)
         return DEPENDS_ON_SETTING;
+    if (!blocker_before(&frontier->terrain, writer - 1, &blocker))
+        return DEPENDS_UNKNOWN;
 
     uint32_t index = frontier_find(frontier, &blocker);
 
-    if (index == NONE)
-        return DEPENDS_UNKNOWN;
-    return frontier->comparisons.items[index].varies ? DEPENDS_ON_INPUT : DEPENDS_ON_SETTING;
-}
-
-/* A coarse variation that changes the byte which matters is likely to spoil the way to a rare
- * branch.
- */
-static bool seems_fixed(const struct frontier *frontier, uint32_t index)
-{
-    const struct coverage *coverage = frontier->coverage;
-    const struct observed_comparison *observed = &frontier->comparisons.items[index];
-    uint32_t inputs = coverage->blocks.items[frontier->blockers.items[index].block].inputs;
-    bool is_common = inputs >= coverage->inputs.count / 2;
-
-    if (inputs >= ENOUGH_INPUTS)
-        return observed->runs >= ENOUGH_INPUTS;
-    return observed->runs >= ENOUGH_VARIATIONS &&
-           (observed->was_varied_finely || (observed->was_varied && is_common));
+    if (index != NONE && frontier->comparisons.items[index].varies)
+        return DEPENDS_ON_INPUT;
+    return is_setting(frontier, blocker.block) ? DEPENDS_ON_SETTING : DEPENDS_UNKNOWN;
 }
 
 enum dependence frontier_dependence(const struct frontier *frontier, uint32_t index)
@@ -160,15 +182,13 @@ enum dependence frontier_dependence(const struct frontier *frontier, uint32_t in
         return DEPENDS_ON_SETTING;
     if (clues.allocation && (observed->hook == NONE || clues.result))
         return DEPENDS_ON_ALLOCATION;
-    if (observed->hook == NONE)
-        return clues.read && !clues.result && is_never_set(frontier, clues.read)
-                   ? dependence_of_constant(frontier, clues.read)
-                   : DEPENDS_UNKNOWN;
-    /* A checksum test returns the same value for nearly every input. */
-    if (clues.result && program->map.hooks.items[observed->hook].kind < HOOK_MEMORY)
-        return DEPENDS_UNKNOWN;
-    return seems_fixed(frontier, index) ? dependence_of_constant(frontier, clues.read)
-                                        : DEPENDS_UNKNOWN;
+
+    bool tests_it_alone =
+        observed->hook == NONE || program->map.hooks.items[observed->hook].flags & HOOK_CONSTANT;
+
+    return clues.read && !clues.result && tests_it_alone
+               ? dependence_of_variable(frontier, clues.read)
+               : DEPENDS_UNKNOWN;
 }
 
 const char *dependence_name(enum dependence dependence)

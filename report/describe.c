@@ -2,9 +2,11 @@
 #include "report/frontier.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/base/text.h"
+#include "graph/cxx_names.h"
 
 enum {
     CASES_SHOWN = 4
@@ -42,6 +44,32 @@ static void append_number(struct buffer *out, const struct map_hook *hook, uint6
         append_letters(out, value);
 }
 
+/* As append_number(), but by the name of its enumerator if it has one. */
+static void append_constant(struct buffer *out, const struct map *map, const struct map_hook *hook,
+                            uint64_t value)
+{
+    uint64_t mask = UINT64_MAX >> (64 - 8 * hook->width);
+
+    range_each(i, map->blocks.items[hook->block].refs) {
+        const struct map_ref *ref = &map->refs.items[i];
+
+        if (ref->kind == REF_ENUMERATOR && hook->flags & HOOK_DECIDES &&
+            !((ref->key ^ value) & mask)) {
+            text_append_printable(out, text_bytes(map_text(map, ref->name)));
+            return;
+        }
+    }
+    append_number(out, hook, value);
+}
+
+static void append_function(struct buffer *out, const struct map *map, uint32_t block)
+{
+    char *name = cxx_name_of_symbol(map_text(map, map_function_of(map, block)->name));
+
+    text_append_printable(out, text_bytes(name));
+    free(name);
+}
+
 static void append_quoted(struct buffer *out, const uint8_t *bytes, size_t size)
 {
     buffer_append_byte(out, '"');
@@ -65,10 +93,10 @@ static void append_cases(struct buffer *out, const struct map *map, const struct
         if (label->successor != way || count++ >= CASES_SHOWN)
             continue;
         buffer_append_text(out, count > 1 ? ", " : "");
-        append_number(out, hook, label->low);
+        append_constant(out, map, hook, label->low);
         if (label->high != label->low) {
             buffer_append_text(out, " to ");
-            append_number(out, hook, label->high);
+            append_constant(out, map, hook, label->high);
         }
     }
     if (count > CASES_SHOWN)
@@ -110,18 +138,20 @@ void frontier_describe_way(const struct frontier *frontier, uint32_t index, stru
     case BLOCKER_CALLBACK:
         buffer_append_text(out, blocker->kind == BLOCKER_POINTER ? "never called "
                                                                  : "nothing called back ");
-        text_append_printable(out,
-                              text_bytes(map_text(map, map_function_of(map, blocker->next)->name)));
+        append_function(out, map, blocker->next);
         break;
     case BLOCKER_EXCEPTION:
         buffer_append_text(out, "never threw");
         break;
     default:
-        buffer_append_text(out, "never got past this line");
+        buffer_append_text(out, frontier_crash(frontier, index) == NONE ? "never got past this line"
+                                                                        : "failed on this line");
     }
+    if (blocker->others && blocker->kind == BLOCKER_BRANCH)
+        buffer_printf(out, " or %u other way%s", blocker->others, blocker->others == 1 ? "" : "s");
 }
 
-static void describe_comparison(const struct map_hook *hook,
+static void describe_comparison(const struct map *map, const struct map_hook *hook,
                                 const struct observed_comparison *observed, struct buffer *wanted,
                                 struct buffer *closest)
 {
@@ -141,7 +171,7 @@ static void describe_comparison(const struct map_hook *hook,
     } else {
         buffer_append_text(wanted, signs[hook->relation][was_true]);
     }
-    append_number(wanted, hook, observed->numbers[1] - bias);
+    append_constant(wanted, map, hook, observed->numbers[1] - bias);
     append_number(closest, hook, observed->numbers[0] - bias);
 }
 
@@ -185,7 +215,7 @@ bool frontier_describe_values(const struct frontier *frontier, uint32_t index,
     const struct map_hook *hook = &map->hooks.items[observed->hook];
 
     if (hook->kind == HOOK_COMPARE) {
-        describe_comparison(hook, observed, wanted, closest);
+        describe_comparison(map, hook, observed, wanted, closest);
     } else if (hook->kind != HOOK_SWITCH) {
         describe_bytes(map, hook, observed, wanted, closest);
     } else if (way) {
@@ -197,7 +227,7 @@ bool frontier_describe_values(const struct frontier *frontier, uint32_t index,
 
 void frontier_describe(const struct frontier *frontier, uint32_t index, struct buffer *out)
 {
-    static const char *const verdicts[] = {
+    static const char *const remarks[] = {
         [DEPENDS_UNKNOWN] = "",
         [DEPENDS_ON_INPUT] = "; depends on the input",
         [DEPENDS_ON_SETTING] = "; seems not to depend on the input",
@@ -216,7 +246,7 @@ void frontier_describe(const struct frontier *frontier, uint32_t index, struct b
         buffer_append_text(out, " at start-up");
     if (frontier_describe_values(frontier, index, &wanted, &closest))
         buffer_printf(out, "; wants %s, closest %s", buffer_text(&wanted), buffer_text(&closest));
-    buffer_append_text(out, verdicts[frontier_dependence(frontier, index)]);
+    buffer_append_text(out, remarks[frontier_dependence(frontier, index)]);
     buffer_free(&wanted);
     buffer_free(&closest);
 }

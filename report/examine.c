@@ -19,7 +19,7 @@ enum {
 struct watch {
     index_array blockers;
     uint32_t last_run, runs;
-    uint64_t digest, first_digest; /* of all its operands in a run */
+    uint64_t operands, first_operands; /* hashes of all that it saw in a run */
 };
 
 struct examination {
@@ -87,9 +87,9 @@ static struct indexes note_operands(struct examination *examination, uint32_t ho
     if (watch->last_run != examination->run) {
         array_push(&examination->touched, index);
         watch->last_run = examination->run;
-        watch->digest = 0;
+        watch->operands = 0;
     }
-    watch->digest += hash;
+    watch->operands += hash;
     return (struct indexes){watch->blockers.items, watch->blockers.count};
 }
 
@@ -143,13 +143,13 @@ static void read_log(struct examination *examination, uint32_t input)
         struct watch *watch = &examination->watches.items[*index];
 
         if (!watch->runs++)
-            watch->first_digest = watch->digest;
+            watch->first_operands = watch->operands;
         array_each(blocker, &watch->blockers) {
             struct observed_comparison *observed =
                 &examination->frontier->comparisons.items[*blocker];
 
             observed->runs++;
-            observed->varies |= watch->digest != watch->first_digest;
+            observed->varies |= watch->operands != watch->first_operands;
         }
     }
 }
@@ -176,14 +176,14 @@ static void make_variation(struct buffer *variation, struct bytes input, size_t 
 {
     buffer_assign(variation, input);
     if (part == count)
-        buffer_append_text(variation, "probe");
+        buffer_append_text(variation, "extra");
     else
         for (size_t i = input.size * part / count; i < input.size * (part + 1) / count; i++)
             variation->data[i] ^= UINT8_MAX;
 }
 
-static int variation_input(struct examination *examination, uint32_t input, uint64_t deadline,
-                           struct error *error)
+static int vary_input(struct examination *examination, uint32_t input, uint64_t deadline,
+                      struct error *error)
 {
     struct frontier *frontier = examination->frontier;
     struct run run;
@@ -211,14 +211,12 @@ static int variation_input(struct examination *examination, uint32_t input, uint
         if (observed->input != input)
             continue;
         observed->was_varied = true;
-        observed->was_varied_finely = count == examination->input.input.size;
     }
     return 0;
 }
 
 /* A corpus keeps no input for merely changing a value, so a constant one proves little. */
-static int variation_constants(struct examination *examination, struct range inputs,
-                               struct error *error)
+static int vary_constants(struct examination *examination, struct range inputs, struct error *error)
 {
     uint32_t last_run = examination->run + VARIATION_LIMIT;
     uint64_t deadline = clock_now() + VARYING_TIME;
@@ -226,8 +224,7 @@ static int variation_constants(struct examination *examination, struct range inp
     array_each(observed, &examination->frontier->comparisons)
         if (!observed->varies && !observed->was_varied &&
             observed->input - inputs.first < inputs.count && examination->run < last_run &&
-            clock_now() < deadline &&
-            variation_input(examination, observed->input, deadline, error) < 0)
+            clock_now() < deadline && vary_input(examination, observed->input, deadline, error) < 0)
             return -1;
     return 0;
 }
@@ -245,7 +242,7 @@ int frontier_examine(struct frontier *frontier, const struct contribution *contr
                             (struct executor_plan){.arming = {arm_site, &examination}}, error);
         failed = !examination.executor ||
                  replay_inputs(&examination, contribution->inputs, error) < 0 ||
-                 variation_constants(&examination, contribution->inputs, error) < 0;
+                 vary_constants(&examination, contribution->inputs, error) < 0;
     }
     executor_free(examination.executor);
     array_each(watch, &examination.watches)

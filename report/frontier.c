@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "common/base/hash.h"
 #include "graph/ranking.h"
 
 void frontier_init(struct frontier *frontier, const struct coverage *coverage)
@@ -10,7 +11,7 @@ void frontier_init(struct frontier *frontier, const struct coverage *coverage)
 
     for (uint32_t i = 0; i < coverage->blocks.count; i++)
         reached[i] = coverage_reached(coverage, i);
-    *frontier = (struct frontier){coverage, .writers = writers_find(coverage->program, reached)};
+    *frontier = (struct frontier){coverage, .writers = writers_find(coverage)};
     terrain_init(&frontier->terrain, coverage->program, reached);
 }
 
@@ -21,6 +22,8 @@ void frontier_free(struct frontier *frontier)
     array_free(&frontier->blockers);
     array_free(&frontier->comparisons);
     free(frontier->writers);
+    table_free(&frontier->added);
+    table_free(&frontier->ways);
     *frontier = (struct frontier){0};
 }
 
@@ -34,9 +37,11 @@ void frontier_rank(struct frontier *frontier)
 
 uint32_t frontier_find(const struct frontier *frontier, const struct blocker *blocker)
 {
+    const struct map *map = &frontier->coverage->program->map;
+    uint64_t key = blocker_key(map, blocker);
+
     array_each(known, &frontier->blockers)
-        if (known->kind == blocker->kind && known->block == blocker->block &&
-            known->way == blocker->way)
+        if (blocker_key(map, known) == key)
             return (uint32_t)(known - frontier->blockers.items);
     return NONE;
 }
@@ -48,10 +53,15 @@ uint32_t frontier_add_before(struct frontier *frontier, uint32_t block)
     if (!frontier->terrain.reached[block] && !blocker_before(&frontier->terrain, block, &found))
         return NONE;
 
-    uint32_t known = frontier_find(frontier, &found);
+    uint64_t key = blocker_key(&frontier->coverage->program->map, &found);
+    uint32_t known = table_get(&frontier->added, key);
+    bool is_new_way = table_add(&frontier->ways, hash_combine(key, found.way));
 
-    if (known != NONE)
+    if (known != NONE) {
+        frontier->blockers.items[known].others += is_new_way;
         return known;
+    }
+    table_put(&frontier->added, key, frontier->blockers.count);
     blocker_measure(&frontier->terrain, &found);
     array_push(&frontier->blockers, found);
     array_push(&frontier->comparisons, observed_of(frontier->coverage->program, &found));

@@ -26,7 +26,8 @@ struct frontier {
     struct terrain terrain;
     blocker_array blockers;
     ARRAY(struct observed_comparison) comparisons; /* one for each blocker */
-    uint32_t *writers; /* by string: what writes a variable or field of that name */
+    uint32_t *writers;        /* by string: what writes a variable or field of that name */
+    struct table added, ways; /* for frontier_add_before(): its blockers by line, and their ways */
 };
 
 /* It starts with no blockers. The coverage must outlive it. */
@@ -36,13 +37,13 @@ void frontier_free(struct frontier *frontier);
 /* Lists every blocker, best first. The frontier must have none yet. */
 void frontier_rank(struct frontier *frontier);
 
-/* Its index, or NONE. */
+/* The index of the first blocker of the same line, or NONE. */
 uint32_t frontier_find(const struct frontier *frontier, const struct blocker *blocker);
 
 /*
- * Returns the index of the nearest blocker on a way to a block, which is added if it is new. NONE
- * means that nothing which has run leads there. A block that was reached is its own dead end: that
- * is the answer for its lines after a crash.
+ * Returns the index of the nearest blocker on a way to a block, which is added unless an earlier
+ * call gave one of the same line. NONE means that nothing which has run leads there. A block that
+ * was reached is its own dead end: that is the answer for its lines after a crash.
  */
 uint32_t frontier_add_before(struct frontier *frontier, uint32_t block);
 
@@ -67,7 +68,7 @@ enum dependence frontier_dependence(const struct frontier *frontier, uint32_t in
 const char *dependence_name(enum dependence dependence);
 
 /* For frontier_init(). The caller frees the result. */
-uint32_t *writers_find(const struct program *program, const bool *reached);
+uint32_t *writers_find(const struct coverage *coverage);
 
 /* These append printable text. As "never went to line 88", or "never took case 7". */
 void frontier_describe_way(const struct frontier *frontier, uint32_t index, struct buffer *out);

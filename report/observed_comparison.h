@@ -15,7 +15,6 @@ struct observed_comparison {
     uint32_t runs;             /* that got there, variations included */
     bool varies;               /* its operands differed between runs */
     bool was_varied;           /* changed copies of the closest input were run */
-    bool was_varied_finely;    /* one for each of its bytes */
 };
 
 /* Chooses the hook, and has seen nothing. */

@@ -110,8 +110,8 @@ static int assess_patch(struct report *report, const struct report_options *opti
     return options->patch ? status : 0;
 }
 
-static int study_frontier(struct report *report, const struct report_options *options,
-                          struct error *error)
+static int assess_frontier(struct report *report, const struct report_options *options,
+                           struct error *error)
 {
     frontier_init(&report->frontier, &report->coverage);
     frontier_rank(&report->frontier);
@@ -174,6 +174,21 @@ static void gather_warnings(struct report *report)
                     "source has changed since the program was built, so lines may not match");
 }
 
+static void count_unlinked(struct report *report)
+{
+    struct interned archives = {0};
+
+    array_each(part, &report->parts)
+        array_each(entry, &part->target->program.manifest)
+            if (entry->kind == MANIFEST_ARCHIVE)
+                intern_text(&archives, entry->name);
+    unlinked_find(&report->join.program.map, &archives, &report->unlinked);
+    array_each(member, &report->unlinked)
+        for (size_t i = 0; i < MEASURES; i++)
+            report->summary.tallies[i].total += member->counts[i];
+    intern_free(&archives);
+}
+
 static int fill(struct report *report, const struct report_options *options, struct error *error)
 {
     if (load_parts(report, options, error) < 0 || find_root(report, options->repository, error) < 0)
@@ -181,8 +196,9 @@ static int fill(struct report *report, const struct report_options *options, str
     merge_parts(report);
     coverage_summary_build(&report->summary, &report->coverage, report->parts.items,
                            report->parts.count, report->root);
+    count_unlinked(report);
     gather_warnings(report);
-    return study_frontier(report, options, error);
+    return assess_frontier(report, options, error);
 }
 
 struct report *report_build(const struct report_options *options, struct error *error)
@@ -201,6 +217,7 @@ void report_free(struct report *report)
         return;
     string_array_free(&report->warnings);
     array_free(&report->uncalled);
+    unlinked_free(&report->unlinked);
     patch_free(&report->patch);
     frontier_free(&report->frontier);
     coverage_summary_free(&report->summary);

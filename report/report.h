@@ -5,6 +5,7 @@
 #include "graph/join.h"
 #include "graph/ranking.h"
 #include "report/patch.h"
+#include "report/unlinked.h"
 
 struct report_options {
     string_array folders;
@@ -28,6 +29,7 @@ struct report {
     struct frontier frontier;
     uint32_t ranked; /* of its blockers; any others are only in the way of the patch */
     uncalled_array uncalled;
+    unlinked_array unlinked; /* which the summary's totals include */
     struct patch patch;
     string_array warnings;
 };

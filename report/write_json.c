@@ -73,6 +73,7 @@ static json_t *describe_blocker(const struct report *report, uint32_t index)
     json_t *object = describe_location(report_locate(
         report, blocker->block, blocker_place(&report->join.program.map, blocker), &code));
 
+    set_count(object, "ways", blocker->others + 1U);
     frontier_describe_way(frontier, index, &way);
     frontier_describe_values(frontier, index, &wanted, &closest);
     json_object_update_new(
@@ -130,6 +131,19 @@ static json_t *describe_uncalled(const struct report *report)
 
         set_count(object, "blocks", uncalled->blocks);
         set_count(object, "behind", uncalled->behind);
+        json_array_append_new(list, object);
+    }
+    return list;
+}
+
+static json_t *describe_unlinked(const struct report *report)
+{
+    json_t *list = json_array();
+
+    array_each(member, &report->unlinked) {
+        json_t *object = describe_counts(member->counts);
+
+        json_object_set_new(object, "member", json_text(member->name));
         json_array_append_new(list, object);
     }
     return list;
@@ -272,6 +286,7 @@ json_t *report_json(const struct report *report)
                         parts, "findings", findings, "frontier", describe_frontier(report),
                         "uncalled", describe_uncalled(report), "files", describe_files(report),
                         "hidden_edges", describe_hidden_edges(report)));
+    json_object_set_new(root, "unlinked", describe_unlinked(report));
     json_object_set_new(root, "patch", describe_patch(report));
     return root;
 }

@@ -40,6 +40,44 @@ static void gather_functions(const struct report *report, const struct listed_fi
     table_free(&by_symbol);
 }
 
+static int by_line(const void *a, const void *b)
+{
+    const struct entry *first = a, *second = b;
+
+    return first->line != second->line ? ORDER(first->line, second->line)
+                                       : ORDER(first->symbol, second->symbol);
+}
+
+/*
+ * lcov 1 cannot read where a function ends, and lcov 2 then takes it to last until the next one. It
+ * refuses a function that disagrees with those lines on whether it ran, as a lambda that was never
+ * called does with the code after it. Such a function is left out, though its lines are not.
+ */
+static void drop_misfits(const struct listed_file *file, entry_array *entries)
+{
+    uint32_t line = file->lines.count, kept = entries->count;
+    bool lines_ran = false;
+
+    array_sort(entries, by_line);
+    for (uint32_t end = entries->count, first; end; end = first) {
+        uint32_t start = entries->items[end - 1].line;
+        bool ran = false;
+
+        for (first = end; first && entries->items[first - 1].line == start; first--)
+            ran |= entries->items[first - 1].hits != 0;
+        for (; line && file->lines.items[line - 1].number >= start; line--)
+            lines_ran |= file->lines.items[line - 1].hits != 0;
+        if (ran != lines_ran)
+            continue;
+        while (end > first)
+            entries->items[--kept] = entries->items[--end];
+        lines_ran = false;
+    }
+    entries->count -= kept;
+    if (entries->count)
+        memmove(entries->items, entries->items + kept, entries->count * sizeof *entries->items);
+}
+
 static void write_functions(const struct report *report, const struct listed_file *file,
                             struct buffer *out)
 {
@@ -48,6 +86,7 @@ static void write_functions(const struct report *report, const struct listed_fil
     uint32_t covered = 0;
 
     gather_functions(report, file, &entries);
+    drop_misfits(file, &entries);
     array_each(entry, &entries) {
         buffer_printf(out, "FN:%u,", entry->line);
         append_field(out, map_text(map, entry->symbol), ",\r\n");

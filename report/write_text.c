@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "common/base/text.h"
+#include "graph/cxx_names.h"
 
 enum {
     CODE_WIDTH = 94,
@@ -32,7 +33,11 @@ static void append_location(struct buffer *out, struct location location)
         append_name(out, location.module);
         buffer_printf(out, "+%#" PRIx64 " ", location.offset);
     }
-    append_name(out, location.function);
+
+    char *function = cxx_name_of_symbol(location.function);
+
+    append_name(out, function);
+    free(function);
 }
 
 static const char *plural(uint64_t count)
@@ -125,6 +130,10 @@ static void write_patch(const struct report *report, uint32_t top, struct buffer
             append_location(
                 out, report_locate(report, blocker->block, blocker_place(map, blocker), NULL));
         }
+        if (line->status.crash != NONE) {
+            buffer_append_text(out, ", by the failure of ");
+            append_name(out, coverage_input_path(&report->coverage, line->status.crash));
+        }
         buffer_append_byte(out, '\n');
     }
     append_rest(out, missed, top);
@@ -196,6 +205,18 @@ static void write_uncalled(const struct report *report, uint32_t top, struct buf
     append_rest(out, report->uncalled.count, top);
 }
 
+static void write_unlinked(const struct report *report, uint32_t top, struct buffer *out)
+{
+    if (report->unlinked.count)
+        buffer_append_text(out, "\nNot linked, with their blocks, which the totals include\n");
+    for (uint32_t i = 0; i < MIN(top, report->unlinked.count); i++) {
+        buffer_printf(out, "  %7u  ", report->unlinked.items[i].counts[MEASURE_BLOCKS]);
+        append_name(out, report->unlinked.items[i].name);
+        buffer_append_byte(out, '\n');
+    }
+    append_rest(out, report->unlinked.count, top);
+}
+
 void report_write_text(const struct report *report, uint32_t top, struct buffer *out)
 {
     write_totals(report, out);
@@ -206,6 +227,7 @@ void report_write_text(const struct report *report, uint32_t top, struct buffer 
         write_patch(report, top, out);
     write_frontier(report, top, out);
     write_uncalled(report, top, out);
+    write_unlinked(report, top, out);
 }
 
 static bool has_finding(const struct part *part, const char *id)

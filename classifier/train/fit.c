@@ -10,15 +10,15 @@
 enum {
     LEAST_USES = 3,
     /* A term that few projects use says more about them than about errors. */
-    PROJECTS_PER_WITNESS = 4,
-    MOST_WITNESSES = 3,
+    PROJECTS_PER_USER = 4,
+    MOST_USERS = 3,
 };
 
 struct usage {
     uint32_t uses, projects;
 };
 
-struct census {
+struct term_counts {
     struct interned terms;
     ARRAY(struct usage) usages;
     struct table term_projects;
@@ -27,38 +27,38 @@ struct census {
 
 static void count_term(void *context, const char *text)
 {
-    struct census *census = context;
-    uint32_t term = intern_text(&census->terms, text);
+    struct term_counts *counts = context;
+    uint32_t term = intern_text(&counts->terms, text);
 
-    if (term == census->usages.count)
-        array_push(&census->usages, {0});
-    census->usages.items[term].uses++;
-    census->usages.items[term].projects +=
-        table_add(&census->term_projects, hash_combine(hash_combine(0, term), census->project));
+    if (term == counts->usages.count)
+        array_push(&counts->usages, {0});
+    counts->usages.items[term].uses++;
+    counts->usages.items[term].projects +=
+        table_add(&counts->term_projects, hash_combine(hash_combine(0, term), counts->project));
 }
 
 static void choose_terms(struct model *model, const exercise_array *exercises)
 {
-    struct census census = {0};
+    struct term_counts counts = {0};
     struct table projects = {0};
 
     array_each(exercise, exercises) {
-        census.project = exercise->project;
+        counts.project = exercise->project;
         table_add(&projects, exercise->project);
-        terms_each(model->kind, text_bytes(exercise->description), count_term, &census);
+        terms_each(model->kind, text_bytes(exercise->description), count_term, &counts);
     }
 
-    uint32_t witnesses = MIN(1 + projects.count / PROJECTS_PER_WITNESS, MOST_WITNESSES);
+    uint32_t least_users = MIN(1 + projects.count / PROJECTS_PER_USER, MOST_USERS);
 
     intern_free(&model->terms);
     intern_text(&model->terms, ""); /* stands for every unknown term */
-    for (uint32_t i = 0; i < census.usages.count; i++)
-        if (census.usages.items[i].uses >= LEAST_USES &&
-            census.usages.items[i].projects >= witnesses)
-            intern_text(&model->terms, (const char *)census.terms.strings.items[i].data);
-    intern_free(&census.terms);
-    array_free(&census.usages);
-    table_free(&census.term_projects);
+    for (uint32_t i = 0; i < counts.usages.count; i++)
+        if (counts.usages.items[i].uses >= LEAST_USES &&
+            counts.usages.items[i].projects >= least_users)
+            intern_text(&model->terms, (const char *)counts.terms.strings.items[i].data);
+    intern_free(&counts.terms);
+    array_free(&counts.usages);
+    table_free(&counts.term_projects);
     table_free(&projects);
 }
 
@@ -76,7 +76,11 @@ int model_fit(struct model *model, const exercise_array *exercises, struct lesso
             "of %u labelled branches, %u handle errors, and training needs both kinds\n"
             "Give it more C or C++ source, or more labels.",
             exercises->count, errors);
-    choose_terms(model, exercises);
+    if (!lesson.adapts) {
+        choose_terms(model, exercises);
+        free(model->parameters);
+        model->parameters = memory_zeroed(model_parameter_count(model), sizeof(float));
+    }
     lesson.vocabulary = &model->terms;
     array_each(exercise, exercises) {
         struct sample sample = {.is_error = exercise->is_error, .is_trusted = exercise->is_trusted};
@@ -86,9 +90,9 @@ int model_fit(struct model *model, const exercise_array *exercises, struct lesso
     }
     notice(lesson.progress, "training on %u branches, of which %u handle errors", exercises->count,
            errors);
-    free(model->parameters);
-    model->parameters = memory_zeroed(model_parameter_count(model), sizeof(float));
-    if (model->kind == MODEL_SVM)
+    if (model->kind == MODEL_SVM && lesson.adapts)
+        svm_adapt(&lesson, model->parameters);
+    else if (model->kind == MODEL_SVM)
         svm_fit(&lesson, model->parameters, NULL);
     else
         lstm_fit(&lesson, (struct lstm *)model->parameters);

@@ -14,8 +14,9 @@ struct exercise {
 typedef ARRAY(struct exercise) exercise_array;
 
 /*
- * Replaces the terms and parameters of `model`, whose kind is set. `settings` is a lesson without
- * its vocabulary and samples. Fails unless there are exercises of both labels.
+ * Replaces the terms and parameters of `model`, whose kind is set, or adapts those that it has.
+ * `settings` is a lesson without its vocabulary and samples. Fails, with the model as it was,
+ * unless there are exercises of both labels.
  */
 int model_fit(struct model *model, const exercise_array *exercises, struct lesson settings,
               struct error *error);

@@ -16,7 +16,8 @@ struct lesson {
     ARRAY(struct sample) samples; /* of both labels */
     uint64_t seed;
     uint32_t threads; /* at least 1; the result does not depend on it */
-    uint32_t epochs;  /* of an LSTM */
+    uint32_t epochs;  /* of an LSTM, or of adapting */
+    bool adapts;      /* the parameters are those of a trained model, to be moved only a little */
     const struct notices *progress;
 };
 

@@ -9,6 +9,7 @@
 
 #define DROPOUT 0.25F
 #define FIRST_RATE 0.01F
+#define FIRST_ADAPTING_RATE 0.0005F
 #define MEAN_DECAY 0.9F
 #define SQUARE_DECAY 0.99F
 #define EPSILON 1e-5F
@@ -86,7 +87,8 @@ static void take_adam_step(struct trainer *trainer)
     float *parameters = (float *)trainer->lstm, *means = trainer->means,
           *squares = trainer->squares;
     float left = 1 - (float)trainer->steps++ / (float)trainer->total_steps;
-    float rate = FIRST_RATE * left * sqrtf(1 - powf(SQUARE_DECAY, (float)trainer->steps)) /
+    float first = trainer->lesson->adapts ? FIRST_ADAPTING_RATE : FIRST_RATE;
+    float rate = first * left * sqrtf(1 - powf(SQUARE_DECAY, (float)trainer->steps)) /
                  (1 - powf(MEAN_DECAY, (float)trainer->steps));
 
     for (size_t i = 0; i < trainer->size; i++) {
@@ -173,9 +175,12 @@ void lstm_fit(const struct lesson *lesson, struct lstm *lstm)
     struct rng rng = {lesson->seed};
     struct trainer *trainer = trainer_create(lesson, lstm, &rng);
 
-    word2vec_fit(lesson, lstm->embeddings);
-    notice(lesson->progress, "word2vec has embedded %u terms", lesson->vocabulary->strings.count);
-    start_weights(lstm, &rng);
+    if (!lesson->adapts) {
+        word2vec_fit(lesson, lstm->embeddings);
+        notice(lesson->progress, "word2vec has embedded %u terms",
+               lesson->vocabulary->strings.count);
+        start_weights(lstm, &rng);
+    }
     for (uint32_t epoch = 1; epoch <= lesson->epochs; epoch++)
         notice(lesson->progress, "epoch %u of %u: loss %.4f", epoch, lesson->epochs,
                run_epoch(trainer, &rng));

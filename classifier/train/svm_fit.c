@@ -49,6 +49,40 @@ static void fold(const struct lesson *lesson, const struct svm_model *trained, f
     free(weights);
 }
 
+/* One step of dual coordinate descent, in which the trained weights take the place of zero. */
+static void correct(const struct lesson *lesson, const struct sample *sample, double *multiplier,
+                    float *parameters)
+{
+    /* The model has learnt from better labels than the rules', so those move it less. */
+    const double limit = sample->is_trusted ? settings.C : settings.C / 30;
+    double sign = sample->is_error ? 1 : -1, norm = 0;
+    double margin = parameters[lesson->vocabulary->strings.count];
+
+    array_each(term, &sample->terms) {
+        margin += parameters[*term];
+        norm += scale_of(lesson, *term) * scale_of(lesson, *term);
+    }
+    if (norm == 0)
+        return;
+
+    double next = MAX(0.0, MIN(limit, *multiplier + (1 - sign * margin) / norm));
+
+    array_each(term, &sample->terms)
+        parameters[*term] += (float)((next - *multiplier) * sign * scale_of(lesson, *term) *
+                                     scale_of(lesson, *term));
+    *multiplier = next;
+}
+
+void svm_adapt(const struct lesson *lesson, float *parameters)
+{
+    double *multipliers = memory_zeroed(lesson->samples.count, sizeof *multipliers);
+
+    for (uint32_t epoch = 0; epoch < lesson->epochs; epoch++)
+        for (uint32_t i = 0; i < lesson->samples.count; i++)
+            correct(lesson, &lesson->samples.items[i], &multipliers[i], parameters);
+    free(multipliers);
+}
+
 void svm_fit(const struct lesson *lesson, float *parameters, double *margins)
 {
     uint32_t count = lesson->samples.count;

@@ -10,4 +10,7 @@
  */
 void svm_fit(const struct lesson *lesson, float *parameters, double *margins);
 
+/* Corrects trained parameters where they fail the lesson. LibSVM can only start from nothing. */
+void svm_adapt(const struct lesson *lesson, float *parameters);
+
 #endif

@@ -77,6 +77,29 @@ static int hold_out_named(const struct training *training, bool *is_held, struct
     return 0;
 }
 
+/* Labels from a file are too few to spare, so the groups that have none go first. */
+static void hold_out_quarter(const struct course *course, bool by_file, uint32_t count,
+                             bool *is_held)
+{
+    bool *has_labels = memory_zeroed(count, sizeof *has_labels);
+    index_array order = shuffled(count, course->training->seed);
+    uint32_t wanted = (count + 2) / 4;
+
+    for (uint32_t i = 0; i < course->all.count; i++)
+        has_labels[by_file ? course->files.items[i] : course->all.items[i].project] |=
+            course->all.items[i].is_trusted;
+    for (int labelled = 0; labelled <= 1; labelled++) {
+        array_each(group, &order) {
+            if (wanted && has_labels[*group] == labelled) {
+                is_held[*group] = true;
+                wanted--;
+            }
+        }
+    }
+    array_free(&order);
+    free(has_labels);
+}
+
 static int split_by_project(struct course *course, struct training_report *report,
                             struct error *error)
 {
@@ -84,11 +107,10 @@ static int split_by_project(struct course *course, struct training_report *repor
     bool by_file = training->folders.count == 1 && !training->held_out.count;
     uint32_t count = by_file ? course->collection.projects.count : training->folders.count;
     bool *is_held = memory_zeroed(count, sizeof *is_held);
-    index_array order = shuffled(count, training->seed);
     int status = hold_out_named(training, is_held, error);
 
-    for (uint32_t i = 0; !training->held_out.count && i < (count + 2) / 4; i++)
-        is_held[order.items[i]] = true;
+    if (!training->held_out.count)
+        hold_out_quarter(course, by_file, count, is_held);
     for (uint32_t i = 0; i < course->all.count; i++) {
         uint32_t group = by_file ? course->files.items[i] : course->all.items[i].project;
 
@@ -100,7 +122,6 @@ static int split_by_project(struct course *course, struct training_report *repor
             array_push(&report->held_out, string_copy(training->folders.items[i]));
     if (by_file)
         array_push(&report->held_out, string_copy("a quarter of the files"));
-    array_free(&order);
     free(is_held);
     return status;
 }
@@ -121,23 +142,30 @@ static struct lesson settings_of(const struct training *training)
     return (struct lesson){.seed = training->seed,
                            .threads = training->threads,
                            .epochs = training->epochs,
+                           .adapts = training->start != NULL,
                            .progress = &training->progress};
 }
 
-static void examine(const struct course *course, struct model *model,
-                    struct training_report *report)
+static int fit_and_score(const struct course *course, struct model *model,
+                         struct training_report *report, struct error *error)
 {
-    struct error problem;
+    struct lesson settings = settings_of(course->training);
 
-    if (!course->parts[PART_TEST].count || model_fit(model, &course->parts[PART_TRAINING],
-                                                     settings_of(course->training), &problem) < 0)
-        return;
+    if (settings.adapts)
+        array_each(exercise, &course->parts[PART_TEST])
+            score_add(&report->of_start, exercise->is_error,
+                      model_says_error(model, exercise->description));
+    /* What is left after holding out may be too little to learn from. */
+    if (!course->parts[PART_TEST].count ||
+        model_fit(model, &course->parts[PART_TRAINING], settings, error) < 0)
+        return model_fit(model, &course->all, settings, error);
     array_each(exercise, &course->parts[PART_VALIDATION])
         score_add(&report->validation, exercise->is_error,
                   model_says_error(model, exercise->description));
     array_each(exercise, &course->parts[PART_TEST])
         score_add(exercise->is_trusted ? &report->by_labels : &report->by_rules, exercise->is_error,
                   model_says_error(model, exercise->description));
+    return 0;
 }
 
 static int gather(struct course *course, struct lexicon *lexicon, struct error *error)
@@ -170,16 +198,16 @@ int train(const struct training *training, struct model *model, struct training_
     *model = (struct model){.kind = training->kind};
     *report = (struct training_report){0};
 
-    int status = gather(&course, &model->lexicon, error);
+    int status = training->start ? model_load(model, training->start, error) : 0;
 
+    if (status == 0)
+        status = gather(&course, &model->lexicon, error);
     if (status == 0 && training->split == SPLIT_BRANCHES)
         split_by_branch(&course, report);
-    else if (status == 0)
+    else if (status == 0 && training->split == SPLIT_PROJECTS)
         status = split_by_project(&course, report, error);
-    if (status == 0) {
-        examine(&course, model, report);
-        status = model_fit(model, &course.all, settings_of(training), error);
-    }
+    if (status == 0)
+        status = fit_and_score(&course, model, report, error);
     for (size_t part = 0; part < PARTS; part++)
         array_free(&course.parts[part]);
     array_free(&course.all);

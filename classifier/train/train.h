@@ -1,4 +1,4 @@
-/* Training from source trees: label, hold some out, fit, score, and fit again on everything. */
+/* Training from source trees: label, hold some out, fit on the rest, and score that model. */
 #ifndef GIMLET_CLASSIFIER_TRAIN_TRAIN_H
 #define GIMLET_CLASSIFIER_TRAIN_TRAIN_H
 
@@ -8,10 +8,12 @@
 enum split {
     SPLIT_PROJECTS, /* a quarter of the folders, or of the files of a single one */
     SPLIT_BRANCHES, /* as published: 60% to train, 20% to validate and 20% to test */
+    SPLIT_NONE,
 };
 
 struct training {
     enum model_kind kind;
+    const char *start;    /* the file of a model to adapt, which sets the kind; or NULL */
     string_array folders; /* each is a project */
     const struct rules *rules;
     const struct labels *labels;
@@ -25,10 +27,11 @@ struct training {
     struct notices progress;
 };
 
-/* Of a model that did not see what it is scored on. A score with a count of 0 was not taken. */
+/* Of the model that train() gives, on what it did not see. A count of 0 means no score. */
 struct training_report {
     string_array held_out; /* the caller frees this */
     struct score by_labels, by_rules, validation;
+    struct score of_start; /* of the model that was adapted, against both kinds of label */
 };
 
 /* Both results need freeing after an error too. */

@@ -140,10 +140,10 @@ int errors_scan(char **argv)
     struct scan scan = {.classifier.notices = say_notices};
     const struct flag flags[] = {
         {"--model", "FILE", "a model, or svm or lstm for a shipped one", .text = &scan.model},
-        {"--overrides", "FILE", "a list of verdicts that replace the model's",
+        {"--overrides", "FILE", "a list of classifications that replace the model's",
          .text = &scan.overrides},
         {"--all", NULL, "list ordinary branches too", .is_set = &scan.all},
-        {"--explain", NULL, "show the description that each verdict rests on",
+        {"--explain", NULL, "show the description that each classification rests on",
          .is_set = &scan.explain},
         {"--json", NULL, "print every branch as JSON", .is_set = &scan.json},
         {0},

@@ -9,13 +9,14 @@
 #include "classifier/train/train.h"
 #include "classifier/train/wordnet.h"
 #include "cli/gimlet/flags.h"
+#include "cli/home.h"
 #include "cli/say.h"
 #include "common/base/file.h"
 #include "common/base/text.h"
 
 struct request {
     struct training training;
-    const char *output;
+    const char *output, *start;
     string_array rule_files, label_files;
     unsigned kind, split;
     uint64_t rule_limit, epochs, threads;
@@ -25,6 +26,8 @@ static void print_report(const struct training *training, const struct training_
 {
     const char *rules = training->use_heuristics ? "against the heuristics" : "against the rules";
 
+    if (training->split == SPLIT_NONE)
+        return;
     if (!report->by_labels.count && !report->by_rules.count) {
         say("there is too little source to hold some out, so the model has no score");
         return;
@@ -38,6 +41,10 @@ static void print_report(const struct training *training, const struct training_
     errors_print_score("validation", report->validation);
     errors_print_score(rules, report->by_rules);
     errors_print_score("against the label files", report->by_labels);
+    errors_print_score("the model that it started from", report->of_start);
+    if (!report->by_labels.count)
+        say("that is agreement with the rules, which label only the clear cases\n"
+            "For the model's accuracy, run gimlet errors eval with labels of your own.");
 }
 
 static int train_and_save(const struct request *request, struct error *error)
@@ -92,7 +99,9 @@ static int carry_out(struct request *request)
     struct rules rules = {0};
     struct error error;
     int status = check_output(request->output, &error);
+    char *home = home_path(""), *start = request->start ? model_path(request->start, home) : NULL;
 
+    training->start = start;
     training->kind = request->kind;
     training->split = request->split;
     training->rule_limit = (uint32_t)request->rule_limit;
@@ -109,6 +118,9 @@ static int carry_out(struct request *request)
         status = train_and_save(request, &error);
     training->rules = NULL;
     training->labels = NULL;
+    training->start = NULL;
+    free(start);
+    free(home);
     labels_free(&labels);
     rules_free(&rules);
     return status < 0 ? say_error(&error) : EXIT_CLEAN;
@@ -131,6 +143,8 @@ int errors_train(char **argv)
     const struct flag flags[] = {
         {"--kind", "svm|lstm", "the kind of model (default svm)", .choice = &request.kind},
         {"-o", "FILE", "where to write the model", .text = &request.output},
+        {"--from", "MODEL", "adapt a file, or the shipped svm or lstm, and keep its kind",
+         .text = &request.start},
         {"--labels", "FILE", "labels that outrank the rules; may be repeated",
          .texts = &request.label_files},
         {"--rules", "FILE", "words and rules to try before the shipped ones; may be repeated",
@@ -139,7 +153,7 @@ int errors_train(char **argv)
          .is_set = &training->use_heuristics},
         {"--rule-labels", "N", "how many branches the rules label (default 6000)",
          .number = &request.rule_limit, .most = 1000000},
-        {"--split", "projects|branches", "what to hold out for the score (default projects)",
+        {"--split", "projects|branches|none", "what to hold out for the score (default projects)",
          .choice = &request.split},
         {"--hold-out", "NAME", "a project to score on; may be repeated (default: a quarter)",
          .texts = &training->held_out},
@@ -155,8 +169,8 @@ int errors_train(char **argv)
     const struct syntax syntax = {
         "errors train",
         "--kind svm|lstm -o FILE [OPTION]... SOURCE_DIR...",
-        "Trains a classifier of error branches. Each folder is a project. It first scores a model\n"
-        "on projects that it holds out, and then trains the one that it writes on all of them.",
+        "Trains a classifier of error branches. Each folder is a project. It holds some out, and\n"
+        "scores the model that it writes on those. For a small code base, start --from svm.",
         {flags},
         .least_operands = 1,
         .most_operands = UINT32_MAX,
@@ -165,8 +179,8 @@ int errors_train(char **argv)
     training->folders = flags_parse(&syntax, argv).operands;
     if (!request.output)
         flags_refuse(&syntax, "-o is missing: name a file for the model");
-    if (training->held_out.count && request.split == SPLIT_BRANCHES)
-        flags_refuse(&syntax, "--hold-out names projects, so it does not go with --split branches");
+    if (training->held_out.count && request.split != SPLIT_PROJECTS)
+        flags_refuse(&syntax, "--hold-out names projects, so it goes only with --split projects");
 
     int status = carry_out(&request);
 

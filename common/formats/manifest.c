@@ -26,7 +26,8 @@ static void read_entry(manifest_array *manifest, const char *text)
 {
     char *end;
 
-    if ((*text != MANIFEST_SOURCE && *text != MANIFEST_VARIABLE) || strlen(text) <= NAME_OFFSET)
+    if (strlen(text) <= NAME_OFFSET ||
+        (*text != MANIFEST_SOURCE && *text != MANIFEST_VARIABLE && *text != MANIFEST_ARCHIVE))
         return;
 
     uint64_t hash = strtoull(text + HASH_OFFSET, &end, 16);

@@ -14,6 +14,7 @@
 enum manifest_kind {
     MANIFEST_SOURCE = 's',   /* a path as in the map, and the source_hash() of that file */
     MANIFEST_VARIABLE = 'v', /* a name as in the map, and a hash of its type and initialiser */
+    MANIFEST_ARCHIVE = 'a',  /* the path of a static library that the link was given; no hash */
 };
 
 struct manifest_entry {

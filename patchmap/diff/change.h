@@ -13,7 +13,8 @@ struct changed_file {
     char *path, *old_path;            /* relative to the root; they differ after a rename */
     struct buffer old_text, new_text; /* normalised; empty for a missing or binary file */
     hunk_array hunks;
-    bool is_excerpt; /* the texts have only the lines that a diff file quotes, and blank ones */
+    bool is_excerpt;     /* the texts have only the lines that a diff file quotes, and blank ones */
+    uint32_t lost_hunks; /* of a diff file: those that fit nowhere, though others do */
 };
 
 struct change {

@@ -5,6 +5,11 @@
 
 #include "common/base/file.h"
 
+enum {
+    MOST_FUZZ = 2,    /* lines of context that may be dropped at either end of a hunk */
+    MOST_GROWTH = 32, /* lines that later patches may have added inside a hunk */
+};
+
 enum direction {
     UNDO,
     REDO,
@@ -70,6 +75,75 @@ static bool transform(const struct diff_file *file, enum direction direction, ui
     return at != NONE;
 }
 
+/* Lines of a text, and the lines of a hunk's old side that stood there. */
+struct placement {
+    struct range found, old;
+};
+
+static bool place_whole(const struct diff_hunk *hunk, const line_array *text, uint32_t least,
+                        uint32_t expected, struct placement *placement)
+{
+    for (uint32_t fuzz = 0; fuzz <= MOST_FUZZ; fuzz++) {
+        uint32_t head = MIN(fuzz, hunk->leading), tail = MIN(fuzz, hunk->trailing);
+        struct range part = {head, hunk->new_lines.count - head - tail};
+        uint32_t at =
+            part.count ? search(text, least, expected + head, &hunk->new_lines, part) : NONE;
+
+        *placement =
+            (struct placement){{at, part.count}, {head, hunk->old_lines.count - head - tail}};
+        if (at != NONE)
+            return true;
+    }
+    return false;
+}
+
+/* Whatever now lies between a hunk's two contexts has taken the place of its lines. */
+static bool place_by_context(const struct diff_hunk *hunk, const line_array *text, uint32_t least,
+                             uint32_t expected, struct placement *placement)
+{
+    const line_array *lines = &hunk->new_lines;
+    struct range all_old = {0, hunk->old_lines.count};
+    struct range trailing = {lines->count - hunk->trailing, hunk->trailing};
+    uint32_t start = search(text, least, expected, lines, (struct range){0, hunk->leading});
+
+    if (!hunk->leading || !hunk->trailing || start == NONE ||
+        lies_at(text, start, &hunk->old_lines, all_old))
+        return false;
+
+    uint32_t end = search(text, start + hunk->leading, start + trailing.first, lines, trailing);
+
+    *placement = (struct placement){{start, end + trailing.count - start}, all_old};
+    return end != NONE && end - start <= lines->count + MOST_GROWTH;
+}
+
+/* For a file that later patches have edited again. Returns whether any hunk was found in it. */
+static bool undo_what_fits(const struct diff_file *patch, struct changed_file *file)
+{
+    line_array text = {0};
+    uint32_t done = 0, shift = 0;
+
+    lines_split(buffer_bytes(&file->new_text), &text);
+    buffer_clear(&file->old_text);
+    array_each(hunk, &patch->hunks) {
+        uint32_t expected = hunk->new_first - 1 + shift;
+        struct placement place;
+
+        if (!place_whole(hunk, &text, done, expected, &place) &&
+            !place_by_context(hunk, &text, done, expected, &place)) {
+            file->lost_hunks++;
+            continue;
+        }
+        append_lines(&file->old_text, &text, done, place.found.first);
+        append_lines(&file->old_text, &hunk->old_lines, place.old.first,
+                     place.old.first + place.old.count);
+        done = place.found.first + place.found.count;
+        shift = place.found.first - place.old.first - (hunk->new_first - 1);
+    }
+    append_lines(&file->old_text, &text, done, text.count);
+    array_free(&text);
+    return file->lost_hunks < patch->hunks.count;
+}
+
 /* Takes a file whose `new_text` is what the disk has. The diff may not have been applied there. */
 static bool fit(const struct diff_file *patch, struct changed_file *file)
 {
@@ -82,7 +156,7 @@ static bool fit(const struct diff_file *patch, struct changed_file *file)
         file->old_text = on_disk;
         return true;
     }
-    return transform(patch, UNDO, 2, &on_disk, &file->old_text);
+    return transform(patch, UNDO, MOST_FUZZ, &on_disk, &file->old_text);
 }
 
 static void append_excerpt(struct buffer *text, uint32_t *count, uint32_t first,
@@ -142,11 +216,13 @@ static char *find_below(const char *root, const char *folder, const char *name)
     return found;
 }
 
+typedef bool fitter(const struct diff_file *patch, struct changed_file *file);
+
 static bool try_name(const struct diff_file *patch, const char *root, const char *folder,
-                     const char *name, struct changed_file *file)
+                     const char *name, fitter *try_fit, struct changed_file *file)
 {
     char *relative = find_below(root, folder, name);
-    bool fits = relative && source_read(root, relative, &file->new_text) && fit(patch, file);
+    bool fits = relative && source_read(root, relative, &file->new_text) && try_fit(patch, file);
 
     if (fits)
         file->path = relative;
@@ -163,9 +239,12 @@ static bool find_on_disk(const struct diff_file *patch, const char *root, const 
                            without_folder(patch->new_name)};
 
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (names[i] && (try_name(patch, root, root, names[i], file) ||
-                         try_name(patch, root, folder, names[i], file)))
+        if (names[i] && (try_name(patch, root, root, names[i], fit, file) ||
+                         try_name(patch, root, folder, names[i], fit, file)))
             return true;
+    if (try_name(patch, root, root, names[0], undo_what_fits, file))
+        return true;
+    file->lost_hunks = 0;
     return false;
 }
 
@@ -186,7 +265,7 @@ static bool undo_further(const struct diff_file *patch, struct change *change)
         if (file->is_excerpt || strcmp(file->old_path, likeliest_name(patch)) != 0)
             continue;
         if (transform(patch, UNDO, 0, &file->old_text, &older) ||
-            transform(patch, UNDO, 2, &file->old_text, &older)) {
+            transform(patch, UNDO, MOST_FUZZ, &file->old_text, &older)) {
             buffer_free(&file->old_text);
             file->old_text = older;
             set_old_path(patch, file);

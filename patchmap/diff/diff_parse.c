@@ -220,6 +220,12 @@ static int read_next(struct parser *parser, struct error *error)
 
     if (line_starts(parser, 0, "--- ") && line_starts(parser, 1, "+++ "))
         return read_file_patch(parser, error);
+    if (line_starts(parser, 0, "*** ") && line_starts(parser, 1, "--- ") &&
+        line_starts(parser, 2, "***************"))
+        return error_set(error,
+                         "line %u: this is a context diff, not a unified diff\n"
+                         "Make one with git diff or with diff -u.",
+                         parser->next + 1);
     parser->next++;
     if (take(&line, "diff --cc ") || take(&line, "diff --combined "))
         return error_set(error,

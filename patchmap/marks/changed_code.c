@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "common/base/text.h"
+#include "patchmap/marks/altered.h"
 #include "patchmap/marks/code.h"
 
 static bool is_c(const struct source *source)
@@ -108,7 +109,16 @@ static void add_line(struct changed_code *code, struct changed_line line)
     array_push(&code->lines, line);
 }
 
-static void add_file(struct changed_code *code, struct sources *sources, struct source *source)
+static void describe_declaration(struct changed_code *code, struct altered *altered,
+                                 struct source *source, const struct outline *old,
+                                 const struct changed_line *line)
+{
+    if (code->parts.count == line->parts.first && !line->has_code)
+        altered_by_line(altered, source, old, line->line, &code->parts);
+}
+
+static void add_file(struct changed_code *code, struct sources *sources, struct altered *altered,
+                     struct source *source)
 {
     struct outline old = {0};
     line_array lines = {0};
@@ -121,8 +131,10 @@ static void add_file(struct changed_code *code, struct sources *sources, struct 
             struct changed_line line = {source, number, text_trim(lines.items[number - 1]),
                                         .parts.first = code->parts.count};
 
-            if (is_c(source))
+            if (is_c(source)) {
                 describe_line(code, sources, source, &line);
+                describe_declaration(code, altered, source, &old, &line);
+            }
             add_line(code, line);
         }
         if (hunk->added.count || !is_c(source) || !is_in_function(source, hunk->added.first))
@@ -141,9 +153,13 @@ static void add_file(struct changed_code *code, struct sources *sources, struct 
 
 void changed_code_find(struct changed_code *code, struct sources *sources)
 {
-    array_each(source, &sources->all)
-        if ((*source)->changed)
-            add_file(code, sources, *source);
+    struct altered *altered = altered_create(sources);
+
+    /* Following a declaration can add headers to the sources, and so move the array. */
+    for (uint32_t i = 0; i < sources->all.count; i++)
+        if (sources->all.items[i]->changed)
+            add_file(code, sources, altered, sources->all.items[i]);
+    altered_free(altered);
 }
 
 void changed_code_free(struct changed_code *code)

@@ -11,13 +11,13 @@ struct changed_line {
     struct bytes text; /* without its indentation */
     bool is_deletion;
     bool has_code;      /* whether or not the program has it */
-    struct range parts; /* of a deletion, its neighbours */
+    struct range parts; /* of a deletion, its neighbours; of a declaration, what it alters */
 };
 
 /* A zeroed one is empty. The sources must outlive it. */
 struct changed_code {
     ARRAY(struct changed_line) lines; /* by file, then by line */
-    ARRAY(struct line_block) parts;
+    line_block_array parts;
 };
 
 void changed_code_find(struct changed_code *code, struct sources *sources);

@@ -118,6 +118,28 @@ static bool has_word(const struct c_token *tokens, struct range range, const cha
     return false;
 }
 
+/* A default argument is compiled into each caller. */
+static void read_defaults(struct outline *outline, uint32_t name, uint32_t end)
+{
+    const struct c_token *tokens = outline->tokens.items;
+
+    if (name + 1 >= end || !token_is(&tokens[name + 1], "("))
+        return;
+
+    struct range parameters = {name + 1, skip_group(tokens, name + 1, end) - name - 1};
+
+    if (has_word(tokens, parameters, "= "))
+        array_push(&outline->definitions, {DEFINITION_DEFAULTS, name, NONE, {name, 0}, parameters});
+}
+
+void declarators_read_function(struct outline *outline, struct statement *heading, uint32_t name)
+{
+    uint32_t first = outline->definitions.count;
+
+    read_defaults(outline, name, heading->tokens.first + heading->tokens.count);
+    heading->definitions = (struct range){first, outline->definitions.count - first};
+}
+
 bool declarators_read(struct outline *outline, struct range range, enum definition_kind kind,
                       uint32_t owner)
 {
@@ -127,6 +149,9 @@ bool declarators_read(struct outline *outline, struct range range, enum definiti
 
     if (next.name == NONE)
         return false;
+
+    if (next.is_function && kind != DEFINITION_LOCAL)
+        read_defaults(outline, next.name, end);
 
     struct range type = {range.first, next.name - range.first};
     bool is_static = has_word(tokens, type, "static typedef using constexpr "), runs = false;

@@ -14,6 +14,9 @@ bool declarators_start(const struct outline *outline, struct range tokens);
 bool declarators_read(struct outline *outline, struct range tokens, enum definition_kind kind,
                       uint32_t owner);
 
+/* Appends a definition for the default arguments in a function's heading, if it has any. */
+void declarators_read_function(struct outline *outline, struct statement *heading, uint32_t name);
+
 /* Whether a word is an attribute or the like, whose parentheses hold no parameters. */
 bool token_takes_operand(const struct c_token *token);
 

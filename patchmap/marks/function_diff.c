@@ -8,8 +8,9 @@
 struct function_diff {
     struct marking *marking;
     const struct program *old;
+    bool has_digests;        /* both programs do */
     uint32_t *next_namesake; /* for each old function: another of its symbol, or NONE */
-    struct table by_symbol;
+    struct table by_symbol, old_shapes;
     struct marking unsteady; /* blocks that differ from build to build; found on demand */
 };
 
@@ -26,34 +27,33 @@ static uint32_t skip_empty(const struct map *map, uint32_t block)
     return block;
 }
 
-/* A block, and where it leads. */
-static uint64_t outlook_of(const struct map *map, uint32_t block)
+static uint32_t content_of(const struct function_diff *diff, const struct map *map, uint32_t block)
 {
-    const struct map_block *at = &map->blocks.items[block];
-    uint64_t hash = at->fingerprint;
-
-    range_each(i, at->successors)
-        hash = hash_combine(
-            hash, map->blocks.items[skip_empty(map, map->successors.items[i])].fingerprint);
-    return hash;
+    return diff->has_digests ? map->blocks.items[block].digest
+                             : map->blocks.items[block].fingerprint;
 }
 
 /* A block, and the ways into and out of it. */
-static uint64_t context_of(const struct program *program, uint32_t block)
+static uint64_t context_of(const struct function_diff *diff, const struct program *program,
+                           uint32_t block)
 {
-    uint64_t ways_in = 0;
+    const struct map *map = &program->map;
+    uint64_t hash = content_of(diff, map, block), ways_in = 0;
 
+    range_each(i, map->blocks.items[block].successors)
+        hash = hash_combine(hash, content_of(diff, map, skip_empty(map, map->successors.items[i])));
     lists_each(before, &program->links.predecessors, block)
-        ways_in += hash_combine(0, program->map.blocks.items[*before].fingerprint);
-    return hash_combine(outlook_of(&program->map, block), ways_in);
+        ways_in += hash_combine(0, content_of(diff, map, *before));
+    return hash_combine(hash, ways_in);
 }
 
-static uint64_t shape_of(const struct map *map, const struct map_function *function)
+static uint64_t shape_of(const struct function_diff *diff, const struct map *map,
+                         const struct map_function *function)
 {
     uint64_t hash = function->signature.exact;
 
     range_each(block, function->blocks) {
-        hash = hash_combine(hash, map->blocks.items[block].fingerprint);
+        hash = hash_combine(hash, content_of(diff, map, block));
         range_each(i, map->blocks.items[block].successors)
             hash = hash_combine(hash, map->successors.items[i] - function->blocks.first);
     }
@@ -71,22 +71,21 @@ static uint32_t common_components(const char *a, const char *b)
 }
 
 /* Static functions share symbols, so the path decides, and after that the shape. */
-static const struct map_function *counterpart_of(const struct function_diff *function_diff,
+static const struct map_function *counterpart_of(const struct function_diff *diff,
                                                  const struct map_function *function)
 {
-    const struct map *map = &function_diff->marking->program->map, *old = &function_diff->old->map;
-    const struct source *source = sources_of_function(function_diff->marking->sources, function);
+    const struct map *map = &diff->marking->program->map, *old = &diff->old->map;
+    const struct source *source = sources_of_function(diff->marking->sources, function);
     const char *path = source->changed ? source->changed->old_path : source->name;
     const struct map_function *best = NULL;
-    uint64_t shape = shape_of(map, function);
+    uint64_t shape = shape_of(diff, map, function);
     uint32_t best_score = 0;
 
-    for (uint32_t i =
-             table_get(&function_diff->by_symbol, hash_text(map_text(map, function->symbol)));
-         i != NONE; i = function_diff->next_namesake[i]) {
+    for (uint32_t i = table_get(&diff->by_symbol, hash_text(map_text(map, function->symbol)));
+         i != NONE; i = diff->next_namesake[i]) {
         const struct map_function *other = &old->functions.items[i];
         uint32_t score = 1 + 2 * common_components(path, map_text(old, other->file)) +
-                         (shape_of(old, other) == shape);
+                         (shape_of(diff, old, other) == shape);
 
         if (score > best_score)
             best = other, best_score = score;
@@ -94,34 +93,35 @@ static const struct map_function *counterpart_of(const struct function_diff *fun
     return best;
 }
 
-static uint64_t key_of(const struct program *program, uint32_t block, bool with_context)
+static uint64_t key_of(const struct function_diff *diff, const struct program *program,
+                       uint32_t block, bool with_context)
 {
-    return with_context ? context_of(program, block) : program->map.blocks.items[block].fingerprint;
+    return with_context ? context_of(diff, program, block) : content_of(diff, &program->map, block);
 }
 
-static void count_blocks(const struct program *program, const struct map_function *function,
-                         bool with_context, struct table *counts)
+static void count_blocks(const struct function_diff *diff, const struct program *program,
+                         const struct map_function *function, bool with_context,
+                         struct table *counts)
 {
     range_each(block, function->blocks) {
-        uint64_t key = key_of(program, block, with_context);
+        uint64_t key = key_of(diff, program, block, with_context);
 
         table_put(counts, key, table_get(counts, key) + 1);
     }
 }
 
 /* Returns a flag for each block of the function: has it more of the like than its counterpart? */
-static bool *find_novel(const struct function_diff *function_diff,
-                        const struct map_function *function, const struct map_function *counterpart,
-                        bool with_context)
+static bool *find_novel(const struct function_diff *diff, const struct map_function *function,
+                        const struct map_function *counterpart, bool with_context)
 {
-    const struct program *program = function_diff->marking->program;
+    const struct program *program = diff->marking->program;
     bool *novel = memory_zeroed(function->blocks.count, sizeof *novel);
     struct table before = {0}, after = {0};
 
-    count_blocks(function_diff->old, counterpart, with_context, &before);
-    count_blocks(program, function, with_context, &after);
+    count_blocks(diff, diff->old, counterpart, with_context, &before);
+    count_blocks(diff, program, function, with_context, &after);
     range_each(block, function->blocks) {
-        uint64_t key = key_of(program, block, with_context);
+        uint64_t key = key_of(diff, program, block, with_context);
 
         novel[block - function->blocks.first] =
             table_get(&after, key) + 1 > table_get(&before, key) + 1;
@@ -145,14 +145,14 @@ static void unmark(struct marking *marking, const struct map_function *function,
             marking->blocks[block].reason = REASON_NONE;
 }
 
-static bool is_unsteady(struct function_diff *function_diff, uint32_t block)
+static bool is_unsteady(struct function_diff *diff, uint32_t block)
 {
     static const char *const names[] = {"__LINE__", "__FILE__", "__BASE_FILE__", "__FILE_NAME__",
                                         "__DATE__", "__TIME__", "__TIMESTAMP__", "__COUNTER__"};
-    struct marking *unsteady = &function_diff->unsteady;
+    struct marking *unsteady = &diff->unsteady;
 
     if (!unsteady->blocks) {
-        *unsteady = *function_diff->marking;
+        *unsteady = *diff->marking;
         unsteady->blocks =
             memory_zeroed(unsteady->program->map.blocks.count, sizeof *unsteady->blocks);
 
@@ -165,33 +165,61 @@ static bool is_unsteady(struct function_diff *function_diff, uint32_t block)
     return unsteady->blocks[block].reason != REASON_NONE;
 }
 
-static void mark_unexplained(struct function_diff *function_diff,
-                             const struct map_function *function,
-                             const struct map_function *counterpart)
+/* Returns whether any block is novel, even if only by the place that it names. */
+static bool mark_novel(struct function_diff *diff, const struct map_function *function,
+                       const struct map_function *counterpart, bool with_context)
 {
-    const struct map *map = &function_diff->marking->program->map;
-    bool *novel = find_novel(function_diff, function, counterpart, false);
+    const struct map *map = &diff->marking->program->map;
+    bool *novel = find_novel(diff, function, counterpart, with_context), has_novel = false;
 
-    range_each(block, function->blocks)
-        if (novel[block - function->blocks.first] &&
-            !(map->blocks.items[block].flags & BLOCK_EMPTY) && !is_unsteady(function_diff, block))
-            marking_add_block(function_diff->marking, block, REASON_CODE);
+    range_each(block, function->blocks) {
+        if (!novel[block - function->blocks.first] || map->blocks.items[block].flags & BLOCK_EMPTY)
+            continue;
+        has_novel = true;
+        if (!is_unsteady(diff, block))
+            marking_add_block(diff->marking, block, REASON_CODE);
+    }
     free(novel);
+    return has_novel;
 }
 
-static void compare(struct function_diff *function_diff, const struct map_function *function,
+/* A handler's type or the end of a lifetime may lie in an empty block, so its neighbours do. */
+static void mark_unexplained(struct function_diff *diff, const struct map_function *function,
+                             const struct map_function *counterpart)
+{
+    if (!mark_novel(diff, function, counterpart, false))
+        mark_novel(diff, function, counterpart, true);
+}
+
+static bool is_users(const struct map_function *function)
+{
+    return !(function->flags & (FUNCTION_SYSTEM | FUNCTION_ARTIFICIAL));
+}
+
+/* A file may be linked for the first time, or a template get a new instance, with no new text. */
+static void mark_arrival(struct function_diff *diff, const struct map_function *function)
+{
+    const struct map *map = &diff->marking->program->map;
+
+    if (!is_users(function) || table_get(&diff->old_shapes, shape_of(diff, map, function)) != NONE)
+        return;
+    range_each(block, function->blocks)
+        if (!(map->blocks.items[block].flags & BLOCK_EMPTY))
+            marking_add_block(diff->marking, block, REASON_NEIGHBOUR);
+}
+
+static void compare(struct function_diff *diff, const struct map_function *function,
                     const struct map_function *counterpart)
 {
-    struct marking *marking = function_diff->marking;
+    struct marking *marking = diff->marking;
 
-    if (shape_of(&marking->program->map, function) ==
-        shape_of(&function_diff->old->map, counterpart)) {
+    if (shape_of(diff, &marking->program->map, function) ==
+        shape_of(diff, &diff->old->map, counterpart)) {
         unmark(marking, function, NULL);
         return;
     }
 
-    bool *novel = find_novel(function_diff, function, counterpart, true), is_marked = false,
-         agrees = false;
+    bool *novel = find_novel(diff, function, counterpart, true), is_marked = false, agrees = false;
 
     range_each(block, function->blocks) {
         is_marked |= is_from_text(&marking->blocks[block]);
@@ -200,31 +228,75 @@ static void compare(struct function_diff *function_diff, const struct map_functi
     /* The function does differ, so it must not lose all of its marks. */
     if (agrees)
         unmark(marking, function, novel);
-    if (!is_marked && !(function->flags & (FUNCTION_SYSTEM | FUNCTION_ARTIFICIAL)))
-        mark_unexplained(function_diff, function, counterpart);
+    if (!is_marked && is_users(function))
+        mark_unexplained(diff, function, counterpart);
     free(novel);
+}
+
+/* Adds the map's strings that name a variable which starts out otherwise than it did. */
+static void find_changed_variables(const struct program *program, const struct program *old,
+                                   struct table *changed)
+{
+    struct table names = {0}, values = {0};
+
+    array_each(entry, &old->manifest) {
+        table_add(&names, hash_text(entry->name));
+        table_add(&values, hash_combine(hash_text(entry->name), entry->hash));
+    }
+    array_each(entry, &program->manifest)
+        if (entry->kind == MANIFEST_VARIABLE && table_get(&names, hash_text(entry->name)) != NONE &&
+            table_get(&values, hash_combine(hash_text(entry->name), entry->hash)) == NONE)
+            table_add(changed, intern_find(&program->map.strings, entry->name));
+    table_free(&names);
+    table_free(&values);
+}
+
+static void mark_readers_of_changed_variables(struct marking *marking, const struct program *old)
+{
+    const struct program *program = marking->program;
+    const struct map *map = &program->map;
+    struct table changed = {0};
+
+    find_changed_variables(program, old, &changed);
+    for (uint32_t i = 0; changed.count && i < map->refs.count; i++)
+        if (map->refs.items[i].kind == REF_GLOBAL_READ &&
+            table_get(&changed, map->refs.items[i].name) != NONE)
+            marking_add_block(marking, program->links.ref_blocks[i], REASON_DATA);
+    table_free(&changed);
+}
+
+static void index_old_functions(struct function_diff *diff)
+{
+    const struct map *old = &diff->old->map;
+
+    diff->next_namesake = memory_zeroed(old->functions.count, sizeof *diff->next_namesake);
+    for (uint32_t i = 0; i < old->functions.count; i++) {
+        uint64_t key = hash_text(map_text(old, old->functions.items[i].symbol));
+
+        diff->next_namesake[i] = table_get(&diff->by_symbol, key);
+        table_put(&diff->by_symbol, key, i);
+        table_add(&diff->old_shapes, shape_of(diff, old, &old->functions.items[i]));
+    }
 }
 
 void function_diff_compare(struct marking *marking, const struct program *old)
 {
-    struct function_diff function_diff = {
-        marking, old, .next_namesake = memory_zeroed(old->map.functions.count, sizeof(uint32_t))};
+    struct function_diff diff = {marking, old,
+                                 .has_digests = !marking->program->map.lacks_digests &&
+                                                !old->map.lacks_digests};
 
-    for (uint32_t i = 0; i < old->map.functions.count; i++) {
-        uint64_t key = hash_text(map_text(&old->map, old->map.functions.items[i].symbol));
-
-        function_diff.next_namesake[i] = table_get(&function_diff.by_symbol, key);
-        table_put(&function_diff.by_symbol, key, i);
-    }
-    /* One with no counterpart is marked already if it is new, and otherwise was only unused before.
-     */
+    index_old_functions(&diff);
     array_each(function, &marking->program->map.functions) {
-        const struct map_function *counterpart = counterpart_of(&function_diff, function);
+        const struct map_function *counterpart = counterpart_of(&diff, function);
 
         if (counterpart)
-            compare(&function_diff, function, counterpart);
+            compare(&diff, function, counterpart);
+        else
+            mark_arrival(&diff, function);
     }
-    free(function_diff.next_namesake);
-    free(function_diff.unsteady.blocks);
-    table_free(&function_diff.by_symbol);
+    mark_readers_of_changed_variables(marking, old);
+    free(diff.next_namesake);
+    free(diff.unsteady.blocks);
+    table_free(&diff.by_symbol);
+    table_free(&diff.old_shapes);
 }

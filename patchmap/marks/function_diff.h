@@ -6,7 +6,7 @@
 
 /*
  * Takes the marks off blocks that compile as they did, and marks those that differ for a reason
- * that the text did not show, such as a compiler flag or a generated file.
+ * that the text did not show, such as a compiler flag, a structure's layout or a table's content.
  */
 void function_diff_compare(struct marking *marking, const struct program *old);
 

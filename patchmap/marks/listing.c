@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "common/base/text.h"
+#include "graph/cxx_names.h"
 
 struct row {
     const char *function_file, *function;
@@ -63,8 +64,11 @@ json_t *listing_json(const struct marks *marks, const struct map *map)
 
 static void append_function(struct buffer *out, const struct row *rows, uint32_t count)
 {
-    buffer_printf(out, "%s: %s: %u block%s, at", rows->function_file, rows->function, count,
+    char *name = cxx_name_shorten(rows->function);
+
+    buffer_printf(out, "%s: %s: %u block%s, at", rows->function_file, name, count,
                   count == 1 ? "" : "s");
+    free(name);
     for (uint32_t i = 0; i < count; i++)
         if (!i || rows[i].mark->line != rows[i - 1].mark->line)
             buffer_printf(out, " %u", rows[i].mark->line);

@@ -60,9 +60,14 @@ static void warn_of_mismatches(const struct sources *sources)
 
         if (source->is_stale)
             notice(&change->notices,
-                   "the program was built from %s as it was before %s, so its lines may not match\n"
-                   "Apply the change and build it again.",
+                   "the program was built from %s as it was before %s, so it lacks the change\n"
+                   "Apply the change and rebuild the program.",
                    source->name, change->name);
+        else if (source->changed && source->changed->lost_hunks)
+            notice(&change->notices,
+                   "%u of the hunks of %s fit nowhere in %s, and are left out\n"
+                   "Make the diff against the sources that the program was built from.",
+                   source->changed->lost_hunks, change->name, source->name);
         else if (source->changed && source->changed->is_excerpt && source->in_program &&
                  path_is_regular(source->path))
             notice(&change->notices,
@@ -113,6 +118,35 @@ static int check_instrumented(struct marks *marks, const struct program *program
     return status;
 }
 
+/* Later commits may have moved the line that a block is marked for. */
+static uint32_t line_as_built(const struct map *map, uint32_t block, const struct block_mark *mark)
+{
+    struct range code = source_blocks_on(mark->source, (struct range){mark->line, 1});
+
+    range_each(i, code)
+        if (mark->source->blocks.items[i].block == block)
+            return map->lines.items[mark->source->blocks.items[i].in_map].place.line;
+    return code.count ? map->lines.items[mark->source->blocks.items[code.first].in_map].place.line
+                      : mark->line;
+}
+
+static void list_marks(struct marks *marks, const struct marking *marking)
+{
+    const struct map *map = &marking->program->map;
+
+    marks->sources.is_marked = memory_zeroed(map->blocks.count, sizeof(bool));
+    for (uint32_t block = 0; block < map->blocks.count; block++) {
+        const struct block_mark *mark = &marking->blocks[block];
+
+        if (!mark->reason)
+            continue;
+        marks->sources.is_marked[block] = true;
+        array_push(&marks->list,
+                   {block, mark->source->name,
+                    mark->source->drift.count ? line_as_built(map, block, mark) : mark->line});
+    }
+}
+
 static int mark_files(struct marks *marks, const struct change *change,
                       const struct program *program, struct error *error)
 {
@@ -120,16 +154,13 @@ static int mark_files(struct marks *marks, const struct change *change,
                               memory_zeroed(program->map.blocks.count, sizeof *marking.blocks)};
     index_array rewritten = {0};
 
-    sources_open(&marks->sources, change, &program->map);
+    sources_open(&marks->sources, change, program);
     warn_of_mismatches(&marks->sources);
     rewrites_mark(&marking, &rewritten);
     if (change->old_program)
         function_diff_compare(&marking, change->old_program);
     mark_inline_calls(&marking);
-    for (uint32_t block = 0; block < program->map.blocks.count; block++)
-        if (marking.blocks[block].reason)
-            array_push(&marks->list,
-                       {block, marking.blocks[block].source->name, marking.blocks[block].line});
+    list_marks(marks, &marking);
 
     int status = check_instrumented(marks, program, &rewritten, error);
 

@@ -8,7 +8,7 @@
 struct mark {
     uint32_t block;
     const char *file; /* relative to the change's root if it lies there */
-    uint32_t line;    /* the one that it is marked for */
+    uint32_t line;    /* the one that it is marked for, as the build numbers it */
 };
 
 struct marks {

@@ -159,6 +159,8 @@ static void enter_function(struct reader *reader, uint32_t brace)
 
     take_token(reader, brace);
     open_statement(reader)->body = outline->bodies.count;
+    if (name != NONE)
+        declarators_read_function(outline, open_statement(reader), name);
     array_push(&outline->bodies, {name, reader->open, open_statement(reader)->tokens});
     /* The brace itself becomes a frame. */
     open_statement(reader)->tokens.count -= open_statement(reader)->tokens.count > 1;
@@ -227,7 +229,7 @@ static void gather_clues(struct reader *reader, uint32_t index)
         clues->has_enum |= token_is(token, "enum");
         return;
     }
-    clues->has_value |= token_is(token, "=") && !token_is(last, "operator");
+    clues->has_value |= token_is(token, "=") && !token_among(last, "operator << > ");
     clues->has_colon |= token_is(token, ":");
     if (token_is(token, "(") && !token_takes_operand(last) && !clues->has_colon &&
         (clues->function_name == NONE ||

@@ -43,6 +43,7 @@ enum definition_kind {
     DEFINITION_GLOBAL,
     DEFINITION_LOCAL, /* only what no statement shows: arrays, statics, and those not initialised */
     DEFINITION_MEMBER,
+    DEFINITION_DEFAULTS, /* the parameters of a function that has default arguments */
 };
 
 struct definition {

@@ -17,7 +17,7 @@ struct versions {
 };
 
 /* How often the change's files have each function and definition, by its hash. */
-struct census {
+struct inventory {
     struct table before, after;
     struct table old_names;
 };
@@ -26,7 +26,7 @@ struct rewrites {
     struct marking *marking;
     struct uses *uses;
     ARRAY(struct versions) files;
-    struct census census;
+    struct inventory inventory;
 };
 
 static uint64_t name_key(const struct outline *outline, const struct definition *definition)
@@ -63,9 +63,9 @@ static void count_outline(const struct outline *outline, struct table *counts)
     }
 }
 
-static bool is_added(const struct census *census, uint64_t key)
+static bool is_added(const struct inventory *inventory, uint64_t key)
 {
-    return count_of(&census->after, key) > count_of(&census->before, key);
+    return count_of(&inventory->after, key) > count_of(&inventory->before, key);
 }
 
 static void read_versions(struct rewrites *rewrites, struct source *source)
@@ -74,10 +74,10 @@ static void read_versions(struct rewrites *rewrites, struct source *source)
 
     outline_read(&file.old, buffer_bytes(&source->changed->old_text));
     revised_tokens(&file.old.tokens, &file.new->tokens, &file.revised);
-    count_outline(&file.old, &rewrites->census.before);
-    count_outline(file.new, &rewrites->census.after);
+    count_outline(&file.old, &rewrites->inventory.before);
+    count_outline(file.new, &rewrites->inventory.after);
     array_each(definition, &file.old.definitions)
-        table_add(&rewrites->census.old_names, name_key(&file.old, definition));
+        table_add(&rewrites->inventory.old_names, name_key(&file.old, definition));
     array_push(&rewrites->files, file);
 }
 
@@ -150,9 +150,9 @@ static bool mark_hunk(struct marking *marking, const struct versions *file, cons
         !has_code(file->new, added))
         return false;
     marking_add_gap(marking, file->source, added.first, REASON_NEIGHBOUR);
-    return added.first <
-               file->new->tokens.count &&outline_statement(file->new, added.first)->body !=
-           NONE;
+    if (added.first >= file->new->tokens.count)
+        return false;
+    return outline_statement(file->new, added.first)->body != NONE;
 }
 
 static bool mark_hunks(struct rewrites *rewrites, const struct versions *file)
@@ -161,7 +161,7 @@ static bool mark_hunks(struct rewrites *rewrites, const struct versions *file)
     bool *is_same = memory_zeroed(outline->bodies.count, sizeof *is_same), is_rewritten = false;
 
     for (uint32_t i = 0; i < outline->bodies.count; i++)
-        is_same[i] = !is_added(&rewrites->census,
+        is_same[i] = !is_added(&rewrites->inventory,
                                tokens_hash(&outline->tokens, outline->bodies.items[i].tokens));
     array_each(hunk, &file->revised)
         is_rewritten |= mark_hunk(rewrites->marking, file, is_same, hunk);
@@ -172,13 +172,14 @@ static bool mark_hunks(struct rewrites *rewrites, const struct versions *file)
 /* A new name is used only by new lines. But a macro can override a default, and #ifdef sees it. */
 static void mark_definitions(struct rewrites *rewrites, struct versions *file)
 {
-    const struct census *census = &rewrites->census;
+    const struct inventory *inventory = &rewrites->inventory;
 
     array_each(definition, &file->new->definitions) {
         bool is_macro = definition->kind == DEFINITION_MACRO;
 
-        if (!is_added(census, definition_key(file->new, definition)) ||
-            (!is_macro && table_get(&census->old_names, name_key(file->new, definition)) == NONE))
+        if (!is_added(inventory, definition_key(file->new, definition)) ||
+            (!is_macro &&
+             table_get(&inventory->old_names, name_key(file->new, definition)) == NONE))
             continue;
         file->is_rewritten = true;
         uses_of_definition(rewrites->uses, file->source, file->new, definition);
@@ -187,9 +188,25 @@ static void mark_definitions(struct rewrites *rewrites, struct versions *file)
         uint64_t key = definition_key(&file->old, definition);
 
         if (definition->kind == DEFINITION_MACRO &&
-            count_of(&census->before, key) > count_of(&census->after, key))
+            count_of(&inventory->before, key) > count_of(&inventory->after, key))
             uses_of_definition(rewrites->uses, file->source, &file->old, definition);
     }
+}
+
+static bool is_constexpr(const struct outline *outline, const struct body *body)
+{
+    range_each(i, outline->statements.items[body->heading].tokens)
+        if (token_among(&outline->tokens.items[i], "constexpr consteval "))
+            return true;
+    return false;
+}
+
+static void mark_constexpr_users(struct rewrites *rewrites, const struct versions *file)
+{
+    array_each(body, &file->new->bodies)
+        if (body->name != NONE && is_constexpr(file->new, body) &&
+            is_added(&rewrites->inventory, tokens_hash(&file->new->tokens, body->tokens)))
+            uses_of_constexpr(rewrites->uses, file->source, body->name);
 }
 
 /* For uses that the text hides: a name that is pasted together, or a header given with -include. */
@@ -197,7 +214,7 @@ static void mark_expansions(struct rewrites *rewrites, const struct versions *fi
 {
     array_each(definition, &file->new->definitions) {
         if (definition->kind != DEFINITION_MACRO ||
-            !is_added(&rewrites->census, definition_key(file->new, definition)))
+            !is_added(&rewrites->inventory, definition_key(file->new, definition)))
             continue;
 
         struct range code =
@@ -219,6 +236,7 @@ void rewrites_mark(struct marking *marking, index_array *rewritten)
         file->is_rewritten = mark_hunks(&rewrites, file);
     array_each(file, &rewrites.files) {
         mark_definitions(&rewrites, file);
+        mark_constexpr_users(&rewrites, file);
         mark_expansions(&rewrites, file);
         if (file->revised.count && path_is_header(file->source->path))
             uses_of_file(rewrites.uses, file->source);
@@ -230,8 +248,8 @@ void rewrites_mark(struct marking *marking, index_array *rewritten)
         array_free(&file->revised);
     }
     array_free(&rewrites.files);
-    table_free(&rewrites.census.before);
-    table_free(&rewrites.census.after);
-    table_free(&rewrites.census.old_names);
+    table_free(&rewrites.inventory.before);
+    table_free(&rewrites.inventory.after);
+    table_free(&rewrites.inventory.old_names);
     uses_free(rewrites.uses);
 }

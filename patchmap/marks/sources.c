@@ -277,12 +277,35 @@ static void index_blocks(struct sources *sources)
         array_sort(&(*source)->blocks, by_line);
 }
 
-void sources_open(struct sources *sources, const struct change *change, const struct map *map)
+/* The manifest is exact, so it overrules what the functions' places suggest. */
+static void find_stale(struct sources *sources)
 {
-    *sources = (struct sources){.change = change, .map = map};
+    struct table judged = {0};
+
+    array_each(entry, &sources->program->manifest) {
+        uint32_t index =
+            entry->kind == MANIFEST_SOURCE ? intern_find(&sources->paths, entry->name) : NONE;
+        struct source *source = index == NONE ? NULL : sources->all.items[index];
+
+        if (!source || !source->changed || source->changed->is_excerpt)
+            continue;
+        if (table_add(&judged, index))
+            source->is_stale = false;
+        source->is_stale |=
+            entry->hash == source_hash_text(buffer_bytes(&source->changed->old_text)) &&
+            entry->hash != source_hash_text(source_text(source));
+    }
+    table_free(&judged);
+}
+
+void sources_open(struct sources *sources, const struct change *change,
+                  const struct program *program)
+{
+    *sources = (struct sources){.change = change, .program = program, .map = &program->map};
     array_each(file, &change->files)
         add_below_root(sources, file->path)->changed = file;
     attach_files(sources);
+    find_stale(sources);
     index_blocks(sources);
 }
 
@@ -296,6 +319,7 @@ void sources_close(struct sources *sources)
         free(*source);
     }
     array_free(&sources->all);
+    free(sources->is_marked);
     intern_free(&sources->paths);
     table_free(&sources->by_map_file);
     string_array_free(&sources->copies);

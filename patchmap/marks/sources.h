@@ -7,6 +7,7 @@
 #ifndef GIMLET_PATCHMAP_MARKS_SOURCES_H
 #define GIMLET_PATCHMAP_MARKS_SOURCES_H
 
+#include "graph/program.h"
 #include "patchmap/diff/change.h"
 #include "patchmap/marks/outline.h"
 
@@ -16,15 +17,17 @@ struct line_block {
     bool in_macro;
 };
 
+typedef ARRAY(struct line_block) line_block_array;
+
 struct source {
     uint32_t index;
     const char *path;                   /* absolute, unless the compiler was told to remap it */
     const char *name;                   /* relative to the root if it lies there */
     const struct changed_file *changed; /* or NULL */
     bool in_program, has_functions;
-    bool is_stale;                   /* the program fits no version of it that is at hand */
-    hunk_array drift;                /* from the change's text to the one that was built */
-    ARRAY(struct line_block) blocks; /* by line, then by block */
+    bool is_stale;           /* the program was built from it as it was before the change */
+    hunk_array drift;        /* from the change's text to the one that was built */
+    line_block_array blocks; /* by line, then by block */
     /* For the functions below. */
     bool is_read, is_outlined;
     struct buffer text;
@@ -33,14 +36,17 @@ struct source {
 
 struct sources {
     const struct change *change;
-    const struct map *map;
+    const struct program *program;
+    const struct map *map; /* the program's */
+    bool *is_marked;       /* for each block, once the marks have been made */
     struct interned paths;
     ARRAY(struct source *) all; /* as `paths`; those of the change's files come first */
     struct table by_map_file;
     string_array copies; /* folders other than the root in which the program was built */
 };
 
-void sources_open(struct sources *sources, const struct change *change, const struct map *map);
+void sources_open(struct sources *sources, const struct change *change,
+                  const struct program *program);
 void sources_close(struct sources *sources);
 
 /* Adds the file if it is new. A file in a copy of the tree counts as the original. */

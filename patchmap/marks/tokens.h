@@ -1,4 +1,4 @@
-/* The tokens of C or C++ as it is written: nothing is expanded, and any bytes will do. */
+/* The lexemes of a source file in the form that outlines and diffs work on. */
 #ifndef GIMLET_PATCHMAP_MARKS_TOKENS_H
 #define GIMLET_PATCHMAP_MARKS_TOKENS_H
 

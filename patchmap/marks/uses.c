@@ -71,7 +71,10 @@ static void enqueue(struct uses *uses, struct source *source, const struct outli
     struct name name = {tokens[definition->name], .kind = definition->kind, .source = source};
     uint32_t body = outline_statement(outline, definition->name)->body;
 
-    name.reason = definition->kind <= DEFINITION_ENUMERATOR ? reason : REASON_DATA;
+    name.reason =
+        definition->kind <= DEFINITION_ENUMERATOR || definition->kind == DEFINITION_DEFAULTS
+            ? reason
+            : REASON_DATA;
     if (definition->owner != NONE)
         name.owner = tokens[definition->owner];
     if (definition->kind == DEFINITION_LOCAL && body != NONE)
@@ -121,9 +124,12 @@ static void mark_by_text(struct uses *uses, struct source *source, const struct 
 
     for (uint32_t i = table_get(&outline->first_uses, name->word.hash); i != NONE;
          i = tokens[i].next_use) {
-        bool is_member =
-            i && name->kind != DEFINITION_MACRO && token_among(&tokens[i - 1], ". -> ");
+        bool is_member = i && name->kind != DEFINITION_MACRO && name->kind != DEFINITION_DEFAULTS &&
+                         token_among(&tokens[i - 1], ". -> ");
 
+        if (name->kind == DEFINITION_DEFAULTS &&
+            outline_statement(outline, i)->kind == STATEMENT_HEADING)
+            continue;
         if (!is_member && (!name->tokens.count || is_within(name->tokens, i)))
             mark_token(uses, source, outline_statement(outline, i), i, name->reason);
     }
@@ -198,6 +204,19 @@ void uses_of_definition(struct uses *uses, struct source *source, const struct o
 {
     enqueue(uses, source, outline, definition, REASON_CODE);
     drain(uses);
+}
+
+void uses_forget(struct uses *uses)
+{
+    table_clear(&uses->seen);
+}
+
+void uses_of_constexpr(struct uses *uses, struct source *source, uint32_t name)
+{
+    /* Like an enumerator, it is a name for a value that the compiler folds into its users. */
+    const struct definition function = {DEFINITION_ENUMERATOR, name, .owner = NONE};
+
+    uses_of_definition(uses, source, source_outline(source), &function);
 }
 
 /* The statement that a directive interrupts, or NULL. */

@@ -157,3 +157,17 @@ END
   run -2 gimlet errors eval labels.tsv
   says "none of the branches"
 }
+
+@test "the model that is scored is the one written, and training can start from a shipped one" {
+  train --hold-out graph -o scored
+  train --split none -o whole
+  run -1 cmp scored whole
+  sample >a.c
+  for kind in svm lstm; do
+    run -0 train --from "$kind" --epochs 1 --hold-out graph -o model
+    says 'the model that it started from: precision'
+    run -1 cmp model "$GIMLET_HOME/share/gimlet/$kind.model"
+    same "$(gimlet errors scan --model model a.c | cut -d: -f2)" \
+      "$(gimlet errors scan --model "$kind" a.c | cut -d: -f2)"
+  done
+}

@@ -127,7 +127,7 @@ places() {
   same "$(functions HEAD~2..HEAD)" "copy_name weigh"
   same "$(functions side..main)" "classify copy_name weigh"
   same "$(functions side...main)" "copy_name weigh"
-  same "$(places HEAD~1)" lib/util.c:25
+  same "$(places HEAD~1)" lib/util.c:27
   same "$(functions WORKTREE)" descend
   same "$(functions side...WORKTREE)" "copy_name descend weigh"
 }

@@ -282,3 +282,82 @@ C
   gimlet report out --json | jq -e '.frontier[0] | .line == 0 and .module == "program" and .offset > 0 and .behind > 0 and
     (.code | test("0x[0-9a-f]+  j"))'
 }
+
+@test "a switch is one blocker, with enumerators by name and C++ names shortened" {
+  cat >a.cc <<'EOF'
+enum class kind : char { text = 't', number = 'n', list = 'l' };
+volatile int sink;
+template <class A, class B> void choose(kind k)
+{
+    switch (k) {
+    case kind::text: sink = sink ? 1 : 4; break;
+    case kind::number: sink = 2; break;
+    case kind::list: sink = 3; break;
+    }
+}
+extern "C" int LLVMFuzzerTestOneInput(const char *data, unsigned long size)
+{
+    auto unused = [] {
+        sink = 9;
+    };
+    if (sink == 77)
+        unused();
+    choose<unsigned long long, unsigned long long>(kind(size ? data[0] : 0));
+    return 0;
+}
+EOF
+  gimlet-c++ -fsanitize=fuzzer a.cc -o program
+  seed a a
+  run -0 gimlet report seeds --lcov a.info -- ./program
+  says 'a.cc:5 choose<...>: '
+  says 'never took case text or 2 other ways'
+  same "$(grep -c 'a.cc:5 ' <<<"$output")" 1
+  # lcov 2 would take the lambda to last until the end of the file, and refuse that it never ran.
+  same "$(sed -n 's/^FN:\([0-9]*\),.*/\1/p' a.info | paste -sd ' ')" '3 11'
+}
+
+@test "a value that the input sets by way of another function is not called a setting" {
+  cat >a.c <<'EOF'
+int mode, sink;
+__attribute__((noinline)) void set_mode(void) { mode = 5; }
+int LLVMFuzzerTestOneInput(const char *data, unsigned long size)
+{
+    if (size > 1000)
+        set_mode();
+    if (mode == 5)
+        sink++;
+    return 0;
+}
+EOF
+  gimlet-cc -fsanitize=fuzzer a.c -o program
+  seed a abc
+  gimlet report seeds --json -- ./program >report.json
+  same "$(jq -r '.frontier[] | select(.line == 7) | .depends_on' report.json)" input
+}
+
+@test "a changed line after a crashing call is blocked by that failure" {
+  printf '%s\n' 'volatile int *none, sink;' 'void fail(void) { *none = 1; }' \
+    'int LLVMFuzzerTestOneInput(const char *data, unsigned long size)' '{' 'fail();' 'sink = 1;' \
+    'return 0;' '}' >a.c
+  commit old
+  sed -i 's/sink = 1/sink = 2/' a.c
+  gimlet-cc -fsanitize=fuzzer a.c -o program
+  seed a a
+  run -0 gimlet report seeds --patch WORKTREE -- ./program
+  says 'by the failure of seeds/a'
+}
+
+@test "members of an archive that the harness did not link are counted" {
+  echo 'int used(int n) { return n; }' >used.c
+  echo 'int spare(int n) { return n > 1 ? n : 0; }' >spare.c
+  echo 'int used(int); int LLVMFuzzerTestOneInput(const char *d, long n) { return used(0); }' >h.c
+  gimlet-cc -c used.c spare.c
+  ar rcs libx.a used.o spare.o
+  seed a a
+  for library in libx.a '-L. -lx'; do
+    # shellcheck disable=SC2086 # It may be two words.
+    gimlet-cc -fsanitize=fuzzer h.c $library -o program
+    same "$(gimlet report seeds --json -- ./program | jq -c '[.functions, [.unlinked[].member]]')" \
+      '[{"covered":2,"total":3},["libx.a(spare.o)"]]'
+  done
+}

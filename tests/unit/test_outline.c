@@ -21,7 +21,7 @@ static void has_names(const char *source, const char *expected)
     array_each(definition, &outline.definitions) {
         const struct c_token *name = &tokens[definition->name];
 
-        buffer_printf(&names, "%c:", "mesglf"[definition->kind]);
+        buffer_printf(&names, "%c:", "mesglfd"[definition->kind]);
         if (definition->owner != NONE)
             buffer_printf(&names, "%.*s.", (int)tokens[definition->owner].size,
                           tokens[definition->owner].text);

@@ -1,6 +1,6 @@
 /* C and C++ text as lexemes. Any bytes are accepted, and nothing is expanded. */
-#ifndef GIMLET_CLASSIFIER_LEXER_H
-#define GIMLET_CLASSIFIER_LEXER_H
+#ifndef GIMLET_COMMON_CSOURCE_LEXER_H
+#define GIMLET_COMMON_CSOURCE_LEXER_H
 
 #include <stdbool.h>
 
@@ -35,7 +35,7 @@ enum lexeme_kind {
     LEX_BREAK,
     LEX_CONTINUE,
     LEX_THROW,
-    LEX_ARM, /* not from the lexer: stands for #elif or #else */
+    LEX_ARM, /* never from the lexer: a parser may let it stand for #elif or #else */
 };
 
 /* As GCC counts them: both from 1, and columns in bytes. */
@@ -46,7 +46,7 @@ struct position {
 struct lexeme {
     uint32_t offset, size;
     struct position position;
-    uint32_t partner; /* see classifier/code.h */
+    uint32_t partner; /* NONE; left to a parser, for matching brackets */
     uint8_t kind;
     bool starts_line; /* of those that backslashes have not joined */
 };
@@ -60,6 +60,8 @@ struct lexer {
 
 /* Returns LEX_END at the end, again and again. */
 struct lexeme lexer_next(struct lexer *lexer);
+/* Whether a byte can be part of an identifier. */
+bool lexer_is_word_byte(int byte);
 
 static inline int position_order(struct position a, struct position b)
 {

@@ -1,4 +1,4 @@
-#include "classifier/lexer.h"
+#include "common/csource/lexer.h"
 
 #include <string.h>
 
@@ -32,6 +32,7 @@ static const struct spelling pairs[] = {
     {"<<", LEX_OPERATOR}, {">>", LEX_OPERATOR}, {"++", LEX_OPERATOR}, {"--", LEX_OPERATOR},
     {"+=", LEX_OPERATOR}, {"-=", LEX_OPERATOR}, {"*=", LEX_OPERATOR}, {"/=", LEX_OPERATOR},
     {"|=", LEX_OPERATOR}, {"&=", LEX_OPERATOR}, {"^=", LEX_OPERATOR}, {"##", LEX_OPERATOR},
+    {"%=", LEX_OPERATOR},
 };
 
 /* -1 past the end. */
@@ -45,7 +46,7 @@ static bool is_digit(int byte)
     return byte >= '0' && byte <= '9';
 }
 
-static bool is_word_byte(int byte)
+bool lexer_is_word_byte(int byte)
 {
     return ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z') || is_digit(byte) || byte == '_' ||
            byte == '$' || byte >= 0x80;
@@ -156,9 +157,9 @@ static uint8_t take_number(struct lexer *lexer)
         byte = peek(lexer, 0);
 
         bool is_sign = (byte == '+' || byte == '-') && (last == 'e' || last == 'p');
-        bool is_separator = byte == '\'' && is_word_byte(peek(lexer, 1));
+        bool is_separator = byte == '\'' && lexer_is_word_byte(peek(lexer, 1));
 
-        if (!is_word_byte(byte) && byte != '.' && !is_sign && !is_separator)
+        if (!lexer_is_word_byte(byte) && byte != '.' && !is_sign && !is_separator)
             return LEX_NUMBER;
     }
 }
@@ -174,7 +175,7 @@ static uint8_t take_word(struct lexer *lexer)
     const uint8_t *word = lexer->text.data + lexer->at;
     size_t size = 0;
 
-    for (; is_word_byte(peek(lexer, 0)); size++)
+    for (; lexer_is_word_byte(peek(lexer, 0)); size++)
         lexer->at++;
     if (peek(lexer, 0) == '"' && word[size - 1] == 'R' && is_encoding_prefix(word, size - 1))
         return take_raw_string(lexer);
@@ -208,7 +209,7 @@ static uint8_t take(struct lexer *lexer)
         return LEX_END;
     if (is_digit(byte) || (byte == '.' && is_digit(peek(lexer, 1))))
         return take_number(lexer);
-    if (is_word_byte(byte))
+    if (lexer_is_word_byte(byte))
         return take_word(lexer);
     return byte == '"' || byte == '\'' ? take_quoted(lexer) : take_punctuator(lexer);
 }
