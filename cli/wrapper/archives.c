@@ -2,21 +2,19 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/base/file.h"
 #include "common/base/text.h"
 #include "common/formats/manifest.h"
 
 /* The value of an option such as -L, which may be attached or follow it. NULL for any other. */
-static const char *value_of(const string_array *arguments, uint32_t index, const char *option)
+static const char *value_of(const string_array *arguments, char *const *argument,
+                            const char *option)
 {
-    const char *argument = arguments->items[index];
-
-    if (!text_starts_with(argument, option))
-        return NULL;
-    if (argument[2])
-        return argument + 2;
-    return index + 1 < arguments->count ? arguments->items[index + 1] : NULL;
+    if (strcmp(*argument, option) == 0)
+        return argument + 1 < arguments->items + arguments->count ? argument[1] : NULL;
+    return text_starts_with(*argument, option) ? *argument + strlen(option) : NULL;
 }
 
 static bool add_if_there(struct buffer *manifest, const char *name)
@@ -35,10 +33,10 @@ static void add_library(struct buffer *manifest, const string_array *arguments, 
 {
     bool is_found = false;
 
-    for (uint32_t i = 0; i < arguments->count && !is_found; i++) {
-        const char *folder = value_of(arguments, i, "-L");
+    array_each(argument, arguments) {
+        const char *folder = value_of(arguments, argument, "-L");
 
-        if (!folder)
+        if (!folder || is_found)
             continue;
 
         char *path =
@@ -53,13 +51,13 @@ void archives_write(int fd, const string_array *arguments)
 {
     struct buffer manifest = {0};
 
-    for (uint32_t i = 0; i < arguments->count; i++) {
-        const char *library = value_of(arguments, i, "-l");
+    array_each(argument, arguments) {
+        const char *library = value_of(arguments, argument, "-l");
 
         if (library)
             add_library(&manifest, arguments, library);
-        else if (text_ends_with(arguments->items[i], ".a"))
-            add_if_there(&manifest, arguments->items[i]);
+        else if (text_ends_with(*argument, ".a"))
+            add_if_there(&manifest, *argument);
     }
     dprintf(fd, ".pushsection " MANIFEST_SECTION ",\"MS\",@progbits,1\n");
     for (size_t i = 0; i < manifest.size; i++)
