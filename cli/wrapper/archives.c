@@ -8,13 +8,12 @@
 #include "common/base/text.h"
 #include "common/formats/manifest.h"
 
-/* The value of an option such as -L, which may be attached or follow it. NULL for any other. */
-static const char *value_of(const string_array *arguments, char *const *argument,
-                            const char *option)
+/* The value of -L or -l, which may be attached or follow it. */
+static const char *value_of(const string_array *arguments, char *const *option)
 {
-    if (strcmp(*argument, option) == 0)
-        return argument + 1 < arguments->items + arguments->count ? argument[1] : NULL;
-    return text_starts_with(*argument, option) ? *argument + strlen(option) : NULL;
+    const char *attached = *option + strlen("-L");
+
+    return *attached || option + 1 == arguments->items + arguments->count ? attached : option[1];
 }
 
 static bool add_if_there(struct buffer *manifest, const char *name)
@@ -34,11 +33,10 @@ static void add_library(struct buffer *manifest, const string_array *arguments, 
     bool is_found = false;
 
     array_each(argument, arguments) {
-        const char *folder = value_of(arguments, argument, "-L");
-
-        if (!folder || is_found)
+        if (is_found || !text_starts_with(*argument, "-L"))
             continue;
 
+        const char *folder = value_of(arguments, argument);
         char *path =
             *name == ':' ? path_join(folder, name + 1) : string_format("%s/lib%s.a", folder, name);
 
@@ -52,10 +50,8 @@ void archives_write(int fd, const string_array *arguments)
     struct buffer manifest = {0};
 
     array_each(argument, arguments) {
-        const char *library = value_of(arguments, argument, "-l");
-
-        if (library)
-            add_library(&manifest, arguments, library);
+        if (text_starts_with(*argument, "-l"))
+            add_library(&manifest, arguments, value_of(arguments, argument));
         else if (text_ends_with(*argument, ".a"))
             add_if_there(&manifest, *argument);
     }
