@@ -8,6 +8,7 @@
 
 #include "cli/home.h"
 #include "cli/say.h"
+#include "cli/wrapper/archives.h"
 #include "cli/wrapper/arguments.h"
 #include "cli/wrapper/plugin.h"
 #include "common/base/file.h"
@@ -97,7 +98,7 @@ static void add_archive(string_array *line, const char *relative)
 }
 
 /* Tells the harness where gimlet is now. The source is in memory, so it leaves no file behind. */
-static void add_program_path(string_array *line)
+static void add_program_path(string_array *line, const struct request *request)
 {
     char *path = home_path("bin/gimlet");
     int fd = memfd_create("gimlet-path", 0);
@@ -107,6 +108,7 @@ static void add_program_path(string_array *line)
                     ".globl __gimlet_program_path\n__gimlet_program_path:\n");
         for (size_t i = 0; i <= strlen(path); i++)
             dprintf(fd, ".byte %d\n", path[i]);
+        archives_write(fd, &request->arguments);
         add(line, "-xassembler");
         array_push(line, string_format("/proc/self/fd/%d", fd));
     }
@@ -119,7 +121,7 @@ static void add_for_linking(string_array *line, const struct request *request)
         /* The harness may lie in an archive that comes before the main() that calls it. */
         add(line, "-uLLVMFuzzerTestOneInput");
         add_archive(line, "lib/gimlet/libgimlet-main.a");
-        add_program_path(line);
+        add_program_path(line, request);
     }
     add(line, "-u__gimlet_register");
     add(line, "-Wl,--wrap=__libc_start_main");
