@@ -38,14 +38,26 @@ static uint64_t word_hash(const struct outline *outline, uint32_t token)
     return token == NONE ? 0 : outline->tokens.items[token].hash;
 }
 
-static bool was_defined(const struct outline *old, const struct outline *new,
-                        const struct definition *definition)
+/* NULL if the old version lacks the name. */
+static const struct definition *find_old(const struct outline *old, const struct outline *new,
+                                         const struct definition *definition)
 {
     array_each(before, &old->definitions)
         if (word_hash(old, before->name) == word_hash(new, definition->name) &&
             word_hash(old, before->owner) == word_hash(new, definition->owner))
-            return true;
-    return false;
+            return before;
+    return NULL;
+}
+
+/* A local that reads the same may still have moved to another scope. */
+static bool is_unchanged(const struct outline *old, const struct outline *new,
+                         const struct definition *definition)
+{
+    const struct definition *before = find_old(old, new, definition);
+
+    return before && definition->kind != DEFINITION_LOCAL &&
+           tokens_hash(&old->tokens, before->type) == tokens_hash(&new->tokens, definition->type) &&
+           tokens_hash(&old->tokens, before->own) == tokens_hash(&new->tokens, definition->own);
 }
 
 static void follow(struct altered *altered, struct source *source, const struct outline *old,
@@ -53,7 +65,7 @@ static void follow(struct altered *altered, struct source *source, const struct 
 {
     const struct outline *outline = source_outline(source);
 
-    if (altered->followed < FOLLOWED_LIMIT && was_defined(old, outline, definition)) {
+    if (altered->followed < FOLLOWED_LIMIT && find_old(old, outline, definition)) {
         altered->followed++;
         uses_of_definition(altered->uses, source, outline, definition);
     }
@@ -108,6 +120,8 @@ void altered_by_line(struct altered *altered, struct source *source, const struc
         range_each(i, statement->definitions) {
             const struct definition *definition = &outline->definitions.items[i];
 
+            if (is_unchanged(old, outline, definition))
+                continue;
             follow(altered, source, old, definition);
             if (definition->kind == DEFINITION_MEMBER || definition->kind == DEFINITION_ENUMERATOR)
                 follow_successors(altered, source, old, definition);
