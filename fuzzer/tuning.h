@@ -50,6 +50,7 @@ enum {
     SLOW_MILLISECONDS = 10, /* a slower entry, if it is also atypical, waits for its first turn */
     YIELD_MEMORY = 1 << 16, /* runs after which a stage's finds count half */
     SHARE_MEMORY = 64,      /* finds in the running mean of a costly stage's part of them */
+    CHEAP_RUNS = 2048,      /* before any costly stage: many bugs are one edit from a seed */
 
     /* The scheduler. Weighing takes time in proportion to the corpus. */
     ITEMS_PER_REDRAW = 2048, /* one more turn between weighings for this many features */

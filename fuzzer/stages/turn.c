@@ -119,7 +119,8 @@ bool turn_affords(struct turn *turn, const char *name, struct share *share, doub
 
     /* A custom mutator replaces all built-in changes: the harness may rely on what it makes. Under
        traps, a single run shows too little of its coverage. */
-    return share_earn(share, least, progress_now(turn)) && search_uses(turn->search, name) &&
+    return share_earn(share, least, progress_now(turn)) &&
+           turn->search->stats.execs >= CHEAP_RUNS && search_uses(turn->search, name) &&
            !target->handshake.has_custom_mutator && target->trace != TRACE_TRAPS;
 }
 
