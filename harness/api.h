@@ -39,6 +39,7 @@ struct parameter {
     const char *name; /* may be empty */
     enum purpose purpose;
     uint32_t partner;       /* the buffer of a length, or the length of a buffer */
+    bool is_end;            /* a length that is given as a pointer past the buffer */
     constant_array choices; /* for an enumeration or flags */
 };
 

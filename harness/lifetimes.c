@@ -90,6 +90,20 @@ static int effort_to_call(const struct function *function, const char *handle, u
     return effort;
 }
 
+const struct function *find_initializer(const struct api *api)
+{
+    struct shortlist list = {0};
+
+    array_each(function, &api->functions)
+        if (!function->obstacle && !function->parameter_count &&
+            function->type->target->kind != TYPE_POINTER &&
+            name_has(function->name, "init initialize initialise setup startup") &&
+            !function_releases(function))
+            offer(&list, function,
+                  4 * (int)MIN(function->mentions.count, 3U) - (int)strlen(function->name));
+    return list.functions[0];
+}
+
 struct shortlist find_constructors(const struct api *api, const char *handle,
                                    const struct function *user)
 {

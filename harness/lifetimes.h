@@ -23,6 +23,8 @@ uint32_t function_makes(const struct function *function, const char *handle);
 /* Whether some function returns it, so that a caller is not meant to declare one. */
 bool handle_is_allocated(const struct api *api, const char *handle);
 
+/* The likeliest function to set up the whole library, or NULL. */
+const struct function *find_initializer(const struct api *api);
 /* Those that need no input, for a handle that `user` takes. */
 struct shortlist find_constructors(const struct api *api, const char *handle,
                                    const struct function *user);

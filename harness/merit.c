@@ -217,7 +217,8 @@ bool draft_calls(const struct drafter *drafter, const struct function *function)
 {
     array_each(scenario, &drafter->scenarios)
         calls_each(call, scenario)
-            if (call->function == function || call->release == function)
+            if (call->function == function || call->release == function ||
+                scenario->initializer == function)
                 return true;
     return false;
 }

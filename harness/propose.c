@@ -383,6 +383,10 @@ static bool build(struct builder *builder)
 
     if (part == AS_ENTRY ? input == NONE : !earliest_position(scenario, function))
         return false;
+    const struct function *initializer = part == AS_ENTRY ? find_initializer(builder->api) : NULL;
+
+    if (initializer && !decide(builder, 2))
+        scenario->initializer = initializer;
     builder->position = part == AS_STEP ? place_step(scenario, function) : scenario->count;
     builder->step = part == AS_STEP ? ++scenario->last_step : 0;
     if (!add_call(builder, function, input, NONE))

@@ -115,6 +115,13 @@ static bool is_length(const struct parameter *parameter)
             strcasestr(name, "size") || name_has(name, "n sz cb count bytes capacity cap num"));
 }
 
+/* The parameter must not be the first. */
+static bool ends_buffer(const struct parameter *parameter)
+{
+    return parameter[-1].purpose == FOR_BYTES && parameter->purpose == FOR_BYTES &&
+           name_has(parameter->name, "end limit last");
+}
+
 static void pair(struct function *function, uint32_t buffer, uint32_t length)
 {
     function->parameters[buffer].partner = length;
@@ -129,10 +136,15 @@ static void pair_lengths(struct function *function)
 
     for (uint32_t i = 0; i < function->parameter_count; i++) {
         function->parameters[i].partner = NONE;
-        if (is_buffer(&function->parameters[i]))
+        if (i && ends_buffer(&function->parameters[i])) {
+            function->parameters[i].is_end = true;
+            pair(function, i - 1, i);
+            buffer_count--;
+        } else if (is_buffer(&function->parameters[i])) {
             buffers[buffer_count++] = i;
-        else if (is_length(&function->parameters[i]))
+        } else if (is_length(&function->parameters[i])) {
             lengths[length_count++] = i;
+        }
     }
     for (uint32_t i = 0; i < length_count; i++) {
         if (buffer_count == length_count)

@@ -65,6 +65,7 @@ struct scenario {
     struct call calls[CALL_LIMIT];
     uint32_t count;
     uint32_t next_id, next_choice, last_step;
+    const struct function *initializer; /* of the whole library, called once; or NULL */
     bool catches_jumps;
 };
 

@@ -256,6 +256,11 @@ static void append_length(struct writer *writer, const struct call *call, uint32
     bool is_pointer = parameter->type->kind == TYPE_POINTER;
     struct buffer value = {0};
 
+    if (parameter->is_end) {
+        append_cast(parameter->type, "uint8_t", "data + size", out);
+        return;
+    }
+
     if (call->arguments[index].origin == FROM_SIZE)
         append_cast(is_pointer ? parameter->type->target : parameter->type, "", "size", &value);
     else if (item->size > 1)
@@ -461,6 +466,10 @@ void write_body(const struct api *api, const struct scenario *scenario, bool rep
     struct writer writer = {api, scenario, reports_statuses, needs, out, .depth = 1};
 
     buffer_append_text(out, "{\n");
+    if (scenario->initializer)
+        buffer_printf(
+            out, "    static int is_ready;\n    if (!is_ready)\n        %s();\n    is_ready = 1;\n",
+            scenario->initializer->name);
     write_resources(&writer);
     write_calls(&writer);
     for (uint32_t i = writer.cleanups.count; i--;) {

@@ -163,3 +163,19 @@ END
   grep -q 'notes_format(' draft.c
   says 'heap-buffer-overflow in notes_format'
 }
+
+@test "the library is set up first, and a buffer may be given by its end" {
+  echo 'void table_init(void); int weigh(const char *start, const char *end);' >table.h
+  cat >table.c <<'END'
+#include <stdlib.h>
+static int *table;
+void table_init(void) { table = calloc(256, sizeof *table); table['{'] = 1; }
+int weigh(const char *start, const char *end)
+{ int n = table[0]; for (; start < end; start++) if (table[*start & 255]) n++; return n; }
+END
+  archive table.c -fsanitize=address
+  draft table.h -- library.a
+  same "$status" 0
+  grep -qF 'table_init();' draft.c
+  grep -qF 'weigh((const char *)data, (const char *)data + size);' draft.c
+}
