@@ -6,7 +6,7 @@ set -euo pipefail
 . "$(dirname "$0")/../lib.sh"
 
 DEVELOPED_ON='cjson expat jansson libpng libxml2 tiff'
-KEPT_ASIDE='json-c libcbor lz4 pcre2'
+KEPT_ASIDE='json-c lz4 pcre2 yajl'
 read -ra subjects <<<"${SUBJECTS:-$DEVELOPED_ON $KEPT_ASIDE}"
 seconds=${SECONDS_EACH:-30}
 
@@ -61,8 +61,8 @@ trial() {
   for seed in "$CACHE/$1"/seeds/*; do
     cat <(head -c "$prefix" /dev/zero) "$seed" <(head -c "$suffix" /dev/zero) >"$work/seeds/${seed##*/}"
   done
-  link "$1" gimlet-asan "$work/fuzzer" $sources
-  link "$1" gcov "$work/replay" $sources
+  link "$1" gimlet-asan "$work/fuzzer" $sources || return
+  link "$1" gcov "$work/replay" $sources || return
   "$METER" "$seconds" "$work/meter" gimlet fuzz -i "$work/seeds" -o "$work/out" --seed "$3" \
     --max-len 4096 -- "$work/fuzzer" >"$work/log" 2>&1
   ln -s "$CACHE/$1"/library-gcov/*.gcno "$work/counts"
