@@ -143,3 +143,35 @@ END
   run -1 check uninitialized,injected
   same "$(findings)" 'SEGV-on_last_call uninitialised-value-on_stack'
 }
+
+# history_of_handlers ANSWER: a repository whose one commit has that answer.
+history_of_handlers() {
+  seed x x
+  mkdir repository
+  cd repository || return
+  cp "$CHECKS/harness.c" "$CHECKS/handlers.c" .
+  echo program >.gitignore
+  commit base
+  BUILD="\$CC -O1 -g -DANSWER=$1 -fsanitize=fuzzer,address harness.c handlers.c -o program"
+}
+
+judge_last_commit() {
+  gimlet ci --base HEAD~1 --build "$BUILD" --check injected --runs 100 -i ../seeds -o ../out -- ./program
+}
+
+@test "an old bug in a handler stays old when its call is renamed and renumbered" {
+  history_of_handlers frees_twice
+  sed -i -e 's/wrapper/obtain/g' -e 's/^    char \*second = obtain(16); /    free(obtain(4));\n&/' handlers.c
+  commit rename
+  run -0 judge_last_commit
+  same "$(jq '.existing | length' ../out/ci.json)" 1
+}
+
+@test "a commit that removes the check of a call fails" {
+  history_of_handlers clean
+  sed -i '/^APART int clean/,/^}/ { /if (first == NULL)/,/}/c\    *(volatile char *)first = 0;
+}' handlers.c
+  commit unchecked
+  run -1 judge_last_commit
+  says 'SEGV in clean'
+}
