@@ -1,11 +1,17 @@
 #include "runtime/channel.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 
 #include "common/formats/map.h"
+#include "runtime/undefined.h"
+
+/* Before glibc 2.34 it is in a library that the program may not link. */
+#pragma weak dlsym
 
 struct channel channel;
 
@@ -18,6 +24,13 @@ void __lsan_init(void) __attribute__((weak));
 void __ubsan_handle_builtin_unreachable(void *data) __attribute__((weak));
 const char *__lsan_default_suppressions(void) __attribute__((weak));
 
+static bool is_hidden(void)
+{
+    bool is_dynamic = getauxval(AT_BASE) != 0;
+
+    return is_dynamic && dlsym && !dlsym(RTLD_DEFAULT, "__gimlet_register");
+}
+
 static uint32_t linked_parts(void)
 {
     const char *suppressions = __lsan_default_suppressions ? __lsan_default_suppressions() : NULL;
@@ -25,7 +38,9 @@ static uint32_t linked_parts(void)
     return LINKED_RUNTIME | (__asan_init ? LINKED_ASAN : 0) |
            (__ubsan_handle_builtin_unreachable ? LINKED_UBSAN : 0) |
            (__tsan_init || __lsan_init ? LINKED_OTHER_SANITIZER : 0) |
-           (suppressions && *suppressions ? LINKED_LEAK_SUPPRESSIONS : 0);
+           (suppressions && *suppressions ? LINKED_LEAK_SUPPRESSIONS : 0) |
+           (is_hidden() ? LINKED_HIDDEN_RUNTIME : 0) |
+           (undefined_has_other_hook() ? LINKED_OWN_UBSAN_HOOK : 0);
 }
 
 /* Takes the next descriptor off a list such as "3,4,5". */

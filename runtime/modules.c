@@ -79,7 +79,8 @@ void module_connect(uint8_t *start, const uint8_t *stop, const uint8_t *guard)
     if (module->arms.count &&
         !x86_patch(object.base, channel.requests->setup.arms + module->arms.first,
                    module->arms.count))
-        channel_give_up("this system does not let it patch its own code, as hooks need");
+        channel_give_up("this system does not let it patch its own code, as hooks need\n"
+                        "Allow it writable code or /proc/self/mem, as for a debugger.");
 }
 
 /* Reaching a cache line through a second address misses the cache on some processors. */

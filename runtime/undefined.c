@@ -128,9 +128,8 @@ static bool let_rest(struct location place)
     return found;
 }
 
-/* UBSan calls this if it exists, for a report and for each of its notes. A program may have its
-   own. */
-EXPORTED __attribute__((weak)) void __ubsan_on_report(void)
+/* UBSan calls this for a report, and for each of its notes. */
+static void on_report(void)
 {
     const char *kind = "undefined-behavior", *message;
     struct location place = {0};
@@ -144,4 +143,13 @@ EXPORTED __attribute__((weak)) void __ubsan_on_report(void)
     reports_add(kind);
     if (fired && place.line && !let_rest(place))
         find_location(place);
+}
+
+EXPORTED void __ubsan_on_report(void) __attribute__((weak, alias("on_report")));
+
+bool undefined_has_other_hook(void)
+{
+    void (*volatile hook)(void) = __ubsan_on_report;
+
+    return hook != on_report;
 }

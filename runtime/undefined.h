@@ -7,6 +7,10 @@
 #ifndef GIMLET_RUNTIME_UNDEFINED_H
 #define GIMLET_RUNTIME_UNDEFINED_H
 
+#include <stdbool.h>
+
+/* Whether the program has taken the function that UBSan calls for each report. */
+bool undefined_has_other_hook(void);
 /* Called in the server. */
 void undefined_start(void);
 void undefined_begin_run(void);

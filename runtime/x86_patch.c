@@ -1,5 +1,6 @@
 #include "runtime/x86_patch.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -138,27 +139,101 @@ static bool protect(const struct object *segment, int extra)
     return mprotect((void *)start, segment->end - start, segment->protection | extra) == 0;
 }
 
+/* A system may forbid making memory executable once it has been writable, as SELinux and systemd's
+   MemoryDenyWriteExecute do. A debugger's way of writing to code, through `memory`, stays open. */
+static bool write_through(int memory, uint8_t *to, const uint8_t *bytes, size_t size)
+{
+    return syscall(SYS_pwrite64, memory, bytes, size, to) == (long)size;
+}
+
+/* Puts executable pages in the place of the stubs' writable ones. */
+static bool replace_stubs(int memory, uint8_t *stubs, size_t size)
+{
+    uint8_t *copy = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    if (copy == MAP_FAILED)
+        return false;
+    put(copy, stubs, size);
+
+    bool is_done = syscall(SYS_mmap, stubs, size, PROT_READ | PROT_EXEC,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == (long)stubs &&
+                   write_through(memory, stubs, copy, size);
+
+    munmap(copy, size);
+    return is_done;
+}
+
+struct patch {
+    const struct object *segment;
+    const struct arm *arms;
+    uint32_t count;
+    uint8_t *stubs; /* the first holds the address that they all call */
+};
+
+/* Returns the code of an arm's site, or NULL if that is no site. */
+static uint8_t *find_site(const struct patch *patch, uint32_t index, struct x86_site *site)
+{
+    uint8_t *code = (uint8_t *)(patch->segment->base + patch->arms[index].address);
+
+    return x86_site_decode(code, patch->segment->end - (uintptr_t)code, site) ? code : NULL;
+}
+
+static uint8_t *stub_of(const struct patch *patch, uint32_t index)
+{
+    return patch->stubs + STUB_SIZE * (index + (size_t)1);
+}
+
+static void write_stubs(const struct patch *patch)
+{
+    void (*const entry)(void) = gimlet_x86_enter;
+    struct x86_site site;
+
+    put(patch->stubs, &entry, sizeof entry);
+    for (uint32_t i = 0; i < patch->count; i++) {
+        const uint8_t *code = find_site(patch, i, &site);
+
+        if (code)
+            write_stub(stub_of(patch, i), patch->stubs, code, &site, &patch->arms[i]);
+    }
+}
+
+/* `memory` is -1 if the code is writable. */
+static bool write_jumps(const struct patch *patch, int memory)
+{
+    struct x86_site site;
+    uint8_t jump[5];
+
+    for (uint32_t i = 0; i < patch->count; i++) {
+        uint8_t *code = find_site(patch, i, &site);
+
+        if (!code)
+            continue;
+        put_jump(jump, jump + (stub_of(patch, i) - code));
+        if (memory < 0)
+            put(code, jump, sizeof jump);
+        else if (!write_through(memory, code, jump, sizeof jump))
+            return false;
+    }
+    return true;
+}
+
 static bool patch_segment(const struct object *segment, const struct arm *arms, uint32_t count)
 {
     const size_t size = STUB_SIZE * (count + (size_t)1);
-    uint8_t *stubs = map_near(segment->start, size);
-    void (*const entry)(void) = gimlet_x86_enter;
+    const struct patch patch = {segment, arms, count, map_near(segment->start, size)};
 
-    if (!stubs || mprotect(stubs, size, PROT_READ | PROT_WRITE | PROT_EXEC) < 0 ||
-        !protect(segment, PROT_WRITE))
+    if (!patch.stubs)
         return false;
-    put(stubs, &entry, sizeof entry);
-    for (uint32_t i = 0; i < count; i++) {
-        uint8_t *code = (uint8_t *)(segment->base + arms[i].address);
-        uint8_t *stub = stubs + STUB_SIZE * (i + (size_t)1);
-        struct x86_site site;
+    write_stubs(&patch);
+    if (mprotect(patch.stubs, size, PROT_READ | PROT_EXEC) == 0 && protect(segment, PROT_WRITE))
+        return write_jumps(&patch, -1) && protect(segment, 0);
 
-        if (!x86_site_decode(code, segment->end - (uintptr_t)code, &site))
-            continue;
-        write_stub(stub, stubs, code, &site, &arms[i]);
-        put_jump(code, stub);
-    }
-    return mprotect(stubs, size, PROT_READ | PROT_EXEC) == 0 && protect(segment, 0);
+    int memory = open("/proc/self/mem", O_RDWR | O_CLOEXEC);
+    bool is_done =
+        memory >= 0 && replace_stubs(memory, patch.stubs, size) && write_jumps(&patch, memory);
+
+    close(memory);
+    return is_done;
 }
 
 bool x86_patch(uintptr_t base, const struct arm *arms, uint32_t count)

@@ -32,6 +32,11 @@ static void close_replayer(struct replayer *replayer)
     target_close(target);
 }
 
+enum outcome fault_outcome(const struct fault *fault)
+{
+    return strcmp(fault->kind, "allocation-size-too-big") == 0 ? OUTCOME_MEMORY : fault->outcome;
+}
+
 struct listing {
     struct replayer replayer;
     FILE *out;
@@ -53,7 +58,7 @@ static int replay_file(void *context, const char *path, struct test_case test, s
             fault_report(fault, &text);
         }
         if (listing->worst == OUTCOME_DONE)
-            listing->worst = replayer->fault.outcome;
+            listing->worst = fault_outcome(&replayer->fault);
         failed = violations_append_hints(replayer->target, &(index_array){0}, test, &text, error);
     }
     if (failed == 0)
@@ -123,6 +128,19 @@ static int minimize_file(struct replayer *replayer, const char *from, const char
     return 0;
 }
 
+int minimize_path(const struct target_options *options, const char *from, const char *to,
+                  uint64_t time, struct error *error)
+{
+    struct replayer replayer;
+    struct owned_case input = {0};
+    bool failed = open_replayer(&replayer, options, error) < 0 ||
+                  minimize_file(&replayer, from, to, time, &input, error) < 0;
+
+    close_replayer(&replayer);
+    case_free(&input);
+    return failed ? -1 : 0;
+}
+
 int command_minimize(char **argv)
 {
     const char *output = NULL;
@@ -147,19 +165,13 @@ int command_minimize(char **argv)
 
     struct parsed parsed = flags_parse(&syntax, argv);
     struct target_options options = target_flags_finish(&flags, parsed.program);
-    struct replayer replayer;
-    struct owned_case input = {0};
     struct error error;
 
     if (!output)
         flags_refuse(&syntax, "-o is missing: name a file for the result");
 
-    bool failed =
-        open_replayer(&replayer, &options, &error) < 0 ||
-        minimize_file(&replayer, parsed.operands.items[0], output, time, &input, &error) < 0;
+    bool failed = minimize_path(&options, parsed.operands.items[0], output, time, &error) < 0;
 
-    close_replayer(&replayer);
-    case_free(&input);
     array_free(&parsed.operands);
     return failed ? say_error(&error) : EXIT_CLEAN;
 }

@@ -36,6 +36,21 @@ static int exit_code(const struct session *session)
     }
 }
 
+/* Only with -fork does libFuzzer go on after a finding. */
+static bool is_ignored(const struct libfuzzer_flags *flags, enum outcome outcome)
+{
+    return flags->fork > 0 && (outcome == OUTCOME_TIMEOUT  ? flags->ignore_timeouts
+                               : outcome == OUTCOME_MEMORY ? flags->ignore_ooms
+                                                           : flags->ignore_crashes);
+}
+
+static bool has_enough(void *context)
+{
+    const struct session *session = context;
+
+    return session->outcome != OUTCOME_DONE;
+}
+
 static int write_artifact(void *context, const struct finding *finding, bool is_new,
                           struct error *error)
 {
@@ -45,20 +60,22 @@ static int write_artifact(void *context, const struct finding *finding, bool is_
     };
     struct session *session = context;
     const struct libfuzzer_flags *flags = &session->flags;
+    enum outcome outcome = fault_outcome(finding->fault);
     struct buffer report = {0};
     char hash[HASH_NAME_SIZE];
 
     (void)is_new;
     hash_name(finding->test.input.data, finding->test.input.size, hash);
-    session->outcome = finding->fault->outcome;
+    if (session->outcome == OUTCOME_DONE && !is_ignored(flags, outcome))
+        session->outcome = outcome;
     fault_report(finding->fault, &report);
     say("found a bug%s:", finding->reproduced ? "" : " that a fresh process does not show");
     fputs(buffer_text(&report), stderr);
     buffer_free(&report);
 
-    char *path = flags->exact_artifact_path ? string_copy(flags->exact_artifact_path)
-                                            : string_format("%s%s-%s", flags->artifact_prefix,
-                                                            names[session->outcome], hash);
+    char *path = flags->exact_artifact_path
+                     ? string_copy(flags->exact_artifact_path)
+                     : string_format("%s%s-%s", flags->artifact_prefix, names[outcome], hash);
     int status = file_replace(path, NULL, finding->test.input, error);
 
     if (status == 0)
@@ -89,7 +106,8 @@ static int fuzz(struct session *session, struct error *error)
     int status = mkdtemp(folder) ? 0 : error_errno(error, "cannot create %s", folder);
 
     options.folder = folder;
-    options.listener = (struct campaign_listener){.found = write_artifact, .context = session};
+    options.listener = (struct campaign_listener){
+        .found = write_artifact, .context = session, .has_enough = has_enough};
     if (status == 0) {
         status = drive_campaign(options, &stats, error);
         folder_remove(folder);
@@ -103,6 +121,31 @@ static int fuzz(struct session *session, struct error *error)
     return 0;
 }
 
+static int minimize_crash(const struct libfuzzer_flags *flags, struct error *error)
+{
+    const char *from = flags->files.items[0];
+    char *to = flags->exact_artifact_path
+                   ? string_copy(flags->exact_artifact_path)
+                   : string_format("%sminimized-from-%s", flags->artifact_prefix, path_base(from));
+    uint64_t time = flags->options.time_limit ? flags->options.time_limit : 60 * SECOND;
+    int status = minimize_path(&flags->options.target, from, to, time, error);
+
+    free(to);
+    return status;
+}
+
+/* As under libFuzzer, only a sanitizer's allocator can keep this limit. */
+static void limit_allocations(int64_t megabytes)
+{
+    const char *others = getenv("ASAN_OPTIONS");
+    char *options =
+        string_format("%s:max_allocation_size_mb=%" PRId64 ":allocator_may_return_null=0",
+                      others ? others : "", megabytes);
+
+    setenv("ASAN_OPTIONS", options, true);
+    free(options);
+}
+
 static int run_alone(struct session *session)
 {
     struct libfuzzer_flags *flags = &session->flags;
@@ -110,7 +153,11 @@ static int run_alone(struct session *session)
     uint32_t failed;
     int status;
 
-    if (flags->files.count)
+    if (flags->malloc_limit_mb > 0)
+        limit_allocations(flags->malloc_limit_mb);
+    if (flags->minimize_crash)
+        status = minimize_crash(flags, &error);
+    else if (flags->files.count)
         status =
             replay_paths(&flags->options.target, &flags->files, stderr, &session->outcome, &error);
     else if (flags->merge)

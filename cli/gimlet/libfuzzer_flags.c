@@ -9,6 +9,10 @@
 #include "common/base/file.h"
 #include "common/base/text.h"
 
+enum {
+    MOST_FORKS = 1024
+};
+
 struct row {
     const char *name;
     int64_t *number;
@@ -27,7 +31,7 @@ static const char harmless[] =
     " close_fd_mask verbosity len_control use_value_profile use_cmp use_counters use_memmem "
     "entropic"
     " reduce_inputs shrink shuffle prefer_small reload mutate_depth cross_over report_slow_units"
-    " malloc_limit_mb print_pcs print_funcs print_corpus_stats print_coverage keep_seed handle_segv"
+    " print_pcs print_funcs print_corpus_stats print_coverage keep_seed handle_segv"
     " handle_bus handle_abrt handle_ill handle_fpe handle_int handle_term "
     "purge_allocator_interval ";
 
@@ -88,7 +92,8 @@ static int apply(struct libfuzzer_flags *flags, const struct settings *settings,
     options->run_limit = settings->runs < 0 ? NO_RUN_LIMIT : (uint64_t)settings->runs;
     options->seed = settings->seed > 0 ? (uint64_t)settings->seed : options->seed;
     options->max_size = (uint64_t)MAX(settings->max_len, 0);
-    options->stop_on_finding = true;
+    options->stop_on_finding = flags->fork <= 0;
+    options->jobs = (uint64_t)MAX(flags->fork, 1);
     options->skips_minimizing = true;
     if (settings->dict)
         array_push(&options->dictionaries, (char *)settings->dict);
@@ -96,6 +101,10 @@ static int apply(struct libfuzzer_flags *flags, const struct settings *settings,
         return error_set(error, "-max_len is past the limit of %d bytes", INPUT_LIMIT);
     if (flags->files.count && options->corpus_folder)
         return error_set(error, "give files to replay or folders to fuzz, not both");
+    if (flags->fork > MOST_FORKS)
+        return error_set(error, "-fork is past the limit of %d", MOST_FORKS);
+    if (flags->minimize_crash && flags->files.count != 1)
+        return error_set(error, "-minimize_crash=1 takes one file");
     if (flags->merge && !options->seed_folders.count)
         return error_set(error,
                          "-merge=1 needs two folders or more: the corpus, then what to add to it");
@@ -135,13 +144,19 @@ int libfuzzer_flags_parse(struct libfuzzer_flags *flags, char **argv, struct err
         {"dict", NULL, &settings.dict},
         {"timeout", &settings.timeout, NULL},
         {"rss_limit_mb", &settings.rss_limit_mb, NULL},
+        {"malloc_limit_mb", &flags->malloc_limit_mb, NULL},
         {"detect_leaks", &settings.detect_leaks, NULL},
         {"artifact_prefix", NULL, &flags->artifact_prefix},
         {"exact_artifact_path", NULL, &flags->exact_artifact_path},
         {"print_final_stats", &flags->print_final_stats, NULL},
         {"jobs", &flags->jobs, NULL},
         {"workers", &flags->workers, NULL},
+        {"fork", &flags->fork, NULL},
+        {"ignore_crashes", &flags->ignore_crashes, NULL},
+        {"ignore_timeouts", &flags->ignore_timeouts, NULL},
+        {"ignore_ooms", &flags->ignore_ooms, NULL},
         {"merge", &flags->merge, NULL},
+        {"minimize_crash", &flags->minimize_crash, NULL},
         {"error_exitcode", &flags->error_exitcode, NULL},
         {"timeout_exitcode", &flags->timeout_exitcode, NULL},
         {"ignore_remaining_args", &settings.rest_is_harness, NULL},
@@ -152,8 +167,9 @@ int libfuzzer_flags_parse(struct libfuzzer_flags *flags, char **argv, struct err
 
     fuzz_flags_init(&defaults);
     fuzz_flags_finish(&defaults, NULL);
-    *flags = (struct libfuzzer_flags){defaults.options, .artifact_prefix = "./",
-                                      .error_exitcode = 77, .timeout_exitcode = 70};
+    *flags = (struct libfuzzer_flags){defaults.options,     .artifact_prefix = "./",
+                                      .error_exitcode = 77, .timeout_exitcode = 70,
+                                      .ignore_timeouts = 1, .ignore_ooms = 1};
     if (!*argv || strcmp(*argv, "--help") == 0)
         return *argv ? show_help(rows)
                      : error_set(error, "name a harness program, then libFuzzer's arguments");

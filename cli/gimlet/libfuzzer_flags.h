@@ -11,6 +11,8 @@ struct libfuzzer_flags {
     string_array program; /* the harness, and its own arguments */
     const char *artifact_prefix, *exact_artifact_path;
     int64_t merge, jobs, workers, print_final_stats, error_exitcode, timeout_exitcode;
+    int64_t minimize_crash, malloc_limit_mb;
+    int64_t fork, ignore_crashes, ignore_timeouts, ignore_ooms;
 };
 
 /* `argv` starts at the harness. Returns 1 if it only printed the help. */

@@ -23,6 +23,7 @@ static const char taking_a_value[] =
 struct reader {
     struct request *request;
     bool is_value; /* the next argument belongs to the last one */
+    bool is_output;
     bool rewrote;
 };
 
@@ -63,11 +64,20 @@ static char *take_fuzzer(struct reader *reader, const char *argument)
     return (char *)kept.data;
 }
 
+static void set_output(struct request *request, const char *path)
+{
+    free(request->output);
+    request->output = string_copy(path);
+}
+
 static void read_option(struct reader *reader, const char *argument)
 {
     struct request *request = reader->request;
 
     reader->is_value = is_listed(taking_a_value, argument);
+    reader->is_output = strcmp(argument, "-o") == 0;
+    if (text_starts_with(argument, "-o") && !reader->is_output)
+        set_output(request, argument + 2);
     request->stops_early |= is_listed(stopping_early, argument);
     /* A header is precompiled, not linked. */
     if (!text_ends_with(argument, ".h") && !text_ends_with(argument, ".hpp") &&
@@ -149,6 +159,8 @@ static void read_argument(struct reader *reader, const char *argument, int depth
 
     if (reader->is_value) {
         reader->is_value = false;
+        if (reader->is_output)
+            set_output(reader->request, argument);
         reader->request->stops_early |=
             text_ends_with(argument, "c-header") || text_ends_with(argument, "c++-header");
         kept = string_copy(argument);
@@ -172,4 +184,10 @@ void request_read(struct request *request, char **argv)
     *request = (struct request){0};
     for (; *argv; argv++)
         read_argument(&reader, *argv, 0);
+}
+
+void request_free(struct request *request)
+{
+    string_array_free(&request->arguments);
+    free(request->output);
 }

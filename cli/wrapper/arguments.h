@@ -9,6 +9,7 @@
 
 struct request {
     string_array arguments;
+    char *output; /* after -o, or NULL */
     bool has_input;
     bool stops_early;  /* it links nothing, or no program with a C library */
     bool sets_debug;   /* there is a -g of some kind */
@@ -21,5 +22,6 @@ struct request {
 
 /* Looks into @files too. */
 void request_read(struct request *request, char **argv);
+void request_free(struct request *request);
 
 #endif

@@ -4,13 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli/home.h"
 #include "cli/say.h"
 #include "cli/wrapper/archives.h"
 #include "cli/wrapper/arguments.h"
+#include "cli/wrapper/exports.h"
 #include "cli/wrapper/plugin.h"
+#include "cli/wrapper/weak_main.h"
 #include "common/base/file.h"
 #include "common/base/text.h"
 #include "common/formats/probe_record.h"
@@ -61,6 +64,8 @@ static void add_for_compiling(string_array *line, const struct request *request,
         add(line, "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION=1");
     for (size_t i = 0; i < COUNT_OF(afl_macros); i++)
         add(line, afl_macros[i]);
+    add(line, "-idirafter");
+    array_push(line, home_path("lib/gimlet/include"));
 }
 
 /* NULL if none is asked for. */
@@ -121,12 +126,28 @@ static void add_for_linking(string_array *line, const struct request *request)
         /* The harness may lie in an archive that comes before the main() that calls it. */
         add(line, "-uLLVMFuzzerTestOneInput");
         add_archive(line, "lib/gimlet/libgimlet-main.a");
-        add_program_path(line, request);
     }
+    if (request->for_fuzzing)
+        add_program_path(line, request);
     add(line, "-u__gimlet_register");
     add(line, "-Wl,--wrap=__libc_start_main");
     add(line, "-Wl,--export-dynamic-symbol=__gimlet_register");
     add_archive(line, "lib/gimlet/libgimlet-rt.a");
+}
+
+/* Returns the exit status, unless GCC takes this process over. */
+static int run_compiler(string_array *line, const struct request *request, bool links_harness)
+{
+    array_push(line, NULL);
+
+    int status = links_harness
+                     ? link_past_weak_main(line, request->output ? request->output : "a.out")
+                     : execvp(COMPILER, line->items);
+
+    if (status >= 0)
+        return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_TROUBLE;
+    say("cannot run %s: %s", COMPILER, strerror(errno));
+    return EXIT_TROUBLE;
 }
 
 int main(int argc, char **argv)
@@ -143,18 +164,23 @@ int main(int argc, char **argv)
     if (!plugin)
         return say_error(&error);
     request_read(&request, argv + (argc > 0));
+
+    bool links_program = request.has_input && !request.stops_early;
+
+    if (links_program)
+        exports_unhide(&request.arguments);
     add(&line, COMPILER);
     add_for_compiling(&line, &request, plugin);
     free(plugin);
     add_users_arguments(&line, &request);
     if (plugin_argument)
         array_push(&line, string_format("-fplugin-arg-gimlet-%s", plugin_argument));
-    if (request.has_input && !request.stops_early)
+    if (links_program)
         add_for_linking(&line, &request);
-    array_push(&line, NULL);
-    execvp(COMPILER, line.items);
-    say("cannot run %s: %s", COMPILER, strerror(errno));
+
+    int status = run_compiler(&line, &request, links_program && request.wants_main);
+
     string_array_free(&line);
-    string_array_free(&request.arguments);
-    return EXIT_TROUBLE;
+    request_free(&request);
+    return status;
 }

@@ -85,12 +85,12 @@ static char *leak_suppressions(void)
 
 /* Suppressions match names, so only then does LeakSanitizer take the time to look those up. */
 static void append_leak_tracing(struct buffer *text, enum sanitizer sanitizer,
-                                const struct handshake *handshake)
+                                const struct target *target)
 {
     char *suppressions = leak_suppressions();
 
     buffer_append_text(text, ":fast_unwind_on_malloc=0");
-    if (suppressions || handshake->linked & LINKED_LEAK_SUPPRESSIONS)
+    if (suppressions || target->handshake.linked & LINKED_LEAK_SUPPRESSIONS)
         buffer_append_text(text, ":symbolize=1:symbolize_inline_frames=1");
     if (suppressions && sanitizer == LSAN)
         buffer_printf(text, ":suppressions=\"%s\"", suppressions);
@@ -98,7 +98,7 @@ static void append_leak_tracing(struct buffer *text, enum sanitizer sanitizer,
 }
 
 static char *merged(enum sanitizer sanitizer, const struct setup *setup,
-                    const struct handshake *handshake)
+                    const struct target *target)
 {
     const char *users = getenv(sanitizer_variables[sanitizer]);
     struct buffer text = {0};
@@ -109,18 +109,19 @@ static char *merged(enum sanitizer sanitizer, const struct setup *setup,
     buffer_printf(&text, ":%s:%s", users ? users : "", mechanics);
     for (size_t i = 0; i < COUNT_OF(protected_options); i++)
         buffer_printf(&text, ":%s", protected_options[i]);
-    /* The runtime takes the stack of each report, and the run goes on to whatever lies behind. */
-    if (sanitizer == UBSAN)
+    /* If the runtime hears of each report, the run can go on to whatever lies behind it. */
+    if (sanitizer == UBSAN && target->trace == TRACE_PLUGIN &&
+        !(target->handshake.linked & LINKED_UNHEARD_UBSAN))
         buffer_append_text(&text, ":halt_on_error=0:print_stacktrace=0");
     /* Without stacks of allocations, the leak detector sees nothing. */
     buffer_append_text(&text, setup->quiet ? ":detect_leaks=0" : ":malloc_context_size=30");
     if (setup->traces_leaks)
-        append_leak_tracing(&text, sanitizer, handshake);
+        append_leak_tracing(&text, sanitizer, target);
     return (char *)text.data;
 }
 
 void environment_build(string_array *variables, const struct setup *setup,
-                       const struct handshake *handshake)
+                       const struct target *target)
 {
     for (char **assignment = environ; *assignment; assignment++) {
         bool replaced = defines(*assignment, CHANNEL_VARIABLE);
@@ -131,7 +132,7 @@ void environment_build(string_array *variables, const struct setup *setup,
             array_push(variables, string_copy(*assignment));
     }
     for (enum sanitizer sanitizer = 0; sanitizer < SANITIZERS; sanitizer++)
-        array_push(variables, merged(sanitizer, setup, handshake));
+        array_push(variables, merged(sanitizer, setup, target));
     /* Otherwise each forked child would resolve the same symbols again. */
     if (!getenv("LD_BIND_NOW"))
         array_push(variables, string_copy("LD_BIND_NOW=1"));

@@ -4,11 +4,11 @@
 
 #include <stdbool.h>
 
-#include "common/formats/protocol.h"
+#include "fuzzer/exec/target.h"
 
-/* Fills `variables`, which ends in NULL. The handshake is that of an earlier start, or zeroed. */
+/* Fills `variables`, which ends in NULL. */
 void environment_build(string_array *variables, const struct setup *setup,
-                       const struct handshake *handshake);
+                       const struct target *target);
 
 /* Says which of the user's sanitizer options are overridden. */
 void environment_explain(const struct notices *notices);

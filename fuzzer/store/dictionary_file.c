@@ -27,11 +27,15 @@ static const char *unescape(struct bytes text, struct buffer *token)
         } else if (left > 3 && at[1] == 'x' && isxdigit(at[2]) && isxdigit(at[3])) {
             buffer_append_byte(token, (uint8_t)(hex_value(at[2]) << 4 | hex_value(at[3])));
             i += 3;
+        } else if (left > 1 && (at[1] == 'n' || at[1] == 'r' || at[1] == 't')) {
+            buffer_append_byte(token, at[1] == 'n' ? '\n' : at[1] == 'r' ? '\r' : '\t');
+            i++;
         } else {
-            return "a backslash must start \\\\, \\\" or \\xHH";
+            return "a backslash must start \\\\, \\\", \\n, \\r, \\t or \\xHH";
         }
     }
-    return NULL;
+    _Static_assert(TOKEN_SIZE == 128, "the message states it");
+    return token->size > TOKEN_SIZE ? "the value is longer than the limit of 128 bytes" : NULL;
 }
 
 /* Both tools take the last quote of the line as the end, so a value may hold bare ones. */
@@ -62,11 +66,25 @@ static const char *parse_line(struct bytes line, struct buffer *token)
     return unescape((struct bytes){quote + 1, closing - opening - 1}, token);
 }
 
+static int report_bad_lines(const struct error *first, unsigned bad, unsigned good,
+                            const struct notices *notices, struct error *error)
+{
+    if (bad && !good)
+        return error_set(error, "%s", first->message);
+    if (bad == 1)
+        notice(notices, "%s; skipping that line", first->message);
+    else if (bad)
+        notice(notices, "%s; skipping that line and %u more", first->message, bad - 1);
+    return 0;
+}
+
 int dictionary_parse(struct bytes text, const char *name, struct interned *tokens,
-                     struct error *error)
+                     const struct notices *notices, struct error *error)
 {
     struct buffer token = {0};
     struct bytes line;
+    struct error first;
+    unsigned bad = 0, good = 0;
     int status = 0;
 
     for (unsigned number = 1; status == 0 && text_next_line(&text, &line); number++) {
@@ -77,30 +95,27 @@ int dictionary_parse(struct bytes text, const char *name, struct interned *token
 
         const char *problem = parse_line(line, &token);
 
-        if (problem)
-            status = error_set(error, "%s:%u: %s", name, number, problem);
-        else if (token.size > TOKEN_SIZE)
-            status = error_set(error,
-                               "%s:%u: the value is longer than the limit of %d bytes\n"
-                               "Split it, or put it in a seed.",
-                               name, number, TOKEN_SIZE);
-        else if (token.size &&
-                 intern_bytes(tokens, token.data, token.size) >= DICTIONARY_TOKEN_LIMIT)
+        good += !problem;
+        if (problem && !bad++)
+            error_format(&first, "%s:%u: %s", name, number, problem);
+        if (!problem && token.size &&
+            intern_bytes(tokens, token.data, token.size) >= DICTIONARY_TOKEN_LIMIT)
             status = error_set(error, "%s:%u: the dictionary is past the limit of %d values", name,
                                number, DICTIONARY_TOKEN_LIMIT);
     }
     buffer_free(&token);
-    return status;
+    return status < 0 ? -1 : report_bad_lines(&first, bad, good, notices, error);
 }
 
-int dictionary_read(const char *path, struct interned *tokens, struct error *error)
+int dictionary_read(const char *path, struct interned *tokens, const struct notices *notices,
+                    struct error *error)
 {
     struct buffer text = {0};
     int status = file_read(path, DICTIONARY_FILE_LIMIT, &text, error);
 
     if (status == 0) {
         text_decode(&text);
-        status = dictionary_parse(buffer_bytes(&text), path, tokens, error);
+        status = dictionary_parse(buffer_bytes(&text), path, tokens, notices, error);
     }
     buffer_free(&text);
     return status;

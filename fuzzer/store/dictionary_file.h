@@ -9,9 +9,13 @@ enum {
     DICTIONARY_TOKEN_LIMIT = 1 << 16,
 };
 
-/* `name` is for errors, which give the line. */
+/*
+ * A bad line is skipped with a notice, as AFL++ does and its own dictionaries need. A file that has
+ * only bad lines is an error. `name` is for messages, which give the line.
+ */
 int dictionary_parse(struct bytes text, const char *name, struct interned *tokens,
-                     struct error *error);
-int dictionary_read(const char *path, struct interned *tokens, struct error *error);
+                     const struct notices *notices, struct error *error);
+int dictionary_read(const char *path, struct interned *tokens, const struct notices *notices,
+                    struct error *error);
 
 #endif

@@ -78,7 +78,7 @@ static void name_kind(struct fault *fault, const struct evidence *evidence, cons
 
     memcpy(stated, evidence->kind, sizeof stated - 1);
     if (!*stated)
-        sanitizer_text_kind(run->output, stated, sizeof stated);
+        sanitizer_text_kind(run->output, evidence->report_count != 0, stated, sizeof stated);
     snprintf(fault->kind, sizeof fault->kind, "%s",
              names[run->outcome] ? names[run->outcome]
              : *stated           ? plain_kind(stated)

@@ -35,14 +35,13 @@ static void copy_name(const char *summary, bool has_words, char *kind, size_t si
         *space = '-';
 }
 
-bool sanitizer_text_kind(struct bytes output, char *kind, size_t size)
+bool sanitizer_text_kind(struct bytes output, bool ubsan_recovers, char *kind, size_t size)
 {
     bool found = false;
 
     for (struct bytes line; !found && text_next_line(&output, &line);) {
-        /* A run goes on after UBSan's reports, so they do not say how it ended. */
         found = opens_with(line, "SUMMARY: ") && holds(line, "Sanitizer: ") &&
-                !holds(line, "UndefinedBehaviorSanitizer");
+                !(ubsan_recovers && holds(line, "UndefinedBehaviorSanitizer"));
         if (!found)
             continue;
 
@@ -53,6 +52,20 @@ bool sanitizer_text_kind(struct bytes output, char *kind, size_t size)
         free(text);
     }
     return found;
+}
+
+bool sanitizer_text_exception(struct bytes output, char *type, size_t size)
+{
+    static const char opening[] = "terminate called after throwing an instance of '";
+
+    for (struct bytes line; text_next_line(&output, &line);) {
+        if (line.size > strlen(opening) && opens_with(line, opening)) {
+            snprintf(type, size, "%.*s", (int)(line.size - strlen(opening) - 1),
+                     (const char *)line.data + strlen(opening));
+            return true;
+        }
+    }
+    return false;
 }
 
 static struct bytes from_to(struct bytes first, struct bytes last)

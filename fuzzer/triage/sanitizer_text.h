@@ -4,8 +4,10 @@
 
 #include "fuzzer/triage/symbolizer.h"
 
-/* Copies the fault's name from the summary line. Returns false if there is none. */
-bool sanitizer_text_kind(struct bytes output, char *kind, size_t size);
+/* Copies the name of the fault that ended the run. Returns false if no summary line gives one. */
+bool sanitizer_text_kind(struct bytes output, bool ubsan_recovers, char *kind, size_t size);
+/* Copies the type of an uncaught exception, as libstdc++ names it. */
+bool sanitizer_text_exception(struct bytes output, char *type, size_t size);
 /* Takes the next direct or indirect leak off `rest`: its heading and its stack. */
 bool sanitizer_text_next_leak(struct bytes *rest, bool is_direct, struct bytes *leak);
 /* UBSan's report for a line of that number, or else the whole output. */

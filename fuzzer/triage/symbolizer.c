@@ -9,6 +9,8 @@
 
 #include "common/base/file.h"
 #include "common/base/hash.h"
+#include "common/base/text.h"
+#include "graph/cxx_names.h"
 #include "graph/sites.h"
 
 enum {
@@ -141,6 +143,27 @@ static bool holds(const struct map *map, const struct map_function *function,
            strcmp(path_base(map_text(map, function->file)), path_base(frame->file)) == 0;
 }
 
+/* Debug information may name a C++ function without its scope, and spell its arguments its own way.
+ */
+static bool is_called(const char *full_name, const char *name)
+{
+    size_t length = strcspn(name, "<");
+
+    for (const char *at = full_name; length && (at = memmem(at, strlen(at), name, length)); at++)
+        if ((at == full_name || at[-1] == ':') && (!at[length] || at[length] == '<'))
+            return true;
+    return false;
+}
+
+/* A line may lie in a function and in its lambdas. The name decides, or else the innermost. */
+static uint64_t fitness(const struct map *map, uint32_t index, const struct frame *frame)
+{
+    const struct map_function *function = &map->functions.items[index];
+
+    return (uint64_t)is_called(map_text(map, function->name), frame->function) << 32 |
+           function->first_line;
+}
+
 /* The name alone fails for static functions that share one, and for C++ without linkage names. */
 static uint32_t function_of(struct symbolizer *symbolizer, const struct frame *frame)
 {
@@ -151,8 +174,7 @@ static uint32_t function_of(struct symbolizer *symbolizer, const struct frame *f
         return named;
     for (uint32_t i = 0; i < map->functions.count; i++)
         if (holds(map, &map->functions.items[i], frame) &&
-            (best == NONE ||
-             map->functions.items[i].first_line > map->functions.items[best].first_line))
+            (best == NONE || fitness(map, i, frame) > fitness(map, best, frame)))
             best = i;
     return best != NONE ? best : named;
 }
@@ -170,6 +192,11 @@ static void add_frame(struct symbolizer *symbolizer, struct frame frame, uint32_
             frame.file = map_text(map, record->file);
         if (!(record->flags & FUNCTION_SYSTEM))
             frame.own = function;
+    } else if (text_starts_with(frame.function, "_Z")) {
+        char *name = cxx_name_of_symbol(frame.function);
+
+        frame.function = keep(symbolizer, name);
+        free(name);
     }
     array_push(&symbolizer->frames, frame);
 }
@@ -287,7 +314,10 @@ void symbolizer_resolve(struct symbolizer *symbolizer, const char *object, uint6
 
 void frame_describe(const struct frame *frame, struct buffer *out)
 {
-    buffer_append_text(out, *frame->function ? frame->function : "??");
+    char *name = cxx_name_shorten(*frame->function ? frame->function : "??");
+
+    buffer_append_text(out, name);
+    free(name);
     if (frame->line)
         buffer_printf(out, " %s:%" PRIu32, frame->file, frame->line);
     else

@@ -185,7 +185,7 @@ signal_targets() {
   says 16777216
   run -2 fuzz harmless -i absent
   says absent
-  printf '"good"\nbad\n' >words
+  printf '# words\nbad\n' >words
   run -2 fuzz harmless --dict words
   says 'words:2:'
   commit first

@@ -10,7 +10,7 @@ static void is_refused(const char *text, const char *message)
     struct interned tokens = {0};
     struct error error;
 
-    assert_int_equal(dictionary_parse(text_bytes(text), "words", &tokens, &error), -1);
+    assert_int_equal(dictionary_parse(text_bytes(text), "words", &tokens, NULL, &error), -1);
     assert_contains(error.message, message);
     intern_free(&tokens);
 }
@@ -38,7 +38,7 @@ TEST(any_token_survives_any_spelling)
                 buffer_printf(&text, byte == '"' || byte == '\\' ? "\\%c" : "%c", byte);
         }
         buffer_printf(&text, "\"%s", ends[rng_below(&rng, COUNT_OF(ends))]);
-        assert_int_equal(dictionary_parse(buffer_bytes(&text), "words", &tokens, &error), 0);
+        assert_int_equal(dictionary_parse(buffer_bytes(&text), "words", &tokens, NULL, &error), 0);
         assert_int_equal(tokens.strings.count, 1);
         assert_int_equal(tokens.strings.items[0].size, size);
         assert_memory_equal(tokens.strings.items[0].data, token, size);
@@ -49,10 +49,32 @@ TEST(any_token_survives_any_spelling)
 
 TEST(errors_name_the_line_and_the_cause)
 {
-    is_refused("\"a\"\r\n\r\nbare\r\n", "words:3: expected");
+    is_refused("# a\r\n\r\nbare\r\n", "words:3: expected");
     is_refused("\"open", "words:1: the line must end");
     is_refused("\"\\q\"", "words:1: a backslash");
     is_refused("\"\\x4\"", "words:1: a backslash");
+}
+
+static void remember(void *said, const char *text)
+{
+    buffer_append_text(said, text);
+}
+
+TEST(bad_lines_among_good_ones_are_skipped_with_one_notice)
+{
+    struct interned tokens = {0};
+    struct buffer said = {0};
+    struct error error;
+
+    assert_int_equal(dictionary_parse(text_bytes("\"a\"\n\"open\nbare\n\"\\t\\r\\n\"\n"), "words",
+                                      &tokens, &(struct notices){remember, &said}, &error),
+                     0);
+    assert_int_equal(tokens.strings.count, 2);
+    assert_string_equal(tokens.strings.items[1].data, "\t\r\n");
+    assert_string_equal(buffer_text(&said), "words:2: the line must end with the value's closing "
+                                            "quote; skipping that line and 1 more");
+    intern_free(&tokens);
+    buffer_free(&said);
 }
 
 TEST(limits_are_stated)
@@ -73,6 +95,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_token_survives_any_spelling),
         cmocka_unit_test(errors_name_the_line_and_the_cause),
+        cmocka_unit_test(bad_lines_among_good_ones_are_skipped_with_one_notice),
         cmocka_unit_test(limits_are_stated),
     };
 
