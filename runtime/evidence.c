@@ -88,8 +88,16 @@ void evidence_clear(void)
 
 void evidence_record_fault(const char *kind)
 {
+    static bool is_dying;
     struct evidence *evidence = &channel.results->evidence;
 
+    /* A sanitizer that reported the fault has a better stack than that of its abort(). */
+    if (__atomic_exchange_n(&is_dying, true, __ATOMIC_RELAXED))
+        return;
+    if (!evidence_is_of_run()) {
+        reports_add(kind);
+        return;
+    }
     evidence_clear();
     copy_text(evidence->kind, sizeof evidence->kind, kind);
     evidence_record();
@@ -130,13 +138,8 @@ EXPORTED __attribute__((weak)) void __asan_on_error(void)
     if (!channel_open())
         return;
 
-    const char *kind =
-        __asan_get_report_description ? __asan_get_report_description() : "sanitizer";
-
-    if (evidence_is_of_run())
-        evidence_record_fault(kind);
-    else
-        reports_add(kind);
+    evidence_record_fault(__asan_get_report_description ? __asan_get_report_description()
+                                                        : "sanitizer");
     /* Printing a report takes many times as long as a fork, and most reports are of known bugs. */
     if (channel.requests->setup.quiet && server)
         _exit(1);

@@ -20,7 +20,8 @@ bool evidence_is_of_run(void);
 void evidence_unwind(struct raw_stack *stack);
 /* Adds the caller's stack to the evidence. */
 void evidence_record(void);
-/* Replaces the evidence with the caller's stack, for a fault that ends the run. */
+/* For a fault that ends this process, of which only the first counts. It replaces the evidence with
+   the caller's stack, or is a report if the run has forked this process. */
 void evidence_record_fault(const char *kind);
 void evidence_clear(void);
 

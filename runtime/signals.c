@@ -49,11 +49,7 @@ static void die_of(int number, const siginfo_t *info, void *context)
 
     if (number == SIGSEGV && info->si_code > 0)
         x86_undo_wild_call(info, context);
-    /* A sanitizer that reported the fault has a better stack than that of its abort(). */
-    if (!evidence_is_of_run())
-        reports_add(kind);
-    else if (!channel.results->evidence.kind[0])
-        evidence_record_fault(kind == fatal_names[number] ? "" : kind);
+    evidence_record_fault(kind);
     set_action(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     raise(number);
 }

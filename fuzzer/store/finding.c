@@ -10,6 +10,7 @@
 
 #include "common/base/file.h"
 #include "common/base/text.h"
+#include "fuzzer/triage/identity.h"
 
 enum {
     /* In a finding's folder, over all the campaigns that use it. One keeps far fewer. */
@@ -29,8 +30,12 @@ char *finding_id(const struct fault *fault)
     struct buffer id = {0};
 
     append_name_part(&id, fault->kind);
-    if (fault->culprit)
-        append_name_part(&id, fault->culprit);
+    if (fault->culprit) {
+        char *plain = name_without_templates(fault->culprit);
+
+        append_name_part(&id, fault->bug == fault->former_bug ? fault->culprit : plain);
+        free(plain);
+    }
     buffer_printf(&id, "%08" PRIx32, (uint32_t)fault->bug);
     return (char *)id.data;
 }

@@ -126,9 +126,10 @@ void workers_close(struct workers *team)
 char *workers_describe_finding(const struct finding *finding, bool is_new)
 {
     const struct fault *fault = finding->fault;
-    json_t *value = json_pack("[i, I, b, b, o, o]", (int)fault->outcome, (json_int_t)fault->bug,
-                              is_new, finding->reproduced, json_text(fault->kind),
-                              json_text(fault->culprit ? fault->culprit : ""));
+    json_t *value =
+        json_pack("[i, I, I, b, b, o, o]", (int)fault->outcome, (json_int_t)fault->bug,
+                  (json_int_t)fault->former_bug, is_new, finding->reproduced,
+                  json_text(fault->kind), json_text(fault->culprit ? fault->culprit : ""));
     char *text = json_dumps(value, JSON_COMPACT);
 
     json_decref(value);
@@ -140,15 +141,15 @@ bool workers_read_finding(const char *text, struct finding_note *note)
     json_t *value = json_loads(text, 0, NULL);
     const char *kind, *culprit;
     int outcome, is_new, reproduced;
-    json_int_t bug;
-    bool valid = json_unpack(value, "[i, I, b, b, s, s]", &outcome, &bug, &is_new, &reproduced,
-                             &kind, &culprit) == 0 &&
+    json_int_t bug, former_bug;
+    bool valid = json_unpack(value, "[i, I, I, b, b, s, s]", &outcome, &bug, &former_bug, &is_new,
+                             &reproduced, &kind, &culprit) == 0 &&
                  outcome >= OUTCOME_CRASH && outcome < OUTCOME_KINDS;
 
     if (valid) {
         *note = (struct finding_note){
             .fault = {(enum outcome)outcome, .site = NONE, .bug = (uint64_t)bug,
-                      .variant = (uint64_t)bug},
+                      .former_bug = (uint64_t)former_bug, .variant = (uint64_t)bug},
             .is_new = is_new,
             .reproduced = reproduced,
         };

@@ -274,17 +274,21 @@ static void add_report(fault_array *faults, struct examiner *examiner,
     resolve_stack(examiner->symbolizer, &examiner->evidence, &report->stack, &fault.stack);
 
     uint32_t own = first_own(&fault.stack);
-    /* A forked child that ASan has reported on ends in its abort(). */
-    bool is_echo = strcmp(fault.kind, "abort") == 0 && own != NONE && own > 0 &&
-                   is_machinery(&fault.stack.items[own - 1]);
+    bool is_ubsans = ends_in_ubsan(&fault.stack);
 
-    if (own != NONE && ends_in_ubsan(&fault.stack))
+    if (own != NONE && is_ubsans)
         output = sanitizer_text_undefined(output, fault.stack.items[own].line);
     finish(&fault, examiner, output);
-    if (is_echo || is_told(faults, &fault))
+    if (!is_ubsans && faults->count && faults->items[0].outcome == OUTCOME_EXIT) {
+        /* The harness exited from its handler for this crash. */
+        fault.is_recovered = false;
+        fault_free(faults->items);
+        faults->items[0] = fault;
+    } else if (is_told(faults, &fault)) {
         fault_free(&fault);
-    else
+    } else {
         array_push(faults, fault);
+    }
 }
 
 /* What only leaked memory points to is part of that leak. A cycle has nothing but such parts. */

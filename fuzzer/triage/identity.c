@@ -1,6 +1,7 @@
 #include "fuzzer/triage/identity.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/base/file.h"
@@ -36,8 +37,7 @@ static bool is_helper(const struct map *map, uint32_t function)
     return true;
 }
 
-/* Without the arguments of templates. */
-static uint64_t hash_function_name(const char *name)
+char *name_without_templates(const char *name)
 {
     struct buffer plain = {0};
     unsigned depth = 0;
@@ -54,10 +54,7 @@ static uint64_t hash_function_name(const char *name)
             buffer_append_byte(&plain, (uint8_t)*at);
     }
 
-    uint64_t hash = hash_text(buffer_text(&plain));
-
-    buffer_free(&plain);
-    return hash;
+    return plain.data ? (char *)plain.data : string_copy("");
 }
 
 static uint64_t hash_code(struct bytes line)
@@ -108,8 +105,11 @@ static uint32_t line_key(struct identifier *identifier, const struct frame *fram
 
 static void fold_name(struct fault *fault, const char *name)
 {
-    fault->bug = hash_combine(fault->bug, hash_function_name(name));
+    char *plain = name_without_templates(name);
+
+    fault->bug = hash_combine(fault->bug, hash_text(plain));
     fault->former_bug = hash_combine(fault->former_bug, hash_text(name));
+    free(plain);
 }
 
 static const char *name_of(const struct map *map, uint32_t function)

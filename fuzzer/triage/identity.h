@@ -22,4 +22,7 @@ struct identifier {
 void identify(struct identifier *identifier, struct fault *fault);
 void identifier_free(struct identifier *identifier);
 
+/* As "list::add" for "list<int>::add". The caller frees it. */
+char *name_without_templates(const char *name);
+
 #endif

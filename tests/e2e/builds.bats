@@ -123,3 +123,37 @@ works_with() {
   says nonsense
   [ ! -e library.o ]
 }
+
+@test "clang's coverage flags and libFuzzer's library are understood" {
+  works_with -O1 -fsanitize-coverage=inline-8bit-counters,trace-cmp -gline-tables-only
+  gimlet-cc harness.o library.o -lFuzzingEngine -o program
+  finds_bug
+}
+
+@test "linker options that would hide the runtime from a shared library are dropped" {
+  gimlet-cc -O1 -fPIC -shared library.c -o library.so
+  echo '{ local: *; };' >exports.map
+  for flags in -Wl,-z,now,--exclude-libs,ALL '-Xlinker --version-script -Xlinker exports.map' \
+    -Wl,--version-script=exports.map; do
+    # shellcheck disable=SC2086 # Some are several words.
+    gimlet-cc -O1 -fsanitize=fuzzer $flags harness.c ./library.so -o program
+    finds_bug
+  done
+}
+
+# checks_in FLAG...: the sanitizers whose checks are in the library, when it is built so.
+checks_in() {
+  echo 'int at(int *numbers, int index) { return numbers[index + 1]; }' >at.c
+  gimlet-cc "$@" -c at.c
+  nm at.o | grep -oE '(asan|ubsan)' | sort -u | xargs
+}
+
+@test "GIMLET_SANITIZE applies to a command that names no sanitizer of its own" {
+  same "$(checks_in -O1)" ''
+  export GIMLET_SANITIZE=address,undefined
+  same "$(checks_in -O1 -fsanitize=fuzzer-no-link)" 'asan ubsan'
+  same "$(checks_in -O1 -fsanitize=undefined)" ubsan
+  same "$(checks_in -O1 -fno-sanitize=undefined)" asan
+  same "$(GIMLET_SANITIZE=none checks_in -O1)" ''
+  works_with -O1
+}

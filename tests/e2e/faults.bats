@@ -29,7 +29,9 @@ no_target_lives() {
     eventually no_target_lives
     jq -e .execs out/stats.json
     for finding in out/findings/*/; do
-      [ ! -d "$finding" ] || { grep 'To reproduce' "$finding/report.txt" && [ -f "$finding/input" ]; }
+      [ -d "$finding" ] || continue
+      grep 'To reproduce' "$finding/report.txt"
+      [ -f "$finding/input" ]
     done
   done
   before=$(jq .execs out/stats.json)

@@ -97,7 +97,8 @@ finds_abort() {
   run -0 "$FAULTS" --harmless -merge=1 merged seeds
   same "$(find merged -type f | wc -l)" 2
   run -0 "$FAULTS" --harmless merged -jobs=2 -runs=500
-  grep 'Done' fuzz-0.log && grep 'Done' fuzz-1.log
+  grep 'Done' fuzz-0.log
+  grep 'Done' fuzz-1.log
   run -2 "$FAULTS" --harmless merged -no_such_flag=1
   says no_such_flag
 }
@@ -105,4 +106,62 @@ finds_abort() {
 @test "a harness finds gimlet where it was built when it is not on PATH" {
   PATH=/usr/bin:/bin run -0 "$FAULTS" --harmless -runs=100
   says 'Done'
+}
+
+@test "libFuzzer's -fork goes on past a crash only if told to" {
+  seed bang '!'
+  run -77 "$FAULTS" --overread seeds -fork=2
+  rm crash-*
+  run -0 "$FAULTS" --overread seeds -fork=2 -ignore_crashes=1 -runs=200
+  compgen -G 'crash-*'
+}
+
+@test "libFuzzer's -minimize_crash and -malloc_limit_mb work" {
+  seed long '%0100dneedle' 1
+  run -0 "$FAULTS" --needle -minimize_crash=1 -exact_artifact_path=small seeds/long
+  same "$(cat small)" needle
+  echo '#include <stdlib.h>
+    int LLVMFuzzerTestOneInput(void) { void *volatile p = malloc(30 << 20); free(p); return 0; }' >big.c
+  gimlet-cc -fsanitize=fuzzer,address big.c -o big
+  run -71 ./big -malloc_limit_mb=10 small
+  run -0 ./big -malloc_limit_mb=100 small
+}
+
+@test "a weak main gives way to the harness, a real one does not, and one may call the driver" {
+  echo '#include <stdlib.h>
+    int LLVMFuzzerTestOneInput(const char *d, size_t n) { if (n && *d == 7) abort(); return 0; }' >h.c
+  echo 'WEAK int main(void) { return 5; }' >main.c
+  gimlet-cc -fsanitize=fuzzer '-DWEAK=__attribute__((weak))' h.c main.c -o program
+  finds_abort ./program
+  gimlet-cc -fsanitize=fuzzer -DWEAK= h.c main.c -o program
+  run -5 ./program
+  echo 'int LLVMFuzzerTestOneInput(), LLVMFuzzerRunDriver(int *, char ***, void *);
+    int main(int n, char **v) { return LLVMFuzzerRunDriver(&n, &v, LLVMFuzzerTestOneInput); }' >main.c
+  gimlet-cc -fsanitize=fuzzer-no-link h.c main.c -o program
+  finds_abort ./program
+}
+
+@test "FuzzedDataProvider takes the same bytes as LLVM's" {
+  gimlet-c++ -std=gnu++11 -Wall -Werror -H "$TARGETS/data_provider.cc" -o ours 2>headers
+  grep 'lib/gimlet/include/fuzzer/FuzzedDataProvider.h' headers
+  mkdir -p llvm/fuzzer
+  cp "$(clang -print-resource-dir)/include/fuzzer/FuzzedDataProvider.h" llvm/fuzzer
+  "$PLAIN_CXX" -I llvm -include limits "$TARGETS/data_provider.cc" -o theirs
+  ./ours >ours.txt
+  ./theirs >theirs.txt
+  same "$(wc -l <ours.txt)" 36000
+  cmp ours.txt theirs.txt
+}
+
+@test "where ptrace is denied, leaks go unchecked with a notice, and nothing is found" {
+  "$PLAIN_CC" "$TARGETS/deny.c" -o deny
+  run -0 ./deny ptrace gimlet fuzz -o out --runs 100 -- "$FAULTS" --harmless
+  says 'leaks cannot be checked'
+}
+
+@test "comparisons are solved where code may not be made writable" {
+  "$PLAIN_CC" "$TARGETS/deny.c" -o deny
+  run -1 ./deny writable-code gimlet fuzz -o out --seed 1 --runs 3000 --without constants \
+    --stop-on-crash -- "$FAULTS" --needle
+  same "$(findings)" abort-needle
 }
