@@ -128,6 +128,22 @@ static int assess_frontier(struct report *report, const struct report_options *o
     return 0;
 }
 
+/* A campaign records its command, but not the variables and files that its program needs. */
+static void warn_of_lost_coverage(struct report *report, const struct part *part)
+{
+    const json_t *edges = json_object_get(part->stats, "edges");
+    json_int_t then = json_integer_value(json_object_get(edges, "covered")), now = 0;
+
+    array_each(block, &part->coverage.program->counter_blocks)
+        now += *block < part->coverage.blocks.count &&
+               part->coverage.blocks.items[*block].witness != NONE;
+    if (!part->was_rebuilt && 2 * now < then)
+        warn(report,
+             "the replay of %s covers far less than the campaign did, %lld edges against %lld; "
+             "give it the campaign's environment variables and files",
+             part->folder, now, then);
+}
+
 static void warn_of_part(struct report *report, const struct part *part)
 {
     const struct covered_input *first = NULL;
@@ -136,6 +152,7 @@ static void warn_of_part(struct report *report, const struct part *part)
     if (part->was_rebuilt)
         warn(report, "%s was rebuilt since %s ran, so its inputs were replayed on the new build",
              part->argv.items[0], part->folder);
+    warn_of_lost_coverage(report, part);
     array_each(input, &part->coverage.inputs)
         if (input->outcome >= OUTCOME_CRASH && !input->is_finding && !failed++)
             first = input;

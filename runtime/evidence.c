@@ -144,3 +144,13 @@ EXPORTED __attribute__((weak)) void __asan_on_error(void)
     if (channel.requests->setup.quiet && server)
         _exit(1);
 }
+
+/*
+ * The sanitizers call this with all that they print. Gimlet has ASan return NULL where memory is
+ * short, but a size past ASan's maximum, as a negative one is, is a fault as it is by hand.
+ */
+EXPORTED __attribute__((weak)) void __sanitizer_on_print(const char *text)
+{
+    if (channel.results && strstr(text, "WARNING: AddressSanitizer failed to allocate 0x"))
+        reports_add(HUGE_ALLOCATION);
+}

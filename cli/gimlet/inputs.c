@@ -34,7 +34,7 @@ static void close_replayer(struct replayer *replayer)
 
 enum outcome fault_outcome(const struct fault *fault)
 {
-    return strcmp(fault->kind, "allocation-size-too-big") == 0 ? OUTCOME_MEMORY : fault->outcome;
+    return strcmp(fault->kind, HUGE_ALLOCATION) == 0 ? OUTCOME_MEMORY : fault->outcome;
 }
 
 struct listing {

@@ -38,6 +38,8 @@
 #define QUIT_SIGNAL SIGPWR
 #define POOL_BYTES (UINT32_C(1) << 31)
 #define CANARY UINT64_C(0x74656c6d69672121)
+/* The kind of a report. */
+#define HUGE_ALLOCATION "allocation-size-too-big"
 
 enum {
     /* Raise it with any change to this file. The runtime's section of a program holds it. */
@@ -317,6 +319,9 @@ enum linked_part {
     LINKED_UBSAN = 1 << 2,
     LINKED_OTHER_SANITIZER = 1 << 3,
     LINKED_LEAK_SUPPRESSIONS = 1 << 4,
+    LINKED_HIDDEN_RUNTIME = 1 << 5, /* shared libraries cannot call it */
+    LINKED_OWN_UBSAN_HOOK = 1 << 6,
+    LINKED_UNHEARD_UBSAN = LINKED_HIDDEN_RUNTIME | LINKED_OWN_UBSAN_HOOK,
     LINKED_ANY_SANITIZER = LINKED_ASAN | LINKED_UBSAN | LINKED_OTHER_SANITIZER,
 };
 

@@ -192,3 +192,16 @@ bool environment_declines_leaks(void)
     string_array_free(&options);
     return declined;
 }
+
+bool environment_allows_huge_allocations(void)
+{
+    string_array options = {0};
+    bool allowed = false;
+
+    list_user_options(ASAN, &options);
+    array_each(option, &options)
+        if (defines(*option, "allocator_may_return_null"))
+            allowed = !strchr("0fn", strchr(*option, '=')[1]);
+    string_array_free(&options);
+    return allowed;
+}

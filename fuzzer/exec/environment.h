@@ -14,5 +14,7 @@ void environment_build(string_array *variables, const struct setup *setup,
 void environment_explain(const struct notices *notices);
 /* Whether the user's options switch the leak detector off, which is theirs to do. */
 bool environment_declines_leaks(void);
+/* Whether they let an allocation of any size return NULL. */
+bool environment_allows_huge_allocations(void);
 
 #endif

@@ -236,6 +236,7 @@ static int read_handshake(struct executor *executor, struct error *error)
     struct target *target = executor->target;
     const struct handshake *handshake = &executor->results->handshake;
     int adopted = adopt_modules(executor, error);
+    uint32_t learnt = word_load(&executor->results->linked) & ~target->handshake.linked;
 
     target->handshake = (struct handshake){
         .style = MIN(handshake->style, STYLE_FORK),
@@ -244,6 +245,14 @@ static int read_handshake(struct executor *executor, struct error *error)
         .has_custom_mutator = flag_load(&handshake->has_custom_mutator),
         .takes_arguments = flag_load(&handshake->takes_arguments),
     };
+    if (learnt & LINKED_HIDDEN_RUNTIME)
+        notice(&target->options.notices,
+               "%s hides Gimlet's runtime, so its shared libraries give no coverage\n"
+               "Link it with gimlet-cc, or without --exclude-libs and --version-script.",
+               target->options.argv[0]);
+    /* UBSan needs other options then. */
+    if (!adopted && learnt & LINKED_UBSAN && learnt & LINKED_UNHEARD_UBSAN)
+        return 1;
     if (adopted || target->start_early || !flag_load(&handshake->has_threads))
         return adopted;
     /* A fork copies only one thread. */

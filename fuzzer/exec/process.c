@@ -44,7 +44,7 @@ static int launch_with(struct process *process, const struct target *target,
         binary_tracer_command(target, &arguments);
     command_line_expand(target->options.argv, stem, &arguments);
     free(stem);
-    environment_build(&environment, setup, &target->handshake);
+    environment_build(&environment, setup, target);
     launch.path = target->trace == TRACE_PLUGIN ? target->path : arguments.items[0];
     launch.directory = target->options.directory;
     launch.fixes_addresses = target->options.fixes_addresses;

@@ -10,7 +10,9 @@ static int read_dictionaries(void *self, struct turn *turn, struct error *error)
 
     (void)self;
     array_each(path, &turn->search->options->dictionaries)
-        status = status < 0 ? status : dictionary_read(*path, &tokens, error);
+        status = status < 0 ? status
+                            : dictionary_read(*path, &tokens,
+                                              &turn->search->options->target.notices, error);
     array_each(token, &tokens.strings)
         dictionary_add(&turn->dictionary, *token);
     pool->user_token_count = pool->token_count;

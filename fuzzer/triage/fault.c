@@ -7,6 +7,7 @@
 
 #include "common/base/file.h"
 #include "common/base/text.h"
+#include "fuzzer/exec/environment.h"
 #include "fuzzer/exec/observations.h"
 #include "fuzzer/triage/identity.h"
 #include "fuzzer/triage/sanitizer_text.h"
@@ -279,7 +280,8 @@ static void add_report(fault_array *faults, struct examiner *examiner,
     if (own != NONE && is_ubsans)
         output = sanitizer_text_undefined(output, fault.stack.items[own].line);
     finish(&fault, examiner, output);
-    if (!is_ubsans && faults->count && faults->items[0].outcome == OUTCOME_EXIT) {
+    if (!is_ubsans && strcmp(fault.kind, HUGE_ALLOCATION) != 0 && faults->count &&
+        faults->items[0].outcome == OUTCOME_EXIT) {
         /* The harness exited from its handler for this crash. */
         fault.is_recovered = false;
         fault_free(faults->items);
@@ -307,6 +309,13 @@ static void add_leaks(fault_array *faults, struct examiner *examiner, struct byt
     }
 }
 
+/* One that was withdrawn has no kind. */
+static bool counts_as_fault(const struct raw_report *report)
+{
+    return *report->kind &&
+           !(strcmp(report->kind, HUGE_ALLOCATION) == 0 && environment_allows_huge_allocations());
+}
+
 static void add_end(fault_array *faults, struct examiner *examiner, const struct run *run)
 {
     struct fault fault = {0};
@@ -327,7 +336,7 @@ void faults_examine(fault_array *faults, struct examiner *examiner, const struct
     if (run_failed(run) && run->outcome != OUTCOME_LEAK)
         add_end(faults, examiner, run);
     for (uint32_t i = 0; i < evidence->report_count; i++)
-        if (*evidence->reports[i].kind)
+        if (counts_as_fault(&evidence->reports[i]))
             add_report(faults, examiner, &evidence->reports[i], run->output);
     if (run->outcome != OUTCOME_LEAK)
         return;

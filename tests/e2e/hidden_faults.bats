@@ -207,3 +207,10 @@ END
   says ' outer '
   [[ $output != *_ZN* ]]
 }
+
+@test "an allocation of a negative size is a finding, unless the user lets it return NULL" {
+  tool 'if (c == 66) free(kept = malloc(c - 166));' -w -fsanitize=address
+  run -1 gimlet fuzz -o out --seed 1 --runs 300 -- ./tool
+  same "$(findings)" allocation-size-too-big-main
+  ASAN_OPTIONS=allocator_may_return_null=1 run -0 gimlet replay out/findings/*/input -- ./tool
+}

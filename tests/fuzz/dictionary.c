@@ -7,6 +7,6 @@ static void fuzz(struct bytes input, struct error *error)
 {
     struct interned tokens = {0};
 
-    dictionary_parse(input, "input", &tokens, error);
+    dictionary_parse(input, "input", &tokens, NULL, error);
     intern_free(&tokens);
 }
