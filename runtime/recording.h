@@ -1,0 +1,8 @@
+/* The runtime's side of common/formats/recording_protocol.h. It does nothing unless asked to. */
+#ifndef GIMLET_RUNTIME_RECORDING_H
+#define GIMLET_RUNTIME_RECORDING_H
+
+void recording_begin_run(void);
+void recording_end_run(void);
+
+#endif
