@@ -42,7 +42,7 @@ static const struct layout layouts[] = {
 
 struct record {
     struct range whole, content;
-    struct length_field length;
+    struct record_length length;
 };
 
 static uint64_t read_fixed(const uint8_t *data, uint32_t width, bool is_big)
@@ -197,7 +197,7 @@ bool records_lengthen(const struct enclosure *enclosure, struct bytes start, uin
 
     /* From the inside, since a length that gets wider adds to those around it. */
     for (uint32_t i = enclosure->count; i--;) {
-        const struct length_field *field = &enclosure->fields[i];
+        const struct record_length *field = &enclosure->fields[i];
 
         lengths[i].width = write_length(enclosure->layout, field->value + added, lengths[i].bytes);
         if (!lengths[i].width)

@@ -17,7 +17,7 @@ enum {
 struct enclosure {
     const struct layout *layout;
     uint32_t count;
-    struct length_field {
+    struct record_length {
         struct range place;
         uint64_t value;
     } fields[ENCLOSURE_LIMIT];
