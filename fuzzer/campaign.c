@@ -203,7 +203,8 @@ static int open_target(struct campaign *campaign, struct error *error)
 static int prepare(struct campaign *campaign, struct error *error)
 {
     struct search *search = &campaign->search;
-    struct executor_plan plan = {ROLE_SEARCH, {arm, &campaign->feedbacks}, &search->corpus.memory};
+    struct executor_plan plan = {
+        ROLE_SEARCH, {arm, .context = &campaign->feedbacks}, &search->corpus.memory};
     struct finding_listener listener = {announce, explain, campaign};
     uint64_t history;
 

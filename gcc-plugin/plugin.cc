@@ -4,6 +4,7 @@
 #include <plugin-version.h>
 
 #include "gcc-plugin/counters.h"
+#include "gcc-plugin/crossings.h"
 #include "gcc-plugin/dependencies.h"
 #include "gcc-plugin/describe.h"
 #include "gcc-plugin/error_marks.h"
@@ -57,6 +58,7 @@ class gimlet_pass : public gimple_opt_pass
         insert_counters(subject);
         insert_hooks(subject);
         insert_invariants(subject, invariants);
+        insert_crossings(subject);
         return 0;
     }
 };

@@ -206,7 +206,16 @@ gasm *x86_build_counter(const subject &subject, uint32_t counter)
     return build_asm("{incb " + address + "(%%rip)|inc BYTE PTR " + address + "[rip]}", nullptr);
 }
 
-gasm *x86_build_hook(const std::string &record, uint32_t hook, const std::vector<tree> &operands)
+static vec<tree, va_gc> *memory_clobber()
+{
+    vec<tree, va_gc> *clobbers = nullptr;
+
+    vec_safe_push(clobbers, build_tree_list(NULL_TREE, build_string(sizeof "memory", "memory")));
+    return clobbers;
+}
+
+gasm *x86_build_hook(const std::string &record, uint32_t hook, const std::vector<tree> &operands,
+                     bool touches_memory)
 {
     std::string text = no_op("", record + "+" + std::to_string(hook) + "-.", "%q0",
                              operands.size() > 1 ? "%q1" : "%q0");
@@ -214,17 +223,15 @@ gasm *x86_build_hook(const std::string &record, uint32_t hook, const std::vector
     if (operands.size() > 2)
         text += "\n\t" + no_op("%{disp32%} ", "1", "%q2", "%q2");
     /* "l" is any register that can be an index, which the stack pointer cannot. */
-    return build_asm(text, constrained("l", operands));
+    return build_asm(text, constrained("l", operands), nullptr,
+                     touches_memory ? memory_clobber() : nullptr);
 }
 
 /* The clobber keeps the variable's first store from moving ahead of its fill. */
 gasm *x86_build_memory_hook(const std::string &description, tree address, tree size)
 {
-    vec<tree, va_gc> *clobbers = nullptr;
-
-    vec_safe_push(clobbers, build_tree_list(NULL_TREE, build_string(sizeof "memory", "memory")));
     return build_asm(local_hook(LOCAL_IN_MEMORY, description, "%q1"),
-                     constrained("l", {address, size}), nullptr, clobbers);
+                     constrained("l", {address, size}), nullptr, memory_clobber());
 }
 
 gasm *x86_build_register_hook(const std::string &description, tree unset, tree filled)

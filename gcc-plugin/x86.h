@@ -16,7 +16,8 @@ void x86_emit_notes(const char *section_name, const buffer &strings);
 
 gasm *x86_build_counter(const subject &subject, uint32_t counter);
 /* Takes one to three operands, each of which fits a register. */
-gasm *x86_build_hook(const std::string &record, uint32_t hook, const std::vector<tree> &operands);
+gasm *x86_build_hook(const std::string &record, uint32_t hook, const std::vector<tree> &operands,
+                     bool touches_memory = false);
 /* Hooks on a local variable, each with a record of its own. `filled` gets the value of `unset`. */
 gasm *x86_build_memory_hook(const std::string &description, tree address, tree size);
 gasm *x86_build_register_hook(const std::string &description, tree unset, tree filled);

@@ -10,6 +10,7 @@
 #include "runtime/hooks.h"
 #include "runtime/leaks.h"
 #include "runtime/mutate/mutate.h"
+#include "runtime/recording.h"
 #include "runtime/reports.h"
 #include "runtime/stand_ins.h"
 #include "runtime/truncation.h"
@@ -146,6 +147,7 @@ uint32_t batch_begin_run(void)
         take_request();
     results->size = batch.size = make_input(results->input);
     results->runs = ++batch.runs;
+    recording_begin_run();
     batch.balance = leaks_balance;
     truncation_begin_run();
     reports_begin_run();
@@ -189,6 +191,7 @@ void batch_end_run(bool rejected)
         return;
     batch.running = false;
     truncation_end_run();
+    recording_end_run();
 
     bool targeted = feedback_passes_filter();
 

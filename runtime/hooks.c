@@ -4,6 +4,7 @@
 
 #include "common/formats/map.h"
 #include "runtime/channel.h"
+#include "runtime/crossings.h"
 #include "runtime/probes.h"
 #include "runtime/truncation.h"
 #include "runtime/x86_peek.h"
@@ -211,6 +212,10 @@ HOOK_CODE void hook_fire(const struct arm *arm, uint64_t first, uint64_t second,
 {
     if (arm->action == ARM_PROBE) {
         probe_fire(arm, first, second, third);
+        return;
+    }
+    if (arm->action == ARM_CROSSING) {
+        crossing_fire(arm->id, first, second);
         return;
     }
     if (arm->action == ARM_ERROR) {

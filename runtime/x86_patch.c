@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "common/x86/x86_site.h"
+#include "runtime/channel.h"
 #include "runtime/hooks.h"
 #include "runtime/objects.h"
 #include "runtime/x86_fill.h"
@@ -87,9 +88,31 @@ static uint8_t *put_saturating_count(uint8_t *at, const uint8_t *counter)
     return put_relative(at, "\xfe\x0d", 2, counter); /* decb */
 }
 
+static uint8_t *put_address_in_rax(uint8_t *at, const void *address)
+{
+    return put(put(at, "\x48\xb8", 2), &address, sizeof address); /* movabs */
+}
+
+/* With no call, since it runs at every branch. */
+static uint8_t *put_tally(uint8_t *at, const uint8_t *counter, uint32_t slot)
+{
+    at = put_relative(at, "\xfe\x05", 2, counter);      /* incb */
+    at = put(put_stack_move(at, -RED_ZONE), "\x50", 1); /* push %rax */
+    at = put_address_in_rax(at, &channel.results->tallies[slot]);
+    at = put(at, "\xff\x00", 2); /* incl (%rax) */
+    at = put_address_in_rax(at, &channel.results->recording.stack_floor);
+    at = put(at, "\x48\x39\x20\x76\x03", 5); /* cmp %rsp,(%rax); jbe past the next */
+    at = put(at, "\x48\x89\x20\x58", 4);     /* mov %rsp,(%rax); pop %rax */
+    return put_stack_move(at, RED_ZONE);
+}
+
 static void write_stub(uint8_t *at, const uint8_t *entry_pointer, const uint8_t *code,
                        const struct x86_site *site, const struct arm *arm)
 {
+    if (arm->action == ARM_TALLY) {
+        put_jump(put_tally(at, code + site->target, arm->id), code + site->size);
+        return;
+    }
     if (!site->is_hook)
         at = put_saturating_count(at, code + site->target);
     if (arm->action == ARM_SATURATE) {

@@ -32,6 +32,7 @@
 #include "common/base/memory.h"
 #include "common/formats/check_protocol.h"
 #include "common/formats/probe_protocol.h"
+#include "common/formats/recording_protocol.h"
 
 #define CHANNEL_VARIABLE "GIMLET_CHANNEL"
 /* Asks a server to exit, so that the program can tidy up after its start-up. */
@@ -125,6 +126,8 @@ enum arm_action {
     ARM_LOG,      /* a hook: write its operands to the log */
     ARM_DISTANCE, /* a hook: set value slots for its operands' distance, or its room and extent */
     ARM_SATURATE, /* a counter: stop at 255, so that it cannot wrap to zero */
+    ARM_TALLY,    /* a counter: also count in `tallies`, which does not wrap */
+    ARM_CROSSING, /* a hook in the harness: see common/formats/crossing.h */
     ARM_ERROR,    /* a counter on an edge into an error branch: see runtime/truncation.h */
     ARM_PROBE,    /* a hook of a learning or checking build: see enum probe_action */
     ARM_FILL,     /* a hook on a local variable: give it the byte of a struct fill */
@@ -245,6 +248,7 @@ struct requests {
     struct probe_requests probes;
     struct check_requests checks;
     struct setup setup;
+    struct recording_requests recording;
     bool spared[COUNTER_LIMIT]; /* ARM_ERROR sites that are to do nothing */
     uint8_t input[INPUT_LIMIT];
 };
@@ -359,6 +363,8 @@ struct results {
     struct evidence evidence;
     char unknown[MODULE_LIMIT][PATH_LIMIT];
     uint64_t bases[MODULE_LIMIT]; /* what the loader added to each module's addresses */
+    struct recording_results recording;
+    uint32_t tallies[COUNTER_LIMIT]; /* of the last run, by the id of each ARM_TALLY site */
     struct hook_log log;
     struct probe_results probes;
     struct check_results checks;

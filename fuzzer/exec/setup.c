@@ -20,8 +20,8 @@ static bool choose_counters(const void *context, const struct site *site, struct
     return !site->is_hook;
 }
 
-const struct arming arm_for_logging = {choose_hooks, NULL};
-const struct arming arm_for_exact_counts = {choose_counters, NULL};
+const struct arming arm_for_logging = {.choose = choose_hooks};
+const struct arming arm_for_exact_counts = {.choose = choose_counters};
 
 static struct arm blank_arm(const struct map *map, const struct site *site)
 {
@@ -103,6 +103,14 @@ static int add_probe_arms(struct setup *setup, struct range *arms, const struct 
     return 0;
 }
 
+static void add_other_arms(struct setup *setup, struct range *arms, struct arming arming,
+                           uint32_t module)
+{
+    for (uint32_t i = 0; i < arming.other_count && arms->first + arms->count < ARM_LIMIT; i++)
+        if (arming.others[i].module == module)
+            setup->arms[arms->first + arms->count++] = arming.others[i].arm;
+}
+
 static void add_span(struct setup *setup, struct range slots)
 {
     slots.count = (slots.count + SPAN_ALIGNMENT - 1) / SPAN_ALIGNMENT * SPAN_ALIGNMENT;
@@ -149,6 +157,7 @@ int setup_fill(struct setup *setup, const struct target *target, struct arming a
             add_probe_arms(setup, &entry->arms, &program->probes, setup->module_count - 1, error) <
                 0)
             return -1;
+        add_other_arms(setup, &entry->arms, arming, setup->module_count - 1);
         arm_count += entry->arms.count;
     }
     if (setup->probes.probing == PROBING_STATES && program->probes.checks.all.count)

@@ -5,10 +5,17 @@
 #include "fuzzer/exec/target.h"
 #include "graph/sites.h"
 
+struct placed_arm {
+    uint32_t module;
+    struct arm arm;
+};
+
 struct arming {
     /* Returns whether to arm a site, after setting the arm's action and id. NULL arms none. */
     bool (*choose)(const void *context, const struct site *site, struct arm *arm);
     const void *context;
+    const struct placed_arm *others; /* at sites that the map does not have */
+    uint32_t other_count;
 };
 
 /* Logs every hook. */

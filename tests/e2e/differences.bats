@@ -1,0 +1,70 @@
+#!/usr/bin/env bats
+# Changed behaviour and slowdowns, between a base and a head.
+
+load common
+
+# change SED_SCRIPT: commits the folder, and then that edit of parse.c.
+change() {
+  printf 'fuzz\nout\n' >.gitignore
+  commit base
+  sed -i "$1" parse.c
+  commit head
+}
+
+# compare CHECKS [OPTION]...
+compare() {
+  # shellcheck disable=SC2016 # The build's own shell expands it.
+  run gimlet ci --base HEAD~1 -o out --runs 3000 --seed 1 --check "$@" \
+    --build '$CC -O1 -fsanitize=fuzzer,address *.c -o fuzz' -- ./fuzz
+}
+
+counter() {
+  cat >harness.c <<'END'
+#include <stddef.h>
+int parse(const char *data, size_t size);
+int LLVMFuzzerTestOneInput(const char *data, size_t size) { parse(data, size); return 0; }
+END
+  cat >parse.c <<'END'
+#include <stdio.h>
+int parse(const char *data, size_t size)
+{
+    int count = 0;
+    for (size_t i = 0; i < size; i++)
+        count += data[i] == '[';
+    printf("%s:%d: %s at %p\n", __FILE__, __LINE__, __func__, (void *)&count);
+    return count;
+}
+END
+  seed brackets '[a[b'
+}
+
+@test "a dropped result that changes is reported once, minimised, until it is mended" {
+  counter
+  change 's/i = 0/i = 1/'
+  compare behavior -i seeds --fail-on behavior
+  same "$status" 1
+  same "$(jq -r '.behavior[] | .base + ", " + .head' out/ci.json)" \
+    'parse() returns 1, parse() returns 0'
+  same "$(cat out/behavior/*/input)" '['
+
+  sed -i 's/i = 1/i = size - size/' parse.c
+  compare behavior -i seeds --fail-on behavior
+  same "$status" 0
+  same "$(ls out/behavior)" ''
+}
+
+@test "extracting a function, which moves the lines of a message, shows nothing" {
+  counter
+  change "s/data\[i\] == '\['/opens(data[i])/; 1a int opens(char c) { return c == '['; }"
+  compare behavior,slowdown -i seeds
+  same "$(jq -c '[.behavior, .slowdowns]' out/ci.json)" '[[],[]]'
+  says 'no difference in behaviour on'
+}
+
+@test "a loop that has become quadratic is found by growing past --max-len" {
+  counter
+  change "s/count += .*/for (size_t k = 0; k <= i; k++) count += k == i \&\& data[k] == '[';/"
+  compare slowdown -i seeds --max-len 16
+  same "$(jq '.slowdowns | length' out/ci.json)" 1
+  [ "$(stat -c %s out/slowdowns/*/input)" -gt 16 ]
+}
