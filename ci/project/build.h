@@ -1,4 +1,4 @@
-/* Runs the user's build command in a tree. */
+/* Runs a user's build command once, for commands that know nothing else of the project. */
 #ifndef GIMLET_CI_PROJECT_BUILD_H
 #define GIMLET_CI_PROJECT_BUILD_H
 

@@ -1,231 +1,259 @@
-#include "ci/project/project.h"
+#include "ci/project/workspace.h"
 
-#include <fts.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
-#include "ci/project/build.h"
+#include "ci/project/seeds/test_suite.h"
+#include "ci/project/tree/kinds.h"
 #include "common/base/file.h"
-#include "patchmap/git/checkout.h"
-#include "patchmap/load.h"
+#include "common/base/text.h"
 
-#define BASE_REMEDY                                                                                \
-    "If the base lacks the harness, give it this tree's with --carry PATH, once for each\n"        \
-    "file or folder that it needs. With --no-base, every finding counts as new."
+static const char *const revision_names[REVISIONS] = {"head", "base"};
 
-/* NULL if the path does not lie in the tree. The caller frees the result. */
-static char *relative_to(const char *root, const char *path)
+static bool keeps_builds(const struct project_options *options)
 {
-    if (*path != '/')
-        return string_copy(strncmp(path, "./", 2) == 0 ? path + 2 : path);
-
-    char *folder = path_parent(path), *resolved = path_absolute(folder);
-    char *absolute = path_join(resolved, path_base(path));
-    char *relative = path_below(absolute, root) ? string_copy(path_below(absolute, root)) : NULL;
-
-    free(absolute);
-    free(resolved);
-    free(folder);
-    return relative;
+    return !options->build || !options->argv;
 }
 
-static int compare_with(struct project *project, const char *commit, struct error *error)
+static int hide_from_git(const char *folder, struct error *error)
 {
-    char *range = string_format("%s.." WORK_TREE, commit);
+    char *path = path_join(folder, ".gitignore");
+    int status = folder_create(folder, error);
 
-    free(project->base_name);
-    project->base_name = string_copy(commit);
-    change_free(project->change);
-    project->change = change_load(range, project->options.repository, error);
-    free(range);
-    if (!project->change)
+    if (status == 0 && !file_exists(path))
+        status = file_replace(path, NULL, text_bytes("*\n"), error);
+    free(path);
+    return status;
+}
+
+static int take_lock(struct workspace *workspace, struct error *error)
+{
+    char *path = path_join(workspace->folder, "lock");
+    int status = 0;
+
+    workspace->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (workspace->lock < 0)
+        status = error_errno(error, "cannot write %s", path);
+    else if (lockf(workspace->lock, F_TLOCK, 0) < 0)
+        status = error_set(error,
+                           "another gimlet is building in %s\nWait for it, or name another folder "
+                           "with -o.",
+                           workspace->folder);
+    free(path);
+    return status;
+}
+
+static int make_folders(struct project *project, struct error *error)
+{
+    const char *results = project->options.folder;
+    struct workspace *workspace = project->workspace;
+    bool is_usual = strcmp(path_base(results), RESULTS_FOLDER) == 0;
+
+    if ((is_usual ? hide_from_git(results, error) : folder_create(results, error)) < 0)
         return -1;
-    free(project->change->name);
-    project->change->name = string_format("the change since %s", project->options.base);
+
+    char *absolute = path_absolute(results);
+    bool holds_tree =
+        path_below(project->options.root, absolute) || strcmp(project->options.root, absolute) == 0;
+
+    /* The project may have a folder called build. */
+    workspace->folder = path_join(absolute, holds_tree ? RESULTS_FOLDER : "build");
+    free(absolute);
+    if (hide_from_git(workspace->folder, error) < 0)
+        return -1;
+    return keeps_builds(&project->options) ? take_lock(workspace, error) : 0;
+}
+
+/* A copy has the name of the user's tree, since a build may depend on that. */
+static void prepare_build(struct project *project, enum revision revision)
+{
+    const struct project_options *options = &project->options;
+    struct workspace *workspace = project->workspace;
+    const char *name = *path_base(options->root) ? path_base(options->root) : "root";
+    char *results = path_absolute(options->folder);
+    struct build *build = &workspace->builds[revision];
+
+    *build = (struct build){
+        &workspace->workshop,
+        revision == REVISION_HEAD ? "building the head" : "building the base",
+        options->build,
+        options->sanitizers,
+        .is_kept = keeps_builds(options),
+        .is_package = exists_below(options->root, "debian/rules") &&
+                      exists_below(options->root, APPLIED_PATCHES),
+        .folder = path_join(workspace->folder, revision_names[revision]),
+        .log = string_format("%s/build-%s.log", results, revision_names[revision]),
+    };
+    if (build->is_kept)
+        build->root = string_format("%s/tree/%s", build->folder, name);
+    else if (revision == REVISION_HEAD)
+        build->root = string_copy(options->root);
+    free(results);
+}
+
+/* A command that names the user's tree would build that, where a copy or the base is meant. */
+static int check_command(const struct project_options *options, struct error *error)
+{
+    string_array words = {0};
+    bool names_tree = false;
+
+    command_split(options->build ? options->build : "", &words);
+    for (uint32_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i], *at = strstr(word, options->root);
+        bool is_searched = path_fits(word, "-[IL]/* -i*") ||
+                           (i && path_fits(words.items[i - 1], "-[IL] -include -isystem -iquote"));
+
+        names_tree |= at && strchr("/", at[strlen(options->root)]) &&
+                      (keeps_builds(options) || (is_searched && !options->skips_base));
+    }
+    string_array_free(&words);
+    if (names_tree)
+        return error_set(error,
+                         "the build command names %s, and so would build the base from the head's "
+                         "files\nUse paths from the root: the command runs there.",
+                         options->root);
     return 0;
 }
 
-/* What others have added to the base since the branch left it is no part of the change. */
+int project_open_head(struct project *project, const struct project_options *options,
+                      struct error *error)
+{
+    struct workspace *workspace = memory_zeroed(1, sizeof *workspace);
+
+    *project = (struct project){.options = *options, .workspace = workspace};
+    workspace->workshop = (struct workshop){options->tools, options->interrupted, options->notices};
+    workspace->lock = -1;
+    if (!folder_exists(options->root))
+        return error_set(error, "there is no folder %s\nCheck the path after --repo.",
+                         options->root);
+    if (check_command(options, error) < 0 || make_folders(project, error) < 0)
+        return -1;
+    prepare_build(project, REVISION_HEAD);
+    prepare_build(project, REVISION_BASE);
+    project->roots[REVISION_HEAD] = workspace->builds[REVISION_HEAD].root;
+
+    char *results = path_absolute(options->folder);
+    int status = tree_open(&workspace->tree, options->root, results, error);
+    bool needs_files =
+        keeps_builds(options) || options->base_folder || options->reversed_patches.count;
+
+    free(results);
+    return needs_files ? status : 0;
+}
+
 int project_open(struct project *project, const struct project_options *options,
                  struct error *error)
 {
-    const char *start = options->repository ? options->repository : ".";
-    char named[COMMIT_NAME_SIZE], fork[COMMIT_NAME_SIZE];
-
-    *project = (struct project){.options = *options};
-    if (checkout_find_base(start, options->base, named, fork, error) < 0 ||
-        compare_with(project, fork, error) < 0)
+    if (project_open_head(project, options, error) < 0 || base_choose(project, error) < 0)
         return -1;
-    project->roots[REVISION_HEAD] = string_copy(project->change->root);
-    if (project->change->files.count || strcmp(named, fork) == 0)
-        return 0;
-    notice(&options->notices,
-           "%s is ahead of this tree, so the change is what going back from it undoes",
-           options->base);
-    return compare_with(project, named, error);
+    array_each(file, &project->change->files)
+        array_push(&project->workspace->edited, string_copy(file->path));
+    return 0;
 }
 
 void project_close(struct project *project)
 {
-    array_each(program, &project->programs) {
-        string_array_free(&(*program)->argv[REVISION_HEAD]);
-        string_array_free(&(*program)->argv[REVISION_BASE]);
-        free((*program)->name);
-        free(*program);
-    }
+    struct workspace *workspace = project->workspace;
+
+    base_build_stop(workspace);
+    if (workspace->scratch)
+        folder_remove(workspace->scratch);
+    if (workspace->lock >= 0)
+        close(workspace->lock);
+    array_each(program, &project->programs)
+        project_program_free(*program);
+    array_each(items, &workspace->lent)
+        free(*items);
     array_free(&project->programs);
-    if (project->scratch)
-        folder_remove(project->scratch);
+    array_free(&workspace->lent);
+    project_library_free(&workspace->public_library);
+    library_close(&workspace->library);
+    build_free(&workspace->builds[REVISION_HEAD]);
+    build_free(&workspace->builds[REVISION_BASE]);
+    string_array_free(&workspace->harness_sources);
+    string_array_free(&workspace->edited);
+    tree_close(&workspace->tree);
     change_free(project->change);
-    free(project->scratch);
+    free(workspace->staged);
+    free(workspace->commit);
+    free(workspace->scratch);
+    free(workspace->folder);
+    free(workspace);
     free(project->base_name);
-    free(project->roots[REVISION_HEAD]);
-    free(project->roots[REVISION_BASE]);
 }
 
-static int set_command(struct project *project, enum revision revision, struct error *error)
-{
-    string_array *words = &project->programs.items[0]->argv[revision];
-    char *const *argv = project->options.argv;
-    char *program = relative_to(project->roots[REVISION_HEAD], argv[0]);
-
-    if (!program && !project->options.skips_base)
-        return error_set(error,
-                         "%s lies outside the repository, so the base's build would replace it\n"
-                         "Build the program inside the tree, and name it relative to the root.",
-                         argv[0]);
-    array_push(words,
-               program ? path_join(project->roots[revision], program) : string_copy(argv[0]));
-    free(program);
-    while (*++argv)
-        array_push(words, string_copy(*argv));
-    array_push(words, NULL);
-    return 0;
-}
-
-static int build(const struct project *project, enum revision revision, const char *plugin_argument,
-                 struct error *error)
-{
-    const struct project_options *options = &project->options;
-    const struct builder builder = {options->build, options->tools, options->interrupted,
-                                    plugin_argument};
-    char *log =
-        path_join(options->folder, revision == REVISION_HEAD ? "build-head.log" : "build-base.log");
-    int status = build_run(&builder, project->roots[revision], log, error);
-
-    free(log);
-    if (status == 0 && !file_exists(project->programs.items[0]->argv[revision].items[0]))
-        return error_set(error, "the build command made no %s", options->argv[0]);
-    return status;
-}
-
+/* The base starts before the tests do, so that the two share the wait. */
 int project_build_head(struct project *project, const char *plugin_argument, struct error *error)
 {
-    if (!project->programs.count) {
-        array_push(&project->programs, memory_zeroed(1, sizeof(struct project_program)));
-        project->programs.items[0]->name = string_copy(project->options.argv[0]);
-        if (set_command(project, REVISION_HEAD, error) < 0)
-            return -1;
+    struct build *head = &project->workspace->builds[REVISION_HEAD];
+    bool is_first = !project->programs.count;
+
+    head->plugin_argument = plugin_argument;
+
+    int status = programs_build(project, error);
+
+    head->plugin_argument = NULL;
+    if (status < 0 || !is_first)
+        return status;
+    if (project->change) {
+        free(project->change->root);
+        project->change->root = string_copy(head->root);
     }
-    notice(&project->options.notices, "building the head");
-    if (build(project, REVISION_HEAD, plugin_argument, error) < 0)
-        return error_set(error,
-                         "on the head, %s\nThe command runs at the root of the repository, and the "
-                         "program's path starts there.",
-                         error->message);
-    return 0;
-}
-
-static int copy_file(const char *from, const char *to, mode_t mode, struct error *error)
-{
-    char *folder = path_parent(to);
-    struct buffer content = {0};
-    bool failed = folder_create(folder, error) < 0 ||
-                  file_read(from, SOURCE_LIMIT, &content, error) < 0 ||
-                  file_replace(to, NULL, buffer_bytes(&content), error) < 0 ||
-                  (chmod(to, mode) < 0 && error_errno(error, "cannot write %s", to));
-
-    buffer_free(&content);
-    free(folder);
-    return failed ? -1 : 0;
-}
-
-static int carry(const char *name, const char *from_root, const char *to_root, struct error *error)
-{
-    char *joined = *name == '/' ? string_copy(name) : path_join(from_root, name);
-    char *paths[] = {path_absolute(joined), NULL};
-    FTS *walk = file_exists(paths[0]) && path_below(paths[0], from_root)
-                    ? fts_open(paths, FTS_LOGICAL | FTS_NOCHDIR, NULL)
-                    : NULL;
-    int status =
-        walk ? 0
-             : error_set(error, "the repository has no %s to carry\nName it relative to the root.",
-                         name);
-
-    for (FTSENT *entry; status == 0 && (entry = fts_read(walk));) {
-        char *to = path_join(to_root, path_below(entry->fts_path, from_root));
-
-        if (entry->fts_info == FTS_F)
-            status = copy_file(entry->fts_path, to, entry->fts_statp->st_mode & 0777, error);
-        free(to);
-    }
-    if (walk)
-        fts_close(walk);
-    free(paths[0]);
-    free(joined);
-    return status;
-}
-
-/* The tree has the name of the user's, since a build may depend on that. */
-static int make_scratch(struct project *project, struct error *error)
-{
-    const char *parent = getenv("TMPDIR");
-    char *pattern = path_join(parent && *parent ? parent : "/tmp", "gimlet-base-XXXXXX");
-
-    if (mkdtemp(pattern)) {
-        project->scratch = path_absolute(pattern);
-        project->roots[REVISION_BASE] = string_format(
-            "%s/tree/%s", project->scratch,
-            *path_base(project->change->root) ? path_base(project->change->root) : "root");
-    } else {
-        error_format_errno(error, "cannot create the folder %s", pattern);
-        error_format(error, "%s\nSet TMPDIR to a folder that you can write to.", error->message);
-    }
-    free(pattern);
-    return project->scratch ? 0 : -1;
-}
-
-int project_start_base(struct project *project, struct error *error)
-{
-    if (make_scratch(project, error) < 0 || set_command(project, REVISION_BASE, error) < 0)
+    if (head->is_kept && project->change && !project->options.skips_base &&
+        project_start_base(project, error) < 0)
         return -1;
-    notice(&project->options.notices, "building the base, %.12s", project->base_name);
-    if (checkout_create(project->change->root, project->base_name, project->roots[REVISION_BASE],
-                        error) < 0)
+    if (programs_provide(project, error) < 0)
         return -1;
-    array_each(name, &project->options.carried)
-        if (carry(*name, project->change->root, project->roots[REVISION_BASE], error) < 0)
-            return -1;
-    return 0;
+    if (project->programs.count || (project->options.may_draft && project_library(project)))
+        return 0;
+    return project_refuse_no_program(project, error);
 }
 
-bool project_base_is_done(struct project *project)
+/* The user's array is left as it is. */
+static void extend(struct workspace *workspace, string_array *given, const string_array *found)
 {
-    return project->scratch != NULL;
-}
+    string_array both = {0};
 
-int project_await_base(struct project *project, struct error *error)
-{
-    if (build(project, REVISION_BASE, NULL, error) < 0)
-        return error_set(error, "on the base, %s\n" BASE_REMEDY, error->message);
-    return 0;
+    array_each(text, given)
+        array_push(&both, *text);
+    array_each(text, found)
+        if (!strings_have(&both, *text))
+            array_push(&both, *text);
+    array_push(&workspace->lent, both.items);
+    *given = both;
 }
 
 void project_configure(const struct project *project, const struct project_program *program,
                        enum revision revision, struct campaign_options *options)
 {
-    options->target.argv = program->argv[revision].items;
-    options->target.directory = project->roots[revision];
-    options->target.trace = TRACE_PLUGIN;
+    const struct provisions *provisions = &program->provisions;
+    struct target_options *target = &options->target;
+
+    target->argv = program->argv[revision].items;
+    target->directory = project->roots[revision];
+    target->trace = TRACE_PLUGIN;
+    target->ignore_leaks |= provisions->ignores_leaks;
+    if (provisions->timeout_ms && target->timeout_ms == DEFAULT_TIMEOUT_MS)
+        target->timeout_ms = provisions->timeout_ms;
+    if (provisions->memory_mb && target->memory_mb == DEFAULT_MEMORY_MB)
+        target->memory_mb = provisions->memory_mb;
+    options->max_size = options->max_size ? options->max_size : provisions->max_size;
+    extend(project->workspace, &options->seed_folders, &provisions->seeds);
+    extend(project->workspace, &options->dictionaries, &provisions->dictionaries);
+    extend(project->workspace, &options->allowed_options, &program->options);
+}
+
+char *project_build_command(const struct project *project)
+{
+    const struct recipe *recipe = project->workspace->builds[REVISION_HEAD].recipe;
+
+    return recipe && recipe->system != SYSTEM_NONE ? recipe_text(recipe) : NULL;
+}
+
+char *project_test_command(const struct project *project)
+{
+    return test_suite_command(&(struct test_suite){&project->workspace->builds[REVISION_HEAD],
+                                                   .given = project->options.test});
 }

@@ -2,15 +2,32 @@
 #ifndef GIMLET_CI_PROJECT_PROJECT_H
 #define GIMLET_CI_PROJECT_PROJECT_H
 
+#include "ci/project/seeds/conventions.h"
 #include "fuzzer/options.h"
 
+#define DEFAULT_SANITIZERS "address,undefined"
+
+/* What is NULL or empty is guessed, and each guess is a notice. */
 struct project_options {
-    const char *repository; /* NULL for the one around the current folder */
-    const char *base;       /* a revision */
-    const char *build;      /* a shell command */
-    char *const *argv;      /* the program, relative to the root, and its arguments */
-    string_array carried;   /* paths that the base takes from the work tree */
+    const char *root; /* of the user's tree, absolute */
+    /* At most one of these three. */
+    const char *base; /* a revision */
+    const char *base_folder;
+    string_array reversed_patches;
     bool skips_base;
+    string_array carried; /* paths that the base takes from the work tree */
+
+    const char *build;      /* a shell command. With `argv` too, it runs in the user's own tree */
+    const char *sanitizers; /* for a build that names none, or NULL for none */
+    string_array harness_flags;
+    char *const *argv;     /* the program, relative to the root, and its arguments */
+    string_array programs; /* more of those, each as one text */
+    bool may_draft;        /* a library without a program is no error */
+
+    const char *test; /* a shell command */
+    uint64_t test_time;
+    bool skips_tests;
+
     const char *folder; /* of the results */
     const char *tools;  /* the folder of gimlet-cc and gimlet-c++ */
     const volatile sig_atomic_t *interrupted;
@@ -25,28 +42,41 @@ enum revision {
 
 struct project_program {
     char *name; /* as the user would give it */
-    string_array
-        argv[REVISIONS]; /* each ends in NULL; the base's is empty if it lacks the program */
-    bool is_draft;       /* Gimlet wrote its harness */
+    /* Each ends in NULL. The base's is empty if it lacks the program. */
+    string_array argv[REVISIONS];
+    bool is_harness;
+    bool is_draft; /* Gimlet wrote its harness */
+
+    char *path;   /* from the root of either tree */
+    char *source; /* of its harness, or NULL */
+    string_array arguments;
+    string_array options; /* that the tests give it, as --option takes them */
+    struct provisions provisions;
 };
 
 struct project {
     struct project_options options;
-    struct change *change;
+    struct change *change; /* once the head is built, its root is the head's */
     char *base_name;
     char *roots[REVISIONS]; /* of the trees whose sources are built */
     ARRAY(struct project_program *) programs;
-    char *scratch;
+    struct workspace *workspace;
 };
 
 /* Finds the base and the change, and builds nothing. It needs closing either way. */
 int project_open(struct project *project, const struct project_options *options,
                  struct error *error);
+/* As project_open(), for looking at the head alone: there is no base and no change. */
+int project_open_head(struct project *project, const struct project_options *options,
+                      struct error *error);
 void project_close(struct project *project);
 
-/* Lists the programs the first time. `plugin_argument` is for every compilation, or NULL. */
+/*
+ * The first time, it also lists the programs and finds their seeds, and may start the base.
+ * `plugin_argument` is for every compilation, or NULL.
+ */
 int project_build_head(struct project *project, const char *plugin_argument, struct error *error);
-/* The base may be built in the background. Its root and its commands are set once it is awaited. */
+/* The base is built in the background. Its commands are set once it is awaited. */
 int project_start_base(struct project *project, struct error *error);
 bool project_base_is_done(struct project *project);
 int project_await_base(struct project *project, struct error *error);
@@ -57,5 +87,27 @@ int project_await_base(struct project *project, struct error *error);
  */
 void project_configure(const struct project *project, const struct project_program *program,
                        enum revision revision, struct campaign_options *options);
+
+/* The commands that built the head and that run its tests, for the caller to free, or NULL. */
+char *project_build_command(const struct project *project);
+char *project_test_command(const struct project *project);
+
+/* drafts.c */
+
+/* The head's library, in absolute paths. It lasts as long as the project. */
+struct project_library {
+    string_array headers, include_folders;
+    string_array definitions; /* as NAME or NAME=VALUE */
+    string_array libraries;   /* an archive, and words for the linker */
+    string_array seed_folders, example_folders;
+};
+
+/* NULL if the head's build has no library to draft a harness for. */
+const struct project_library *project_library(struct project *project);
+/* Builds a harness that lies outside the trees for both, and appends its program. NULL on error. */
+struct project_program *project_add_draft(struct project *project, const char *source,
+                                          struct error *error);
+/* Says that there is nothing to fuzz, and what the user can add. Returns -1. */
+int project_refuse_no_program(const struct project *project, struct error *error);
 
 #endif

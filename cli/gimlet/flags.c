@@ -23,8 +23,11 @@ void flags_refuse(const struct syntax *syntax, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    say("%s\nUsage: gimlet %s %s\nSee gimlet %s --help.", text, syntax->name, syntax->usage,
-        syntax->name);
+    if (syntax->origin)
+        say("%s: %s\nIts keys are the flags that gimlet ci --help lists.", syntax->origin, text);
+    else
+        say("%s\nUsage: gimlet %s %s\nSee gimlet %s --help.", text, syntax->name, syntax->usage,
+            syntax->name);
     exit(EXIT_TROUBLE);
 }
 
@@ -91,7 +94,7 @@ static unsigned parse_word(const struct syntax *syntax, const struct flag *flag,
     }
 }
 
-static void assign(const struct syntax *syntax, const struct flag *flag, char *value)
+void flags_assign(const struct syntax *syntax, const struct flag *flag, char *value)
 {
     if (flag->text)
         *flag->text = value;
@@ -110,6 +113,14 @@ static void assign(const struct syntax *syntax, const struct flag *flag, char *v
 static size_t name_length(const char *argument)
 {
     return argument[1] == '-' ? strcspn(argument, "=") : 2;
+}
+
+const struct flag *flags_find(const struct syntax *syntax, const char *name)
+{
+    flags_each(flag, syntax)
+        if (strcmp(flag->name, name) == 0)
+            return flag;
+    return NULL;
 }
 
 static const struct flag *find_flag(const struct syntax *syntax, const char *argument)
@@ -136,7 +147,7 @@ static char **parse_flag(const struct syntax *syntax, char **argv)
     if (flag->is_set)
         *flag->is_set = true;
     else
-        assign(syntax, flag, attached ? attached : *++argv);
+        flags_assign(syntax, flag, attached ? attached : *++argv);
     return argv;
 }
 
@@ -156,6 +167,18 @@ void flags_copy_without(const struct syntax *syntax, const struct flag *table, c
     }
     for (; *argv; argv++)
         array_push(copy, string_copy(*argv));
+}
+
+bool flags_include(const struct syntax *syntax, char **argv, const char *name)
+{
+    while (*argv && strcmp(*argv, "--") != 0) {
+        const struct flag *flag = find_flag(syntax, *argv);
+
+        if (strcmp(flag->name, name) == 0)
+            return true;
+        argv += flag->is_set || (*argv)[name_length(*argv)] ? 1 : 2;
+    }
+    return *argv && argv[1] && strcmp(name, "--") == 0;
 }
 
 struct parsed flags_parse(const struct syntax *syntax, char **argv)

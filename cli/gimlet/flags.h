@@ -30,6 +30,7 @@ struct syntax {
     uint32_t least_operands, most_operands;
     bool takes_program; /* after "--" */
     bool program_is_optional;
+    const char *origin; /* the file that mistakes are in, or NULL for the command line */
 };
 
 struct parsed {
@@ -42,6 +43,12 @@ struct parsed flags_parse(const struct syntax *syntax, char **argv);
 /* Appends a command line that has been parsed and has no operands, less the flags of one table. */
 void flags_copy_without(const struct syntax *syntax, const struct flag *table, char **argv,
                         string_array *copy);
+/* NULL if there is none of that name, which has its dashes. */
+const struct flag *flags_find(const struct syntax *syntax, const char *name);
+/* Whether a command line that has been parsed has that flag, or for "--", a program. */
+bool flags_include(const struct syntax *syntax, char **argv, const char *name);
+/* Gives a value to a flag that takes one. Says what is wrong and exits, if need be. */
+void flags_assign(const struct syntax *syntax, const struct flag *flag, char *value);
 /* Says what is wrong with a command line, and exits. */
 _Noreturn void flags_refuse(const struct syntax *syntax, const char *format, ...) PRINTF_LIKE(2);
 

@@ -1,0 +1,185 @@
+#include "ci/project/build/recipe.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "ci/project/job.h"
+#include "ci/project/tree/kinds.h"
+#include "common/base/file.h"
+
+#define MAKE "make -k -j$(nproc)"
+/* That query makes CMake list its targets. */
+#define CMAKE                                                                                      \
+    "mkdir -p " BUILD_FOLDER "/.cmake/api/v1/query && touch " BUILD_FOLDER                         \
+    "/.cmake/api/v1/query/codemodel-v2 && cmake -G 'Unix Makefiles' -DCMAKE_BUILD_TYPE=None "      \
+    "-DBUILD_SHARED_LIBS=OFF -B " BUILD_FOLDER " -S"
+#define MESON "meson setup --buildtype=plain --default-library=static " BUILD_FOLDER
+#define CONFIGURE "sh ./configure --disable-shared --disable-maintainer-mode"
+
+enum {
+    DEEPEST_BUILD_FILE = 2
+};
+
+static bool has_file(const struct tree *tree, const char *folder, const char *name)
+{
+    char *path = strcmp(folder, ".") == 0 ? string_copy(name) : path_join(folder, name);
+    bool has = tree_has(tree, path);
+
+    free(path);
+    return has;
+}
+
+static void add_out_of_tree(recipe_array *recipes, enum build_system system, const char *configure,
+                            const char *folder, const char *make)
+{
+    struct buffer command = {0};
+
+    buffer_append_text(&command, configure);
+    command_add(&command, folder);
+    array_push(recipes, {system, (char *)command.data, string_copy(make)});
+}
+
+static void add_in_tree(recipe_array *recipes, enum build_system system, const char *configure,
+                        const char *folder)
+{
+    struct buffer word = {0};
+
+    command_add(&word, folder);
+    if (strcmp(folder, ".") == 0)
+        array_push(recipes, {system, string_copy(configure), string_copy(MAKE)});
+    else
+        array_push(recipes, {system,
+                             *configure ? string_format("(cd %s && %s)", word.data, configure)
+                                        : string_copy(""),
+                             string_format(MAKE " -C %s", word.data)});
+    buffer_free(&word);
+}
+
+static void add_autotools(const struct tree *tree, const char *folder, recipe_array *recipes)
+{
+    static const char *const scripts[] = {"autogen.sh", "bootstrap", "bootstrap.sh",
+                                          "buildconf.sh"};
+    /* Without Automake, nothing says that the Makefile knows of headers. */
+    enum build_system system =
+        has_file(tree, folder, "Makefile.am") ? SYSTEM_AUTOTOOLS : SYSTEM_MAKE;
+
+    if (has_file(tree, folder, "configure"))
+        add_in_tree(recipes, system, CONFIGURE, folder);
+    add_in_tree(recipes, system, "autoreconf -fi && " CONFIGURE, folder);
+    for (size_t i = 0; i < COUNT_OF(scripts); i++) {
+        char *command = string_format("NOCONFIGURE=1 ./%s && " CONFIGURE, scripts[i]);
+
+        if (has_file(tree, folder, scripts[i]))
+            add_in_tree(recipes, system, command, folder);
+        free(command);
+    }
+}
+
+static void add_for_folder(const struct tree *tree, const char *folder, recipe_array *recipes)
+{
+    if (has_file(tree, folder, "CMakeLists.txt"))
+        add_out_of_tree(recipes, SYSTEM_CMAKE, CMAKE, folder, MAKE " -C " BUILD_FOLDER);
+    if (has_file(tree, folder, "meson.build"))
+        add_out_of_tree(recipes, SYSTEM_MESON, MESON, folder, "ninja -k 0 -C " BUILD_FOLDER);
+    if (has_file(tree, folder, "configure.ac") || has_file(tree, folder, "configure.in"))
+        add_autotools(tree, folder, recipes);
+    else if (has_file(tree, folder, "configure"))
+        add_in_tree(recipes, SYSTEM_MAKE, "./configure", folder);
+    if (has_file(tree, folder, "GNUmakefile") || has_file(tree, folder, "Makefile") ||
+        has_file(tree, folder, "makefile"))
+        add_in_tree(recipes, SYSTEM_MAKE, "", folder);
+}
+
+/* Some projects keep their build files in a subfolder, such as src or build/cmake. */
+static void add_for_subfolders(const struct tree *tree, uint32_t depth, recipe_array *recipes)
+{
+    string_array folders = {0};
+
+    array_each(path, &tree->files) {
+        if (path_depth(*path) != depth || !path_is_build_script(*path) || **path == '.' ||
+            path_is_auxiliary(*path) || path_is_vendored(*path) ||
+            path_fits(*path, "*win32* *windows* *msvc* po/*"))
+            continue;
+
+        char *folder = path_parent(*path);
+
+        strings_add(&folders, folder);
+        free(folder);
+    }
+    array_each(folder, &folders)
+        add_for_folder(tree, *folder, recipes);
+    string_array_free(&folders);
+}
+
+static void guess(const struct tree *tree, bool is_package, recipe_array *recipes)
+{
+    if (is_package)
+        array_push(recipes, {SYSTEM_DEBIAN, string_copy(""),
+                             string_copy("set -a && eval \"$(dpkg-architecture)\" && "
+                                         "DEB_BUILD_OPTIONS=\"nocheck nodoc parallel=$(nproc)\" && "
+                                         "make -f debian/rules build-arch")});
+
+    uint32_t before = recipes->count;
+
+    add_for_folder(tree, ".", recipes);
+    for (uint32_t depth = 1; recipes->count == before && depth <= DEEPEST_BUILD_FILE; depth++)
+        add_for_subfolders(tree, depth, recipes);
+    if (!recipes->count)
+        array_push(recipes, {SYSTEM_NONE, string_copy(""), string_copy("")});
+}
+
+/* What gimlet init has written down is then built as well as if it had been guessed. */
+void recipes_find(const struct tree *tree, const char *given, bool is_package,
+                  recipe_array *recipes)
+{
+    recipe_array guesses = {0};
+
+    guess(tree, is_package, given ? &guesses : recipes);
+    array_each(recipe, &guesses) {
+        char *text = recipe_text(recipe);
+
+        if (strcmp(text, given) == 0)
+            array_push(recipes,
+                       {recipe->system, string_copy(recipe->configure), string_copy(recipe->make)});
+        free(text);
+    }
+    if (!recipes->count)
+        array_push(recipes, {SYSTEM_GIVEN, string_copy(""), string_copy(given)});
+    recipes_free(&guesses);
+}
+
+void recipes_free(recipe_array *recipes)
+{
+    array_each(recipe, recipes) {
+        free(recipe->configure);
+        free(recipe->make);
+    }
+    array_free(recipes);
+}
+
+const char *recipe_name(const struct recipe *recipe)
+{
+    static const char *const names[] = {
+        [SYSTEM_GIVEN] = "the build command",
+        [SYSTEM_DEBIAN] = "debian/rules",
+        [SYSTEM_CMAKE] = "CMake",
+        [SYSTEM_MESON] = "Meson",
+        [SYSTEM_AUTOTOOLS] = "autotools",
+        [SYSTEM_MAKE] = "Make",
+        [SYSTEM_NONE] = "no build system",
+    };
+
+    return names[recipe->system];
+}
+
+char *recipe_text(const struct recipe *recipe)
+{
+    return string_format("%s%s%s", recipe->configure, *recipe->configure ? " && " : "",
+                         recipe->make);
+}
+
+bool recipe_tracks_headers(const struct recipe *recipe)
+{
+    return recipe->system == SYSTEM_CMAKE || recipe->system == SYSTEM_MESON ||
+           recipe->system == SYSTEM_AUTOTOOLS;
+}

@@ -1,0 +1,264 @@
+#include "ci/project/build/steps.h"
+
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <gelf.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "ci/project/tree/kinds.h"
+#include "ci/project/tree/tree.h"
+#include "common/base/file.h"
+#include "common/base/hash.h"
+#include "common/base/table.h"
+#include "common/base/text.h"
+#include "common/formats/build_log.h"
+
+/* One command line. */
+struct reading {
+    const char *root, *folder;
+    struct linking linking;
+    string_array flags;
+    bool stops_at_objects, makes_no_code;
+};
+
+/* Options differ by case, so path_fits() will not do. */
+static bool is_one_of(const char *word, const char *const *patterns)
+{
+    while (*patterns && fnmatch(*patterns, word, 0) != 0)
+        patterns++;
+    return *patterns;
+}
+
+#define IS_ONE_OF(word, ...) is_one_of(word, (const char *const[]){__VA_ARGS__, NULL})
+
+/* The file itself may be gone by now, or be a link that the build treats as a source. */
+static char *locate(const struct reading *reading, const char *path)
+{
+    char *whole = *path == '/' ? string_copy(path) : path_join(reading->folder, path);
+    char *parent = path_parent(whole), *folder = path_absolute(parent);
+    char *resolved = path_join(folder, path_base(whole));
+    const char *inside = path_below(resolved, reading->root);
+    char *result = string_copy(inside ? inside : resolved);
+
+    free(resolved);
+    free(folder);
+    free(parent);
+    free(whole);
+    return result;
+}
+
+static void add_path_flag(struct reading *reading, const char *option, const char *path)
+{
+    char *whole = *path == '/' ? string_copy(path) : path_join(reading->folder, path);
+    char *resolved = path_absolute(whole);
+
+    /* A forced include that is not here is looked for along the include path. */
+    array_push(&reading->flags,
+               string_format("%s%s", option, file_exists(whole) ? resolved : path));
+    free(resolved);
+    free(whole);
+}
+
+/* `word` has its value attached. */
+static void read_option(struct reading *reading, const char *word)
+{
+    static const char *const with_paths[] = {"-I", "-isystem", "-iquote", "-idirafter", "-include"};
+
+    for (size_t i = 0; i < COUNT_OF(with_paths); i++)
+        if (text_starts_with(word, with_paths[i]))
+            add_path_flag(reading, with_paths[i], word + strlen(with_paths[i]));
+    if (IS_ONE_OF(word, "-[DUOfm]*", "-std=*", "-pthread") &&
+        !IS_ONE_OF(word, "-fvisibility*", "-fplugin*", "-flto*", "-fno-exceptions", "-fno-rtti"))
+        array_push(&reading->flags, string_copy(word));
+    if (IS_ONE_OF(word, "-l*"))
+        strings_add(&reading->linking.libraries, word);
+    if (IS_ONE_OF(word, "-o?*")) {
+        free(reading->linking.output);
+        reading->linking.output = locate(reading, word + strlen("-o"));
+    }
+    reading->stops_at_objects |= IS_ONE_OF(word, "-c");
+    reading->makes_no_code |= IS_ONE_OF(word, "-[ESMr]", "-MM", "-fsyntax-only");
+    reading->linking.is_shared |= IS_ONE_OF(word, "-shared", "--shared");
+}
+
+static void read_words(struct reading *reading, const string_array *words)
+{
+    for (uint32_t i = 1; i < words->count; i++) {
+        const char *word = words->items[i];
+        bool has_value = i + 1 < words->count &&
+                         IS_ONE_OF(word, "-[oxDUILlBTuez]", "-M[FTQ]", "-X*", "-isystem", "-iquote",
+                                   "-idirafter", "-include", "-imacros", "--param");
+        char *whole = string_format("%s%s", word, has_value ? words->items[++i] : "");
+
+        if (*whole == '-')
+            read_option(reading, whole);
+        else if (*whole)
+            array_push(&reading->linking.inputs, locate(reading, whole));
+        free(whole);
+    }
+}
+
+static char *output_for(const struct reading *reading, const char *source)
+{
+    if (reading->linking.output)
+        return string_copy(reading->linking.output);
+
+    char *stem = path_without_ending(path_base(source)), *name = string_format("%s.o", stem);
+    char *output = locate(reading, reading->stops_at_objects ? name : "a.out");
+
+    free(name);
+    free(stem);
+    return output;
+}
+
+static void linking_free(struct linking *linking)
+{
+    string_array_free(&linking->inputs);
+    string_array_free(&linking->libraries);
+    free(linking->output);
+}
+
+/* `seen` has the outputs of later commands. */
+static void add_command(struct steps *steps, struct reading *reading, struct table *seen)
+{
+    struct linking *linking = &reading->linking;
+    bool links = !reading->makes_no_code && !reading->stops_at_objects && linking->output &&
+                 table_add(seen, hash_text(linking->output));
+
+    array_each(input, &linking->inputs) {
+        struct compilation compilation = {.makes_object = reading->stops_at_objects};
+
+        if (reading->makes_no_code || !(path_is_unit(*input) || path_fits(*input, "*.s")))
+            continue;
+        compilation.output = output_for(reading, *input);
+        if (compilation.makes_object ? !table_add(seen, hash_text(compilation.output)) : !links) {
+            free(compilation.output);
+            continue;
+        }
+        compilation.source = string_copy(*input);
+        array_each(flag, &reading->flags)
+            array_push(&compilation.flags, string_copy(*flag));
+        array_push(&steps->compilations, compilation);
+    }
+    if (links)
+        array_push(&steps->linkings, *linking);
+    else
+        linking_free(linking);
+    string_array_free(&reading->flags);
+}
+
+static int by_source(const void *a, const void *b)
+{
+    const struct compilation *one = a, *other = b;
+    int order = strcmp(one->source, other->source);
+
+    return order ? order : strcmp(one->output, other->output);
+}
+
+static int by_output(const void *a, const void *b)
+{
+    return strcmp(((const struct linking *)a)->output, ((const struct linking *)b)->output);
+}
+
+/* Sorted, so that the order in which parallel jobs ran leaves no trace in what is built. */
+void steps_parse(struct steps *steps, struct bytes log, const char *root)
+{
+    ARRAY(string_array) commands = {0};
+    string_array words = {0};
+    struct table seen = {0};
+
+    for (; build_log_next(&log, &words); words = (string_array){0})
+        array_push(&commands, words);
+    string_array_free(&words);
+    while (commands.count) {
+        string_array *command = &commands.items[--commands.count];
+        struct reading reading = {root, .folder = command->items[0]};
+
+        read_words(&reading, command);
+        add_command(steps, &reading, &seen);
+        string_array_free(command);
+    }
+    array_sort(&steps->compilations, by_source);
+    array_sort(&steps->linkings, by_output);
+    array_free(&commands);
+    table_free(&seen);
+}
+
+void steps_read(struct steps *steps, const char *log, const char *root)
+{
+    struct buffer content = {0};
+
+    steps_free(steps);
+    if (file_read(log, TREE_FILE_LIMIT, &content, &(struct error){0}) == 0)
+        steps_parse(steps, buffer_bytes(&content), root);
+    buffer_free(&content);
+}
+
+void steps_free(struct steps *steps)
+{
+    array_each(compilation, &steps->compilations) {
+        string_array_free(&compilation->flags);
+        free(compilation->source);
+        free(compilation->output);
+    }
+    array_each(linking, &steps->linkings)
+        linking_free(linking);
+    array_free(&steps->compilations);
+    array_free(&steps->linkings);
+}
+
+const struct compilation *steps_find(const struct steps *steps, const char *source)
+{
+    array_each(compilation, &steps->compilations)
+        if (strcmp(compilation->source, source) == 0)
+            return compilation;
+    return NULL;
+}
+
+bool linking_takes(const struct linking *linking, const struct steps *steps, const char *source)
+{
+    array_each(compilation, &steps->compilations)
+        if (strcmp(compilation->source, source) == 0 &&
+            strings_have(&linking->inputs,
+                         compilation->makes_object ? compilation->output : source))
+            return true;
+    return false;
+}
+
+static bool table_defines(Elf *elf, Elf_Scn *section, const char *name)
+{
+    Elf_Data *data = elf_getdata(section, NULL);
+    GElf_Shdr header;
+    GElf_Sym symbol;
+
+    if (!gelf_getshdr(section, &header) || header.sh_type != SHT_SYMTAB)
+        return false;
+    for (int i = (int)header.sh_info; gelf_getsym(data, i, &symbol); i++) {
+        const char *own = elf_strptr(elf, header.sh_link, symbol.st_name);
+
+        if (symbol.st_shndx != SHN_UNDEF && own && strcmp(own, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool binary_defines(const char *root, const char *path, const char *symbol)
+{
+    char *whole = *path == '/' ? string_copy(path) : path_join(root, path);
+    int fd = open(whole, O_RDONLY | O_CLOEXEC);
+    bool defines = false;
+
+    elf_version(EV_CURRENT);
+
+    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+
+    for (Elf_Scn *section = NULL; !defines && (section = elf_nextscn(elf, section));)
+        defines = table_defines(elf, section, symbol);
+    elf_end(elf);
+    if (fd >= 0)
+        close(fd);
+    free(whole);
+    return defines;
+}

@@ -1,0 +1,93 @@
+#include "ci/project/tree/patches.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "ci/project/tree/tree.h"
+#include "common/base/file.h"
+#include "common/base/subprocess.h"
+#include "common/base/text.h"
+#include "patchmap/diff/hunks.h"
+#include "patchmap/diff/paths.h"
+
+/* NULL if the file is missing or blank. */
+static char *last_line(const char *root, const char *name)
+{
+    struct buffer text = {0};
+    struct bytes last = {0}, line;
+
+    source_read(root, name, &text);
+    for (struct bytes rest = buffer_bytes(&text); text_next_line(&rest, &line);)
+        last = text_trim(line).size ? text_trim(line) : last;
+
+    char *copy = last.size ? memory_copy(last.data, last.size) : NULL;
+
+    buffer_free(&text);
+    return copy;
+}
+
+char *quilt_top_patch(const char *root)
+{
+    char *name = last_line(root, APPLIED_PATCHES), *folder = last_line(root, ".pc/.quilt_patches");
+    const char *usual = exists_below(root, "debian/patches") ? "debian/patches" : "patches";
+    char *path = !name ? NULL
+                 : folder && *folder == '/'
+                     ? path_join(folder, name)
+                     : string_format("%s/%s/%s", root, folder ? folder : usual, name);
+
+    free(folder);
+    free(name);
+    return path;
+}
+
+/* Returns 1 if it fitted and is taken out, 0 if not, and -1 if patch(1) cannot be run. */
+static int try_reversing(const char *patch, const char *root, char *strip, char *line_ends)
+{
+    char *argv[] = {"patch",     "--reverse", "--force", "--no-backup-if-mismatch",
+                    strip,       line_ends,   "--input", (char *)patch,
+                    "--dry-run", NULL};
+    const struct subprocess run = {.argv = argv, .directory = root, .merges_errors = true};
+    struct buffer output = {0};
+    int status = subprocess_capture(run, &output);
+
+    argv[COUNT_OF(argv) - 2] = NULL;
+    if (status == 0)
+        status = subprocess_capture(run, &output);
+    buffer_free(&output);
+    return status < 0 ? -1 : status == 0;
+}
+
+/* A patch does not say how many folders its paths start with, or whose its carriage returns are. */
+static int reverse_any_way(const char *patch, const char *root)
+{
+    static char *const strips[] = {"-p1", "-p0", "-p2"};
+    static char *const line_ends[] = {"--binary", "--ignore-whitespace"};
+    int fitted = 0;
+
+    for (size_t i = 0; !fitted && i < COUNT_OF(strips); i++)
+        for (size_t j = 0; !fitted && j < COUNT_OF(line_ends); j++)
+            fitted = try_reversing(patch, root, strips[i], line_ends[j]);
+    return fitted;
+}
+
+int patch_reverse(const char *patch, const char *root, struct error *error)
+{
+    char *decoded = string_format("%s.patch", root);
+    struct buffer text = {0};
+    int fitted = file_read(patch, SOURCE_LIMIT, &text, error);
+
+    text_decode(&text);
+    if (fitted == 0)
+        fitted = file_replace(decoded, NULL, buffer_bytes(&text), error);
+    if (fitted == 0 && (fitted = reverse_any_way(decoded, root)) < 0)
+        error_format(error, "cannot run patch, to take %s out\nInstall it.", patch);
+    if (fitted == 0)
+        error_format(error,
+                     "%s cannot be taken out of this tree\nName a patch that is applied, and with "
+                     "it any later one that changes the same lines.",
+                     patch);
+    folder_remove(decoded);
+    buffer_free(&text);
+    free(decoded);
+    return fitted > 0 ? 0 : -1;
+}

@@ -1,0 +1,12 @@
+/* Patches that have been applied to a tree, by quilt or by hand. */
+#ifndef GIMLET_CI_PROJECT_TREE_PATCHES_H
+#define GIMLET_CI_PROJECT_TREE_PATCHES_H
+
+#include "common/base/error.h"
+
+/* The path of the last patch that quilt applied, for the caller to free, or NULL. */
+char *quilt_top_patch(const char *root);
+/* Takes a patch out of the tree at `root`, through patch(1). */
+int patch_reverse(const char *patch, const char *root, struct error *error);
+
+#endif
