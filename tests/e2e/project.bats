@@ -1,0 +1,200 @@
+#!/usr/bin/env bats
+# gimlet ci with no arguments: how it finds the base, the build, the programs and their seeds.
+# shellcheck disable=SC2016 # Build commands are expanded by gimlet's shell.
+
+load common
+
+setup() {
+  cd "$BATS_TEST_TMPDIR" || return
+  unset "${!GITHUB_@}" "${!CI_@}" CHANGE_TARGET GIT_PREVIOUS_SUCCESSFUL_COMMIT CFLAGS CXXFLAGS
+  cp -r "$TARGETS/words" words
+  cd words || return
+}
+
+ci() {
+  gimlet ci --seed 1 --runs 300 --base-time 0.5 --sanitize none "$@"
+}
+
+plant() {
+  sed -i 's|return 1; /\* feature|abort(); /* feature|' src/words.c
+}
+
+mend() {
+  sed -i 's|abort(); /\* feature|return 2; /* feature|' src/words.c
+}
+
+# catches: commits the tree and then a bug, which only a seed from the tests can reach.
+catches() {
+  commit base && plant && commit bug
+  run -1 ci "$@"
+  says "words_parse at src/words.c:"
+}
+
+# prose MESSAGE: commits a change that needs no build.
+prose() {
+  echo "$1" >>README.md && commit "$1"
+}
+
+@test "Make: a bug is caught from the tests' strings, and its mend passes on the kept build" {
+  catches
+  says "the base is HEAD~1"
+  says "the harness fuzz/words_fuzzer has"
+  same "$(git status --porcelain --ignored)" '!! .gimlet/'
+  untouched=$(stat -c %y .gimlet/build/*/tree/words/tools/main.o)
+  mend && commit mend
+  run -0 ci
+  same "$(stat -c %y .gimlet/build/*/tree/words/tools/main.o)" "$untouched"
+  echo '#define words_parse(...) words_parse(__VA_ARGS__)' >>include/words.h
+  run -0 ci
+  says "the base is HEAD, since there are uncommitted edits"
+  [ .gimlet/build/head/tree/words/tools/main.o -nt include/words.h ]
+}
+
+@test "CMake, in a subfolder; a harness that does not build is skipped" {
+  rm Makefile && mkdir cmake
+  cat >cmake/CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.13)
+project(words C)
+include_directories(../include)
+add_library(words ../src/words.c)
+add_executable(test_words ../tests/test_words.c)
+target_link_libraries(test_words words)
+enable_testing()
+add_test(words test_words)
+END
+  echo 'int LLVMFuzzerTestOneInput(char *data, long size) { return gone; }' >fuzz/broken.c
+  catches
+  says "with CMake"
+  says "skipping the harness fuzz/broken.c"
+}
+
+@test "Meson" {
+  rm Makefile
+  cat >meson.build <<'END'
+project('words', 'c')
+words = library('words', 'src/words.c', include_directories: 'include')
+test('words', executable('test_words', 'tests/test_words.c', link_with: words, include_directories: 'include'))
+END
+  catches
+  says "with Meson"
+}
+
+@test "without a harness, the tests show the program, its options and its seeds" {
+  rm -r fuzz
+  catches
+  says "the program words @@.txt has 1 seed from the tests, 1 option"
+}
+
+@test "a harness that is new is built for the base too" {
+  mv fuzz .. && plant && commit base
+  mv ../fuzz . && sed -i 's/return 0;/return -1;/' src/words.c && commit harness
+  run -0 ci
+  same "$(jq '.existing | length' .gimlet/ci.json)" 1
+}
+
+@test "without git, the base is another tree, or this one less a patch" {
+  run -2 ci
+  says "base-dir = DIR"
+  cp -r . ../old
+  run -2 ci --base-dir ../old
+  says "is the same as this tree"
+  plant
+  run -1 ci --base-dir ../old
+  (cd .. && diff -u old/src/words.c words/src/words.c >bug.patch) || true
+  run -1 ci --base-without ../bug.patch
+  says "words_parse at src/words.c:"
+  mend
+  run -2 ci --base-without ../bug.patch
+  says "cannot be taken out"
+}
+
+@test "in a Debian source package, the top patch is the change and the rules are the build" {
+  mkdir -p debian/patches .pc
+  printf 'build-arch:\n\t$(MAKE)\n' >debian/rules
+  cp -r . ../old && plant
+  (cd .. && diff -u old/src/words.c words/src/words.c >words/debian/patches/bug.patch) || true
+  printf 'earlier.patch\r\nbug.patch\r\n' >.pc/applied-patches
+  run -1 ci
+  says "top patch, bug.patch"
+  says "with debian/rules"
+}
+
+@test "the base is where a branch began, or what the CI service says" {
+  commit first
+  run -2 ci
+  says "base = REV"
+  prose second
+  run -2 ci --base HEAD
+  says "is the head itself"
+  git checkout --quiet -b topic && prose third && prose fourth
+  run -0 ci
+  says "the base is main, where"
+  CI_COMMIT_BEFORE_SHA=0000000000000000000000000000000000000000 run -0 ci
+  says "the base is main, where"
+  CI_COMMIT_BEFORE_SHA=$(git rev-parse HEAD~1) run -0 ci
+  says "the base is $(git rev-parse HEAD~1), which GitLab"
+  CHANGE_TARGET=release run -2 ci
+  says "git fetch origin +refs/heads/release:"
+  git checkout --quiet --detach main && git merge --quiet --no-ff --no-edit topic
+  GITHUB_BASE_REF=main run -0 ci
+  says "the base is HEAD^1"
+}
+
+@test ".gimlet.conf holds options, a flag overrides it, and its paths stay in the tree" {
+  commit first && prose second && prose third
+  printf '\xef\xbb\xbf[gimlet]\r\n\tbase=HEAD\r\n  require-reach = no\r\n' >.gimlet.conf
+  run -2 ci
+  says "is the head itself"
+  run -0 ci --base HEAD~2
+  ln -s .. up
+  for line in 'output = up/out' 'seeds = ../seeds' 'patch-log = .git/config'; do
+    printf '[gimlet]\n%s\n' "$line" >.gimlet.conf
+    run -2 ci
+    says "is not inside the tree"
+  done
+  printf '[include]\npath = ../other\n' >.gimlet.conf
+  run -2 ci
+  says "may not include"
+  printf '[gimlet]\ntme = 3\n' >.gimlet.conf
+  run -2 ci
+  says ".gimlet.conf: unknown option 'tme'"
+}
+
+@test "gimlet init writes the guesses, which gimlet ci then uses" {
+  commit base
+  run -0 gimlet init --sanitize none
+  same "$(git config -f .gimlet.conf gimlet.program)" fuzz/words_fuzzer
+  run -2 gimlet init
+  plant
+  run -1 ci
+  says "with Make, from the last build"
+}
+
+@test "gimlet seeds wraps what tests pass as the harness expects, though they fail and hang" {
+  gimlet-cc -Iinclude -fsanitize=fuzzer fuzz/*.c src/words.c -o harness
+  "$PLAIN_CC" -Iinclude tests/test_words.c src/words.c -o test_words
+  run -0 gimlet seeds --test 'false; ./test_words; sleep 600' --test-time 3 -o seeds -- ./harness
+  printf '\0\0open sesame' >expected
+  same "$(find seeds -type f -exec cmp -s expected {} \; -print | wc -l)" 1
+  run -2 gimlet seeds --test true -o none -- ./harness
+}
+
+@test "OSS-Fuzz's archive, dictionary and options are found by name" {
+  printf 'XXopen sesame' >seed && zip -qm fuzz/words_fuzzer_seed_corpus.zip seed
+  echo '"open"' >fuzz/words_fuzzer.dict
+  printf '[libfuzzer]\r\nmax_len = 99\r\n' >fuzz/words_fuzzer.options
+  catches --no-tests
+  says "words_fuzzer_seed_corpus.zip, words_fuzzer.dict, max_len 99"
+}
+
+is_gone() {
+  [ ! -d "/proc/$1" ]
+}
+
+@test "kill -9 leaves no build running" {
+  commit base && plant
+  gimlet ci --build 'echo $$ >"$BATS_TEST_TMPDIR/pid"; exec sleep 600' 2>/dev/null &
+  eventually test -s ../pid
+  kill -9 $!
+  eventually is_gone "$(cat ../pid)"
+}

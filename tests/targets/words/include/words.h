@@ -1,0 +1,3 @@
+#include <stddef.h>
+
+int words_parse(const char *text, size_t size);
