@@ -19,7 +19,7 @@ PKG_CONFIG ?= pkg-config
 
 GCC_MAJOR := $(firstword $(subst ., ,$(shell $(CC) -dumpversion)))
 PLUGIN_HEADERS := $(shell $(CC) -print-file-name=plugin)/include
-PACKAGES := libgit2 libdw libelf jansson
+PACKAGES := libarchive libgit2 libdw libelf jansson
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow
 DEFINES := -I. -D_GNU_SOURCE -DGIMLET_VERSION='"$(VERSION)"'

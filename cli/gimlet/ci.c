@@ -83,12 +83,13 @@ int command_ci(char **argv)
     };
     const struct syntax syntax = {
         "ci",
-        "--base REV --build COMMAND -o DIR [OPTION]... -- PROGRAM [ARG]...",
+        "[OPTION]... [-- PROGRAM [ARG]...]",
         "Builds the work tree and the base, fuzzes what changed (for 60 s, without --time), and "
         "says\n"
         "which findings are new and which changed lines did not run. Exits 1 if one is new.",
         {project.table, table, flags.table, flags.target.table},
         .takes_program = true,
+        .program_is_optional = true,
     };
 
     fuzz_flags_init(&flags);

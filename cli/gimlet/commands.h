@@ -4,6 +4,8 @@
 #define GIMLET_CLI_GIMLET_COMMANDS_H
 
 int command_ci(char **argv);
+int command_init(char **argv);
+int command_seeds(char **argv);
 int command_doctor(char **argv);
 int command_fuzz(char **argv);
 int command_harness(char **argv);

@@ -14,7 +14,9 @@ static const struct command {
     const char *summary;
 } commands[] = {
     {"ci", command_ci, "say whether a change brought a bug, and what of it did not run"},
+    {"init", command_init, "write what ci guesses about a project to .gimlet.conf"},
     {"fuzz", command_fuzz, "fuzz a program, aimed at a change if you name one"},
+    {"seeds", command_seeds, "record seeds from the tests of a project"},
     {"harness", command_harness, "draft a harness from a library's headers"},
     {"patch", command_patch, "list the functions and blocks that a change touches"},
     {"report", command_report, "show exact coverage, and what blocks the fuzzer"},

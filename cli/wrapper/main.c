@@ -12,14 +12,13 @@
 #include "cli/wrapper/archives.h"
 #include "cli/wrapper/arguments.h"
 #include "cli/wrapper/exports.h"
+#include "cli/wrapper/managed.h"
 #include "cli/wrapper/plugin.h"
 #include "cli/wrapper/weak_main.h"
 #include "common/base/file.h"
 #include "common/base/text.h"
+#include "common/formats/build_log.h"
 #include "common/formats/probe_record.h"
-
-/* The sanitizers for a command that names none, as in "address,undefined". */
-#define SANITIZE_VARIABLE "GIMLET_SANITIZE"
 
 /* Each declares what it calls, under a name of its own, so that it needs no header in C or C++. */
 #define AFL_CALL(type, name, parameters, arguments)                                                \
@@ -158,12 +157,13 @@ int main(int argc, char **argv)
     string_array line = {0};
 
     say_init();
+    argv = managed_arguments(argv + (argc > 0));
 
     char *plugin = plugin_for(COMPILER, &error);
 
     if (!plugin)
         return say_error(&error);
-    request_read(&request, argv + (argc > 0));
+    request_read(&request, argv);
 
     bool links_program = request.has_input && !request.stops_early;
 

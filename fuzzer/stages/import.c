@@ -5,6 +5,7 @@
 
 #include "common/base/file.h"
 #include "fuzzer/exec/observations.h"
+#include "fuzzer/store/seed_archive.h"
 
 void importer_free(struct importer *importer)
 {
@@ -19,7 +20,8 @@ int import_list(struct importer *importer, struct error *error)
     uint64_t size = USUAL_MAX_SIZE;
 
     if ((folder_exists(corpus) && input_files_add(&importer->first, corpus, error) < 0) ||
-        input_files_add_all(&importer->first, &search->options->seed_folders, error) < 0)
+        seeds_list(&importer->first, &search->options->seed_folders, search->options->folder,
+                   error) < 0)
         return -1;
     input_files_sort(&importer->first);
     array_each(file, &importer->first.files)

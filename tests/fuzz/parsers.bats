@@ -83,3 +83,9 @@ needs_library() {
   seed journal '%1024s%s\niname\n' '' 'f[5,77,true,true,"abort","parse"]'
   survives campaign "$FIXTURES"/campaign/{stats.json,timeline.tsv}
 }
+
+@test "a project's settings and logs" {
+  seed settings '[gimlet]\nmax_len = 3\nint name(void) {}\n'
+  seed steps '4\0/tree\0-c\0-Iinclude\0a.c\0'
+  survives project
+}
