@@ -2,7 +2,7 @@
 SUITES ?= $(basename $(notdir $(wildcard bench/suites/*.sh)))
 
 .PHONY: bench bench-quick figures
-bench: all $(BUILD)/bench/meter $(BUILD)/bench/sync
+bench: all $(BUILD)/bench/meter $(BUILD)/bench/sync $(BUILD)/bench/same_edges
 	$(Q)set -e; for suite in $(SUITES); do GIMLET_HOME='$(abspath $(BUILD))' bench/suites/$$suite.sh; done
 	$(Q)$(MAKE) --no-print-directory figures
 
@@ -17,5 +17,9 @@ $(BUILD)/bench/meter: $(call objects,tool,bench/meter.c)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@
 
 $(BUILD)/bench/sync: $(call objects,tool,bench/sync.c) $(LIBRARY)
+	$(call step,LINK)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+$(BUILD)/bench/same_edges: $(call objects,tool,bench/same_edges.c) $(LIBRARY)
 	$(call step,LINK)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@

@@ -161,6 +161,7 @@ void batch_repeat_run(void)
     hooks_begin_run();
     evidence_clear();
     truncation_begin_run();
+    reports_begin_run();
 }
 
 static void offer_if_smaller(void)

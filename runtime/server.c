@@ -3,17 +3,17 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 
 #include "runtime/batch.h"
 #include "runtime/channel.h"
 #include "runtime/evidence.h"
-#include "runtime/input_file.h"
+#include "runtime/heap_room.h"
 #include "runtime/leaks.h"
+#include "runtime/reuse.h"
 #include "runtime/warm_up.h"
 #include "runtime/watchdog.h"
+#include "runtime/work_folder.h"
 
 static volatile pid_t runner;
 
@@ -46,37 +46,15 @@ static void shake_hands(enum run_style style, bool takes_arguments)
     word_publish(&channel.results->ready, 1);
 }
 
-static pid_t spawn(void)
-{
-#if __GLIBC_PREREQ(2, 34)
-    /* The server has one thread, so fork()'s locking would only dirty pages. */
-    pid_t child = _Fork();
-#else
-    pid_t child = fork();
-#endif
-
-    if (child < 0)
-        channel_give_up("it cannot fork; the limit on processes or memory may be too low");
-    if (child == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        watchdog_leave_child();
-    }
-    return child;
-}
-
 static void serve_forks(void)
 {
     for (;;) {
         batch_begin_run();
-        input_file_write();
 
-        pid_t child = spawn();
+        enum outcome outcome = reuse_or_fork();
 
-        if (child == 0)
+        if (outcome == IN_CHILD)
             return;
-
-        enum outcome outcome = watchdog_wait(child);
-
         /* An ordinary program may exit as it likes. */
         if (outcome == OUTCOME_EXIT)
             batch_end_run(false);
@@ -105,7 +83,7 @@ static void serve_runners(void)
 
         uint32_t first = requests->sequence;
 
-        runner = spawn();
+        runner = child_spawn();
         /* Both sides set the group, since either may come first. */
         setpgid(runner, 0);
         if (runner == 0) {
@@ -136,8 +114,12 @@ void server_run(enum run_style style, bool takes_arguments)
         silence();
     evidence_install_handlers();
     batch_init(style != STYLE_FORK);
-    if (style == STYLE_FORK)
+    if (style == STYLE_FORK) {
+        work_folder_enter();
         warm_up();
+        if (channel.requests->setup.reuses)
+            heap_room_start();
+    }
     watchdog_start();
     if (style != STYLE_FORK)
         signal(QUIT_SIGNAL, quit);

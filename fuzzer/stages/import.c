@@ -5,6 +5,7 @@
 
 #include "common/base/file.h"
 #include "fuzzer/exec/observations.h"
+#include "fuzzer/stages/allowed_options.h"
 #include "fuzzer/store/seed_archive.h"
 
 void importer_free(struct importer *importer)
@@ -56,14 +57,33 @@ static int recheck_findings(struct evaluator *evaluator, struct error *error)
     return failed ? -1 : 0;
 }
 
+static void drop_unlisted_arguments(struct importer *importer, const char *path,
+                                    struct extras *extras)
+{
+    const struct campaign_options *options = importer->evaluator->search->options;
+
+    if (extras_keep_allowed(extras, &options->allowed_options) || importer->has_dropped_arguments)
+        return;
+    importer->has_dropped_arguments = true;
+    notice(&options->target.notices,
+           "%s has arguments that no --option allows; here and in other inputs they are left out",
+           path);
+}
+
 static int take(void *context, const char *path, struct test_case test, struct error *error)
 {
     struct importer *importer = context;
     struct evaluator *evaluator = importer->evaluator;
     bool in_corpus = path_below(path, evaluator->recorder->store.corpus) != NULL;
+    struct extras extras;
 
     if (search_is_over(evaluator->search))
         return 1;
+    if (test.extras) {
+        extras = *test.extras;
+        drop_unlisted_arguments(importer, path, &extras);
+        test.extras = &extras;
+    }
     if (keep_if_interesting(evaluator, test, in_corpus ? FROM_CORPUS_FOLDER : FROM_SEEDS, error) <
         0)
         return -1;

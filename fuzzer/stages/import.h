@@ -12,7 +12,8 @@ struct importer {
     void *context;
     struct input_files first;
     struct table read; /* by path and size */
-    uint64_t due;      /* the next look at the folders */
+    bool has_dropped_arguments;
+    uint64_t due; /* the next look at the folders */
 };
 
 /* Lists what is there at the start, and from that sets the search's limit on size. */

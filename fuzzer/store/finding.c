@@ -137,6 +137,14 @@ static int write_files(const struct store *store, const struct finding *finding,
                            "\nNOT REPRODUCED: this input does not fail in a fresh process. The "
                            "fault may depend on earlier\ninputs, on timing or on randomness.\n");
     buffer_append(&report, finding->hints.data, finding->hints.size);
+    if (finding->test.extras && finding->test.extras->arguments_size) {
+        buffer_append_text(&report, "\nArguments, which go before the program's own:\n   ");
+        arguments_each(word, finding->test.extras) {
+            buffer_append_byte(&report, ' ');
+            text_append_shell_word(&report, word);
+        }
+        buffer_append_byte(&report, '\n');
+    }
     buffer_append_text(&report, "\nTo reproduce:\n");
     append_command(&report, &finding->target->options, home);
     json_append(&json, describe(finding));

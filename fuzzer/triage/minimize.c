@@ -1,5 +1,7 @@
 #include "fuzzer/triage/minimize.h"
 
+#include <string.h>
+
 static bool has_budget(const struct minimizer *minimizer)
 {
     return minimizer->tests_left && (!minimizer->deadline || clock_now() < minimizer->deadline);
@@ -54,6 +56,40 @@ static int fails_alike(void *context, struct bytes candidate, struct error *erro
                           test->variant, &fault, error);
 }
 
+/* The end of the option at `start`: the words up to the next that starts with a dash and no digit.
+   An option is removed whole, or its value could be taken for a file's name. */
+static uint32_t option_end(const struct extras *extras, uint32_t start)
+{
+    const char *word = extras->arguments + start, *end = extras->arguments + extras->arguments_size;
+
+    do
+        word += strlen(word) + 1;
+    while (word < end && (word[0] != '-' || (word[1] >= '0' && word[1] <= '9')));
+    return (uint32_t)(word - extras->arguments);
+}
+
+static int remove_options(struct fault_test context, struct owned_case *test, struct error *error)
+{
+    for (uint32_t start = 0, end; start < test->extras.arguments_size;) {
+        struct extras fewer = test->extras;
+
+        end = option_end(&fewer, start);
+        memmove(fewer.arguments + start, fewer.arguments + end, fewer.arguments_size - end);
+        fewer.arguments_size -= end - start;
+        context.extras = &fewer;
+
+        int holds = fails_alike(&context, buffer_bytes(&test->input), error);
+
+        if (holds < 0)
+            return -1;
+        if (holds)
+            test->extras = fewer;
+        else
+            start = end;
+    }
+    return 0;
+}
+
 int minimize_case(struct question question, uint64_t variant, struct owned_case *test,
                   struct minimizer budget, struct error *error)
 {
@@ -61,5 +97,5 @@ int minimize_case(struct question question, uint64_t variant, struct owned_case 
 
     budget.test = fails_alike;
     budget.context = &context;
-    return minimize(&budget, &test->input, error);
+    return remove_options(context, test, error) < 0 ? -1 : minimize(&budget, &test->input, error);
 }

@@ -1,0 +1,87 @@
+/*
+ * same_edges CORPUS PROGRAM [ARG]...
+ *
+ * Runs each input in a reused process and in two new ones. Prints how many inputs there are, and
+ * for how many the first differs in a count on which the other two agree.
+ */
+#include <stdio.h>
+
+#include "fuzzer/exec/input_files.h"
+#include "fuzzer/exec/observations.h"
+
+struct comparison {
+    struct target *target;
+    struct executor *executor;
+    uint32_t differing;
+};
+
+static int run_case(struct comparison *comparison, struct test_case test, bool is_fresh,
+                    struct buffer *counts, struct error *error)
+{
+    struct request request = {COMMAND_RUN, test, .fresh = is_fresh};
+    struct run run;
+
+    if (executor_run(comparison->executor, &request, &run, error) < 0)
+        return -1;
+    buffer_assign(counts, (struct bytes){executor_counts(comparison->executor),
+                                         comparison->target->program.counter_blocks.count});
+    return 0;
+}
+
+static int compare(void *context, const char *path, struct test_case test, struct error *error)
+{
+    struct comparison *comparison = context;
+    struct buffer counts[4] = {0};
+    int status = 0;
+
+    /* The server answers from a fork when it makes a comparison of its own. It never makes two in
+       a row once its first ones are spent, so one of the first two runs is a reused one. */
+    for (size_t i = 0; i < COUNT_OF(counts) && status == 0; i++)
+        status = run_case(comparison, test, i >= 2, &counts[i], error);
+    for (size_t at = 0; status == 0 && at < counts[0].size; at++) {
+        uint8_t fresh = counts[2].data[at];
+
+        if (fresh == counts[3].data[at] &&
+            (counts[0].data[at] != fresh || counts[1].data[at] != fresh)) {
+            fprintf(stderr, "%s differs in counter %zu\n", path, at);
+            comparison->differing++;
+            break;
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        buffer_free(&counts[i]);
+    return status;
+}
+
+static int compare_all(struct comparison *comparison, const char *corpus, struct error *error)
+{
+    struct replay_loop loop = {compare, .context = comparison};
+    struct input_files files = {0};
+    struct run run;
+
+    for (int spent = 0; spent < 64; spent++)
+        if (executor_run_case(comparison->executor, (struct test_case){0}, &run, error) < 0)
+            return -1;
+    if (input_files_add(&files, corpus, error) < 0 || input_files_replay(&files, &loop, error) < 0)
+        return -1;
+    printf("%u %u\n", files.files.count, comparison->differing);
+    input_files_free(&files);
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    struct target_options options = {.argv = argv + 2, .timeout_ms = 10 * DEFAULT_TIMEOUT_MS};
+    struct error error = {"usage: same_edges CORPUS PROGRAM [ARG]..."};
+    struct comparison comparison = {0};
+    bool failed = argc < 3 || !(comparison.target = target_open(&options, &error)) ||
+                  !(comparison.executor = executor_create(
+                        comparison.target, (struct executor_plan){.role = ROLE_SEARCH}, &error)) ||
+                  compare_all(&comparison, argv[1], &error) < 0;
+
+    if (failed)
+        fprintf(stderr, "%s\n", error.message);
+    executor_free(comparison.executor);
+    target_close(comparison.target);
+    return failed ? 2 : 0;
+}

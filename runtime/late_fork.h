@@ -1,0 +1,13 @@
+/*
+ * A fork for each input, made as late as is safe. One child runs main() until it first touches the
+ * input, or does anything else that each run must do for itself. It stays there, and forks.
+ */
+#ifndef GIMLET_RUNTIME_LATE_FORK_H
+#define GIMLET_RUNTIME_LATE_FORK_H
+
+#include "runtime/child.h"
+
+/* As child_run_fresh(), which it calls where the program cannot be held. */
+enum outcome late_fork_run(void);
+
+#endif

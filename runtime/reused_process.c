@@ -1,0 +1,138 @@
+#include "runtime/reused_process.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "runtime/channel.h"
+#include "runtime/process_state.h"
+#include "runtime/snapshot.h"
+#include "runtime/undefined.h"
+#include "runtime/x86_bare.h"
+#include "runtime/x86_syscall_filter.h"
+
+/* The C library's own. Behind the runtime's stand-in, the program could replace the handler. */
+int __sigaction(int number, const struct sigaction *action, struct sigaction *old);
+
+static struct reused_process {
+    struct resident resident;
+    const char *problem;
+    struct snapshot *snapshot;
+    struct memory_files files;
+    struct process_state state;
+    struct float_modes float_modes;
+    void *start[5]; /* for __builtin_setjmp(), which no sanitizer intercepts */
+    uint8_t stack[1 << 16] __attribute__((aligned(16)));
+} * process;
+
+static _Noreturn void give_up(const char *problem, enum outcome outcome)
+{
+    process->problem = problem;
+    for (;;)
+        resident_answer(&process->resident, outcome);
+}
+
+static void start_again(void)
+{
+    struct vitals vitals;
+    const char *problem = "it closes descriptors that it did not open";
+
+    if (!vitals_read(&vitals, process->files.stat) ||
+        (problem = process_state_restore(&process->state, vitals.handled_signals)) ||
+        (problem = snapshot_restore(process->snapshot, vitals.footprint)))
+        give_up(problem, OUTCOME_EXIT);
+    x86_load_float_modes(&process->float_modes);
+    __builtin_longjmp(process->start, 1);
+}
+
+static void on_stopped_syscall(int number, siginfo_t *info, void *context)
+{
+    const char *problem = x86_stopped_syscall(info, context, &channel.results->wait_status);
+
+    (void)number;
+    if (problem)
+        give_up(problem, OUTCOME_DONE);
+    x86_call_on_stack(start_again, process->stack + sizeof process->stack);
+}
+
+static const char *prepare(struct memory_files *files)
+{
+    struct sigaction action = {.sa_sigaction = on_stopped_syscall, .sa_flags = SA_SIGINFO};
+    struct process_state *state = &process->state;
+
+    /* One write to a huge page would make all of it look written. */
+    prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+    sigfillset(&action.sa_mask);
+    __sigaction(SIGSYS, &action, NULL);
+    x86_save_float_modes(&process->float_modes);
+    *state = (struct process_state){0};
+    *files = (struct memory_files){process_state_open(state, "/proc/self/maps", O_RDONLY),
+                                   process_state_open(state, "/proc/self/pagemap", O_RDONLY),
+                                   process_state_open(state, "/proc/self/stat", O_RDONLY)};
+    if (files->maps < 0 || files->pagemap < 0 || files->stat < 0 || !process_state_save(state))
+        return "this system does not let it open its own files in /proc";
+    return x86_filter_syscalls() ? NULL : "this system does not let it filter its system calls";
+}
+
+/* Returns once for each run. The stack is put back with all else, so its callers return again. */
+__attribute__((noinline)) static void wait_for_inputs(void)
+{
+    if (__builtin_setjmp(process->start) == 0) {
+        const char *problem = prepare(&process->files);
+
+        if (problem || (problem = snapshot_take(process->snapshot, process->files)))
+            give_up(problem, OUTCOME_DONE);
+    }
+    resident_answer(&process->resident, OUTCOME_EXIT);
+    undefined_begin_run();
+    process_state_unblock_signals(&process->state);
+}
+
+static enum outcome run(void)
+{
+    struct resident *resident = &process->resident;
+
+    child_prepare_files();
+    if (!resident->pid) {
+        if (resident_spawn(resident)) {
+            wait_for_inputs();
+            return IN_CHILD;
+        }
+        resident_await(resident, false);
+        if (!resident->pid)
+            process->problem = "its memory cannot be saved";
+        if (process->problem)
+            return OUTCOME_DONE;
+    }
+    resident_give_turn(resident);
+    return resident_await(resident, true);
+}
+
+enum outcome reused_process_run(const char **problem)
+{
+    if (!process && (process = shared_with_children(sizeof *process)))
+        process->snapshot = snapshot_create();
+    *problem = "there is no room for a copy of its memory";
+    if (!process || !process->snapshot)
+        return OUTCOME_DONE;
+    process->problem = NULL;
+
+    enum outcome outcome = run();
+    int status = channel.results->wait_status;
+
+    if (outcome == IN_CHILD)
+        return outcome;
+    *problem = process->problem;
+    if (outcome == OUTCOME_CRASH && WIFSIGNALED(status) && WTERMSIG(status) == SIGSYS)
+        *problem = "it blocks all signals while it exits or starts a thread or a process";
+    if (*problem)
+        reused_process_stop();
+    /* A sanitizer ends its report with an exit. */
+    return outcome == OUTCOME_EXIT && channel.results->evidence.kind[0] ? OUTCOME_CRASH : outcome;
+}
+
+void reused_process_stop(void)
+{
+    if (process)
+        resident_stop(&process->resident);
+}

@@ -1,0 +1,326 @@
+#include "runtime/snapshot.h"
+
+#include <sys/mman.h>
+
+#include "common/formats/protocol.h"
+#include "runtime/x86_bare.h"
+
+void __asan_get_shadow_mapping(size_t *scale, size_t *offset) __attribute__((weak));
+
+#define USER_SPACE_END (UINT64_C(1) << 47)
+#define LARGEST_MAPPING (UINT64_C(16) << 30)
+
+/* The bits of an entry in /proc/self/pagemap. */
+#define PAGE_PRESENT (UINT64_C(1) << 63)
+#define PAGE_SWAPPED (UINT64_C(1) << 62)
+#define PAGE_OF_FILE (UINT64_C(1) << 61)
+#define PAGE_EXCLUSIVE (UINT64_C(1) << 56)
+
+enum {
+    SAVED_LIMIT = 1 << 14,
+    SPAN_ROOM = 1 << 14,
+    ENTRIES_PER_READ = 4096,
+    /* After so many pages have been put back, those that began empty are given up, since most were
+       written by some rare run. That costs a page fault for each that is still in use. */
+    PAGES_PER_RELEASE = 1 << 18,
+};
+
+/* Pages to put back. */
+struct span {
+    uintptr_t start, end;
+    const uint8_t *content; /* NULL for zeros */
+};
+
+/* Memory that is gone through in order of address. */
+struct area {
+    uintptr_t start, end; /* not yet visited; neighbours are joined, to save system calls */
+    uint32_t saved_count, next_saved;
+    uintptr_t addresses[SAVED_LIMIT + 1]; /* they end in UINTPTR_MAX */
+    uint8_t pages[SAVED_LIMIT][PAGE] __attribute__((aligned(PAGE)));
+};
+
+struct snapshot {
+    struct memory_files files;
+    bool is_taken;
+    const char *problem;
+    uintptr_t heap_end;
+    size_t shadow_scale, shadow_start, shadow_end; /* ASan's, or all 0 */
+    struct footprint footprint;
+    uint64_t pages_restored;
+    uint32_t span_count;
+    struct span spans[SPAN_ROOM];
+    uint64_t entries[ENTRIES_PER_READ];
+    struct mappings before, now;
+    /* Shadow memory is too large to search, so only that of other mappings is. */
+    struct area data, shadow;
+};
+
+struct snapshot *snapshot_create(void)
+{
+    struct snapshot *snapshot = mmap(NULL, sizeof *snapshot, PROT_READ | PROT_WRITE,
+                                     MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+    if (snapshot == MAP_FAILED)
+        return NULL;
+    if (__asan_get_shadow_mapping) {
+        __asan_get_shadow_mapping(&snapshot->shadow_scale, &snapshot->shadow_start);
+        snapshot->shadow_end = snapshot->shadow_start + (USER_SPACE_END >> snapshot->shadow_scale);
+    }
+    return snapshot;
+}
+
+static void save_page(struct snapshot *snapshot, struct area *area, uintptr_t page)
+{
+    if (area->saved_count == SAVED_LIMIT) {
+        snapshot->problem = "it fills more than 64 MB before main()";
+        return;
+    }
+    x86_copy(area->pages[area->saved_count], (const void *)page, PAGE);
+    area->addresses[area->saved_count++] = page;
+}
+
+static void add_to_spans(struct snapshot *snapshot, uintptr_t page, const uint8_t *content)
+{
+    struct span *last = &snapshot->spans[MAX(snapshot->span_count, 1U) - 1];
+
+    if (snapshot->span_count && last->end == page &&
+        content == (last->content ? last->content + (page - last->start) : NULL))
+        last->end += PAGE;
+    else if (snapshot->span_count < SPAN_ROOM)
+        snapshot->spans[snapshot->span_count++] = (struct span){page, page + PAGE, content};
+    else
+        snapshot->problem = "it writes to too many separate pages";
+}
+
+static bool is_written(uint64_t entry)
+{
+    return (entry & PAGE_SWAPPED) || (entry & (PAGE_EXCLUSIVE | PAGE_OF_FILE)) == PAGE_EXCLUSIVE;
+}
+
+/* Each goes through the entries that have been read, which are those from the area's start on. */
+
+static void save_pages(struct snapshot *snapshot, struct area *area, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (snapshot->entries[i] & (PAGE_PRESENT | PAGE_SWAPPED))
+            save_page(snapshot, area, area->start + i * PAGE);
+}
+
+static void note_written_pages(struct snapshot *snapshot, struct area *area, size_t count)
+{
+    const uint64_t *entries = snapshot->entries;
+    uintptr_t page = area->start, saved = area->addresses[area->next_saved];
+
+    for (size_t i = 0; i < count; i++, page += PAGE) {
+        while (saved < page)
+            saved = area->addresses[++area->next_saved];
+        if (page == saved && (is_written(entries[i]) || !(entries[i] & PAGE_PRESENT)))
+            add_to_spans(snapshot, page, area->pages[area->next_saved]);
+        else if (is_written(entries[i]))
+            add_to_spans(snapshot, page, NULL);
+    }
+}
+
+static void visit_pages(struct snapshot *snapshot, struct area *area)
+{
+    while (area->start < area->end && !snapshot->problem) {
+        size_t size =
+            MIN((area->end - area->start) / PAGE * sizeof(uint64_t), sizeof snapshot->entries);
+
+        if (bare_syscall(SYS_pread64, snapshot->files.pagemap, snapshot->entries, size,
+                         area->start / PAGE * sizeof(uint64_t)) != (long)size)
+            snapshot->problem = "/proc/self/pagemap cannot be read";
+        else if (snapshot->is_taken)
+            note_written_pages(snapshot, area, size / sizeof(uint64_t));
+        else
+            save_pages(snapshot, area, size / sizeof(uint64_t));
+        area->start += size / sizeof(uint64_t) * PAGE;
+    }
+}
+
+static void add_to_area(struct snapshot *snapshot, struct area *area, uintptr_t start,
+                        uintptr_t end)
+{
+    if (end - start > LARGEST_MAPPING)
+        snapshot->problem = "it maps more than 16 GB at once";
+    if (start > area->end) {
+        visit_pages(snapshot, area);
+        area->start = start;
+    }
+    area->end = end;
+}
+
+static bool is_accessible(const struct mapping *mapping)
+{
+    return mapping && mapping->protection != PROT_NONE;
+}
+
+static bool holds_data(const struct mapping *mapping)
+{
+    return mapping && (mapping->protection & PROT_WRITE) && !mapping->is_shared;
+}
+
+/* Either mapping may be NULL. */
+static bool remap(const struct mapping *before, const struct mapping *now, uintptr_t start,
+                  size_t size)
+{
+    bool is_same = before && now && before->inode == now->inode;
+
+    if (is_same && before->protection == now->protection)
+        return true;
+    if (!before)
+        return bare_syscall(SYS_munmap, start, size) == 0;
+    /* Address space that was only reserved must lose its content too. */
+    if (is_same && (before->inode || is_accessible(before)))
+        return bare_syscall(SYS_mprotect, start, size, before->protection) == 0;
+    return !before->inode && (holds_data(before) || !is_accessible(before)) &&
+           bare_syscall(SYS_mmap, start, size, before->protection,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1) == (long)start;
+}
+
+static void visit_piece(struct snapshot *snapshot, const struct mapping *before,
+                        const struct mapping *now, uintptr_t start, uintptr_t end)
+{
+    if ((end > snapshot->shadow_start && start < snapshot->shadow_end) || start >= USER_SPACE_END)
+        return;
+    /* A stack keeps its size, but what it has gained is emptied. */
+    if (now && now->is_stack)
+        before = now;
+    if (!remap(before, now, start, end - start))
+        snapshot->problem = "it changes mappings that were there before main()";
+    if (holds_data(before))
+        add_to_area(snapshot, &snapshot->data, start, end);
+    if (snapshot->shadow_end && (is_accessible(before) ? !before->is_shared : is_accessible(now)))
+        add_to_area(snapshot, &snapshot->shadow,
+                    (snapshot->shadow_start + (start >> snapshot->shadow_scale)) / PAGE * PAGE,
+                    (snapshot->shadow_start + (end >> snapshot->shadow_scale) + PAGE - 1) / PAGE *
+                        PAGE);
+}
+
+/* Returns the mapping at an address, or NULL, and lowers `end` to where that stops holding. */
+static const struct mapping *mapping_at(const struct mappings *mappings, uint32_t *next,
+                                        uintptr_t address, uintptr_t *end)
+{
+    while (*next < mappings->count && mappings->items[*next].end <= address)
+        ++*next;
+    if (*next == mappings->count)
+        return NULL;
+
+    const struct mapping *mapping = &mappings->items[*next];
+
+    *end = MIN(*end, mapping->start <= address ? mapping->end : mapping->start);
+    return mapping->start <= address ? mapping : NULL;
+}
+
+/* Goes through the pieces of address space that each lie in one old and one present mapping. */
+static void visit_all(struct snapshot *snapshot, const struct mappings *present)
+{
+    struct area *areas[] = {&snapshot->data, &snapshot->shadow};
+    uint32_t next_before = 0, next_now = 0;
+
+    for (size_t i = 0; i < COUNT_OF(areas); i++)
+        areas[i]->start = areas[i]->end = areas[i]->next_saved = 0;
+    snapshot->span_count = 0;
+    for (uintptr_t at = 0, end; at != UINTPTR_MAX && !snapshot->problem; at = end) {
+        end = UINTPTR_MAX;
+
+        const struct mapping *before = mapping_at(&snapshot->before, &next_before, at, &end);
+        const struct mapping *now = mapping_at(present, &next_now, at, &end);
+
+        if (before || now)
+            visit_piece(snapshot, before, now, at, end);
+    }
+    for (size_t i = 0; i < COUNT_OF(areas); i++)
+        visit_pages(snapshot, areas[i]);
+}
+
+static struct footprint measure_footprint(const struct snapshot *snapshot)
+{
+    struct vitals vitals = {0};
+
+    vitals_read(&vitals, snapshot->files.stat);
+    return vitals.footprint;
+}
+
+/* A file's page that has not been read yet is absent, like an empty one, and would not be saved. */
+static void load_file_pages(const struct mappings *mappings)
+{
+    for (uint32_t i = 0; i < mappings->count; i++) {
+        const struct mapping *mapping = &mappings->items[i];
+
+        if (holds_data(mapping) && mapping->inode)
+            for (uintptr_t page = mapping->start; page < mapping->end; page += PAGE)
+                (void)*(const volatile uint8_t *)page;
+    }
+}
+
+/* Some sandboxes have these files and counts, but leave them empty. */
+static bool kernel_tracks_writes(const struct snapshot *snapshot)
+{
+    uint64_t entry = 0;
+
+    bare_syscall(SYS_pread64, snapshot->files.pagemap, &entry, sizeof entry,
+                 (uintptr_t)&entry / PAGE * sizeof entry);
+    return (entry & PAGE_EXCLUSIVE) && measure_footprint(snapshot).faults;
+}
+
+const char *snapshot_take(struct snapshot *snapshot, struct memory_files files)
+{
+    snapshot->files = files;
+    snapshot->is_taken = false;
+    snapshot->problem = NULL;
+    snapshot->footprint = (struct footprint){0};
+    snapshot->data.saved_count = snapshot->shadow.saved_count = 0;
+    snapshot->heap_end = (uintptr_t)bare_syscall(SYS_brk, 0);
+    if (!kernel_tracks_writes(snapshot) || !mappings_read(&snapshot->before, files.maps))
+        return "this system does not say which pages a process has written";
+    load_file_pages(&snapshot->before);
+    visit_all(snapshot, &snapshot->before);
+    snapshot->data.addresses[snapshot->data.saved_count] = UINTPTR_MAX;
+    snapshot->shadow.addresses[snapshot->shadow.saved_count] = UINTPTR_MAX;
+    snapshot->is_taken = true;
+    return snapshot->problem;
+}
+
+static void restore_spans(struct snapshot *snapshot, bool releases)
+{
+    uint32_t kept = 0;
+
+    if (releases)
+        snapshot->pages_restored = 0;
+    for (uint32_t i = 0; i < snapshot->span_count; i++) {
+        struct span span = snapshot->spans[i];
+        size_t size = span.end - span.start;
+
+        if (span.content)
+            x86_copy((void *)span.start, span.content, size);
+        else if (releases && bare_syscall(SYS_madvise, span.start, size, MADV_DONTNEED) == 0)
+            continue;
+        else
+            x86_zero((void *)span.start, size);
+        snapshot->pages_restored += size / PAGE;
+        snapshot->spans[kept++] = span;
+    }
+    snapshot->span_count = kept;
+}
+
+const char *snapshot_restore(struct snapshot *snapshot, struct footprint footprint)
+{
+    bool releases = snapshot->pages_restored >= PAGES_PER_RELEASE;
+    bool has_changed = footprint.faults != snapshot->footprint.faults ||
+                       footprint.size != snapshot->footprint.size ||
+                       footprint.resident != snapshot->footprint.resident;
+
+    if (has_changed) {
+        bare_syscall(SYS_brk, snapshot->heap_end);
+        if (!mappings_read(&snapshot->now, snapshot->files.maps))
+            return "it makes more than 4096 mappings";
+        visit_all(snapshot, &snapshot->now);
+        if (snapshot->problem)
+            return snapshot->problem;
+    }
+    restore_spans(snapshot, releases);
+    if (has_changed || releases)
+        snapshot->footprint = measure_footprint(snapshot);
+    return NULL;
+}

@@ -1,0 +1,30 @@
+/*
+ * Puts all private memory of a process back as it was: the program's, the C library's and the
+ * sanitizers'. So no library needs to be known, and nothing that it keeps can outlive a run.
+ *
+ * The process must be a fork whose parent lives on. A page that it has written is then one that it
+ * no longer shares, which /proc/self/pagemap has told any user since Linux 4.2. Such pages stay
+ * writable and are copied back after every run. Writing to any other page takes a page fault, so a
+ * run without one needs no search at all.
+ */
+#ifndef GIMLET_RUNTIME_SNAPSHOT_H
+#define GIMLET_RUNTIME_SNAPSHOT_H
+
+#include "runtime/proc_self.h"
+
+struct snapshot;
+
+/* The descriptors of /proc/self/maps, pagemap and stat. */
+struct memory_files {
+    int maps, pagemap, stat;
+};
+
+/* It lies in shared memory, which is never put back. Returns NULL if there is no room. */
+struct snapshot *snapshot_create(void);
+
+/* Both return NULL, or what stood in their way. */
+const char *snapshot_take(struct snapshot *snapshot, struct memory_files files);
+/* `footprint` is the present one. The caller's stack must lie in shared memory too. */
+const char *snapshot_restore(struct snapshot *snapshot, struct footprint footprint);
+
+#endif

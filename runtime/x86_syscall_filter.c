@@ -1,0 +1,104 @@
+#include "runtime/x86_syscall_filter.h"
+
+#include <linux/audit.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <stddef.h>
+#include <sys/prctl.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <ucontext.h>
+
+#include "runtime/process_state.h"
+#include "runtime/x86_bare.h"
+
+#define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
+#define LOAD_HIGH_HALF(field)                                                                      \
+    BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field) + 4)
+#define UNLESS_SKIP(value, count) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, 0, count)
+#define GIVE(action) BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_##action)
+#define ALLOW(name) UNLESS_SKIP(SYS_##name, 1), GIVE(ALLOW)
+
+/* clang-format off */
+static const struct sock_filter rules[] = {
+    LOAD(arch), BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, AUDIT_ARCH_X86_64, 1, 0), GIVE(TRAP),
+    LOAD(nr),
+    /* An error number of 0 feigns success. */
+    UNLESS_SKIP(SYS_rt_sigaction, 6), LOAD(args[0]), UNLESS_SKIP(SIGSYS, 1), GIVE(ERRNO),
+    BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, FIRST_UNSAVED_SIGNAL, 0, 1), GIVE(TRAP), GIVE(ALLOW),
+    /* Descriptors, and what they lead to. */
+    ALLOW(read), ALLOW(write), ALLOW(open), ALLOW(openat), ALLOW(creat), ALLOW(close),
+    ALLOW(close_range), ALLOW(lseek), ALLOW(pread64), ALLOW(pwrite64), ALLOW(readv), ALLOW(writev),
+    ALLOW(dup), ALLOW(dup2), ALLOW(dup3), ALLOW(fcntl), ALLOW(ioctl), ALLOW(flock), ALLOW(fsync),
+    ALLOW(fdatasync), ALLOW(ftruncate), ALLOW(fallocate), ALLOW(fadvise64), ALLOW(sendfile),
+    ALLOW(copy_file_range), ALLOW(getdents64), ALLOW(pipe), ALLOW(pipe2), ALLOW(memfd_create),
+    ALLOW(poll), ALLOW(ppoll), ALLOW(select), ALLOW(pselect6), ALLOW(socket), ALLOW(connect),
+    ALLOW(sendto), ALLOW(recvfrom), ALLOW(recvmsg), ALLOW(getsockname), ALLOW(getpeername),
+    /* Files, which outlive a fork just the same. */
+    ALLOW(stat), ALLOW(fstat), ALLOW(lstat), ALLOW(newfstatat), ALLOW(statx), ALLOW(statfs),
+    ALLOW(fstatfs), ALLOW(access), ALLOW(faccessat), ALLOW(faccessat2), ALLOW(readlink),
+    ALLOW(readlinkat), ALLOW(getcwd), ALLOW(truncate), ALLOW(mkdir), ALLOW(mkdirat), ALLOW(rmdir),
+    ALLOW(unlink), ALLOW(unlinkat), ALLOW(rename), ALLOW(renameat), ALLOW(renameat2), ALLOW(link),
+    ALLOW(linkat), ALLOW(symlink), ALLOW(symlinkat), ALLOW(mknodat), ALLOW(chmod), ALLOW(fchmod),
+    ALLOW(fchmodat), ALLOW(chown), ALLOW(fchown), ALLOW(lchown), ALLOW(fchownat), ALLOW(utime),
+    ALLOW(utimes), ALLOW(utimensat), ALLOW(getxattr), ALLOW(lgetxattr), ALLOW(fgetxattr),
+    ALLOW(listxattr), ALLOW(llistxattr), ALLOW(flistxattr), ALLOW(fsetxattr),
+    /* What runtime/snapshot.h and runtime/process_state.h put back. */
+    ALLOW(brk), ALLOW(mmap), ALLOW(munmap), ALLOW(mremap), ALLOW(mprotect), ALLOW(madvise),
+    ALLOW(msync), ALLOW(chdir), ALLOW(fchdir), ALLOW(umask), ALLOW(rt_sigprocmask),
+    ALLOW(rt_sigreturn), ALLOW(rt_sigpending), ALLOW(sigaltstack), ALLOW(alarm),
+    /* What leaves no trace. */
+    ALLOW(futex), ALLOW(kill), ALLOW(tgkill), ALLOW(pause), ALLOW(nanosleep), ALLOW(clock_nanosleep),
+    ALLOW(restart_syscall), ALLOW(sched_yield), ALLOW(sched_getaffinity), ALLOW(getpid),
+    ALLOW(getppid), ALLOW(gettid), ALLOW(getpgrp), ALLOW(getuid), ALLOW(geteuid), ALLOW(getgid),
+    ALLOW(getegid), ALLOW(getgroups), ALLOW(getrlimit), ALLOW(getrusage), ALLOW(times), ALLOW(time),
+    ALLOW(gettimeofday), ALLOW(clock_gettime), ALLOW(clock_getres), ALLOW(getrandom), ALLOW(uname),
+    ALLOW(sysinfo), ALLOW(wait4), ALLOW(process_vm_readv),
+    /* The timers of processor time are not put back. */
+    UNLESS_SKIP(SYS_setitimer, 4), LOAD(args[0]), UNLESS_SKIP(ITIMER_REAL, 1), GIVE(ALLOW), GIVE(TRAP),
+    /* Reading a limit, but not setting one. */
+    UNLESS_SKIP(SYS_prlimit64, 5), LOAD(args[2]), UNLESS_SKIP(0, 3), LOAD_HIGH_HALF(args[2]),
+    UNLESS_SKIP(0, 1), GIVE(ALLOW),
+    GIVE(TRAP),
+};
+/* clang-format on */
+
+bool x86_filter_syscalls(void)
+{
+    struct sock_fprog filter = {COUNT_OF(rules), (struct sock_filter *)rules};
+
+    /* Without the flag, which came in Linux 4.17, some kernels slow the process down. */
+    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+           (bare_syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW,
+                         &filter) == 0 ||
+            bare_syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &filter) == 0);
+}
+
+const char *x86_stopped_syscall(const siginfo_t *info, const void *context, int *wait_status)
+{
+    greg_t first_argument = ((const ucontext_t *)context)->uc_mcontext.gregs[REG_RDI];
+
+    /* A code above 0 means that the kernel sent it. */
+    switch (info->si_code > 0 ? info->si_syscall : -1) {
+    case SYS_exit:
+    case SYS_exit_group:
+        *wait_status = W_EXITCODE((int)(first_argument & 0xff), 0);
+        return NULL;
+    case SYS_clone:
+    case SYS_clone3:
+    case SYS_fork:
+    case SYS_vfork:
+        return "it starts threads or other processes";
+    case SYS_rt_sigaction:
+        /* The C library does so before it starts its first thread. */
+        return "it starts threads, or handles real-time signals";
+    case SYS_execve:
+    case SYS_execveat:
+        return "it becomes another program";
+    case SYS_setrlimit:
+    case SYS_prlimit64:
+        return "it changes its own limits";
+    default:
+        return "it makes a system call whose effect cannot be undone";
+    }
+}

@@ -1,0 +1,183 @@
+#!/usr/bin/env bats
+# Programs with a main() of their own: reusing a process, forking late, and the scratch folder.
+
+load common
+
+setup() {
+  mkdir "$BATS_TEST_TMPDIR/tree" && cd "$BATS_TEST_TMPDIR/tree" || return
+  export TALLY=$BATS_TEST_TMPDIR/tally
+  echo m >marker
+}
+
+# tool FILE [FLAG]...: builds tests/targets/programs/FILE into ./program.
+tool() {
+  local compiler=gimlet-cc
+  [[ $1 != *.cc ]] || compiler=gimlet-c++
+  "$compiler" -O1 -w "$TARGETS/programs/$1" -o program -lm -pthread "${@:2}"
+}
+
+# fuzz ARGUMENT...
+fuzz() {
+  gimlet fuzz -o ../out --seed 1 --timeout 10000 "$@"
+}
+
+processes() {
+  sort -u "$TALLY" | wc -l
+}
+
+# stays_reused ARGUMENT...: 600 runs find nothing, and few of them get a process of their own.
+stays_reused() {
+  run -0 fuzz --runs 600 -- ./program "$@"
+  [[ $output != *'new process'* ]]
+  [ "$(wc -l <"$TALLY")" -ge 600 ]
+  [ "$(processes)" -lt 100 ]
+}
+
+@test "one process runs many inputs, and none sees what another left" {
+  tool stateful.c
+  stays_reused -v @@
+}
+
+@test "so it does under ASan and UBSan, with the input on standard input" {
+  tool stateful.c -fsanitize=address,undefined
+  stays_reused -v
+}
+
+@test "so it does when built with plain gcc and pkg-config, statically too" {
+  local flags libraries
+  read -ra flags < <(pkg-config --cflags gimlet)
+  read -ra libraries < <(pkg-config --libs gimlet)
+  "$PLAIN_CC" -O1 -w "${flags[@]}" -c "$TARGETS/programs/stateful.c"
+  for linking in -pie -static; do
+    rm -rf "$TALLY" ../out
+    "$PLAIN_CC" "$linking" stateful.o "${libraries[@]}" -lm -o program
+    stays_reused -v @@
+  done
+}
+
+@test "reuse changes nothing that the search finds" {
+  tool stateful.c
+  fuzz --runs 300 -- ./program -v @@
+  mv ../out ../reused
+  rm "$TALLY"
+  fuzz --runs 300 --without reuse,late-fork -- ./program -v @@
+  [ "$(processes)" -ge 300 ]
+  diff -r ../reused/corpus ../out/corpus
+}
+
+@test "a bug is found in a reused process, and shown in a new one" {
+  tool stateful.c -fsanitize=address
+  seed start 'abcdefgh'
+  WITH_BUG=1 run -1 fuzz -i seeds --time 100 --stop-on-crash --ignore-leaks -- ./program -v @@
+  same "$(findings ../out)" SEGV-main
+  same "$(jq .reproduced ../out/findings/*/finding.json)" true
+}
+
+@test "C++ statics are destroyed in each run, and are whole again in the next" {
+  tool statics.cc -fsanitize=address
+  run -0 fuzz --runs 600 --without comparisons,tokens -- ./program
+  [ "$(processes)" -lt 100 ]
+  seed start 'oak!'
+  run -1 fuzz -i seeds --runs 10 -- ./program
+  says '~last_words'
+}
+
+@test "threads, children and limits end reuse with a reason, and the bug is still found" {
+  tool unfit.c
+  for way in 'thread:it starts threads' 'child:threads or other processes' 'limit:its own limits'; do
+    rm -rf ../out
+    WITH_BUG=1 run -1 fuzz --runs 300 -- ./program "${way%:*}" @@
+    says 'gets a new process for each input'
+    says "${way#*:}"
+    same "$(findings ../out)" SEGV-main
+  done
+}
+
+@test "a crash that only reuse causes is no finding" {
+  tool unfit.c
+  run -0 fuzz --runs 100 -- ./program crash @@
+  says 'it crashes in a reused process on inputs that pass in a new one'
+}
+
+@test "without reuse, what comes before the first read of the input runs once" {
+  tool unfit.c
+  fuzz --runs 200 --without reuse,comparisons -- ./program thread @@
+  [ "$(grep -c run "$TALLY")" -ge 200 ]
+  [ "$(grep -c start "$TALLY")" -lt 50 ]
+  mv ../out ../late
+  rm "$TALLY"
+  fuzz --runs 200 --without reuse,late-fork,comparisons -- ./program thread @@
+  [ "$(grep -c start "$TALLY")" -ge 200 ]
+  same "$(jq .edges ../late/stats.json)" "$(jq .edges ../out/stats.json)"
+}
+
+@test "files that a program writes, removes or renames are not the user's" {
+  mkdir -p data/deep
+  echo d >data/deep/file
+  echo u >../above
+  tool litter.c
+  find .. -mindepth 1 | sort >"$BATS_FILE_TMPDIR/before"
+  run -0 fuzz --runs 200 -- ./program @@ @@.out
+  rm -r ../out
+  same "$(find .. -mindepth 1 | sort)" "$(cat "$BATS_FILE_TMPDIR/before")"
+}
+
+@test "the input's name can have a suffix, which a finding's command keeps" {
+  tool options.c
+  seed start 'png!'
+  run -0 fuzz -i seeds --runs 1 -- ./program @@
+  for way in '-- ./program @@.png' '--suffix .png -- ./program @@' '--suffix=.png -- ./program @@.png'; do
+    rm -r ../out
+    # shellcheck disable=SC2086 # It holds several words.
+    run -1 fuzz -i seeds --runs 1 $way
+    run -1 sh -c "$(grep 'gimlet replay' ../out/findings/*/report.txt)"
+  done
+  run -2 fuzz --suffix .gif -- ./program @@.png
+  says '--suffix .gif disagrees with @@.png'
+  run -2 fuzz --suffix /../x -- ./program @@
+  says "cannot end in '/../x'"
+}
+
+@test "a harness's exit handlers remove what its start-up made" {
+  mkdir made
+  gimlet-cc -fsanitize=fuzzer "$TARGETS/programs/tidy.c" -o program
+  fuzz --runs 100 -- ./program
+  same "$(ls made)" ''
+}
+
+@test "a harness that cannot run twice at once is told so" {
+  mkdir made
+  gimlet-cc -fsanitize=fuzzer "$TARGETS/programs/tidy.c" -o program
+  LOCKS=1 run -2 fuzz --runs 100 -- ./program
+  says 'several copies can run at once'
+}
+
+@test "a bug behind two options and a number is found, with just the arguments that it needs" {
+  tool options.c
+  seed start 'GIF'
+  run -1 fuzz -i seeds --runs 100000 --stop-on-crash --option=-v --option=-q --option=--dither \
+    --option='--colors %d' -- ./program @@
+  same "$(jq -c '.arguments | sort' ../out/findings/*/.extras/input.json)" '["--colors","--dither","31337"]'
+  grep -q '^    .*--colors 31337' ../out/findings/*/report.txt
+  run -1 gimlet replay ../out/findings/*/input -- ./program @@
+  [ ! -e "$TALLY" ]
+}
+
+@test "a seed's own arguments are used only as far as --option allows" {
+  tool options.c
+  seed start 'GIF'
+  mkdir seeds/.extras
+  echo '{"format": 1, "arguments": ["--dither", "--erase", "-c", "31337"]}' >seeds/.extras/start.json
+  run -0 fuzz -i seeds --runs 1 -- ./program @@
+  says 'has arguments that no --option allows'
+  run -1 fuzz -i seeds --runs 10 --option=--dither --option="-c '%d'" -- ./program @@
+  [ ! -e "$TALLY" ]
+}
+
+@test "an option that is empty or leaves a quote open is refused" {
+  tool options.c
+  run -2 fuzz --option=' ' -- ./program @@
+  says '--option is empty'
+  run -2 fuzz --option="-c 'x" -- ./program @@
+  says 'leaves a quote open'
+}
