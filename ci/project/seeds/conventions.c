@@ -201,7 +201,7 @@ static void keep_readable(string_array *dictionaries, const struct notices *noti
         struct interned tokens = {0};
         struct error error;
 
-        if (dictionary_read(*path, &tokens, &error) == 0) {
+        if (dictionary_read(*path, &tokens, &(struct notices){0}, &error) == 0) {
             dictionaries->items[kept++] = *path;
         } else {
             notice(notices, "skipping a dictionary: %s", error.message);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "ci/project/tree/kinds.h"
-#include "classifier/lexer.h"
+#include "common/csource/lexer.h"
 #include "patchmap/diff/paths.h"
 
 struct scan {
