@@ -97,6 +97,8 @@ int command_ci(char **argv)
     project_flags_parse(&project, &flags, &syntax, argv);
     options.campaign = flags.options;
     options.project = project.options;
+    if (!flags.checks)
+        options.campaign.checks = ALL_CHECKS;
     if (flags.options.target.trace == TRACE_PT || flags.options.target.trace == TRACE_TRAPS)
         flags_refuse(&syntax,
                      "a verdict needs the lines of the plugin's map, so leave --trace out");
