@@ -4,6 +4,7 @@
 #
 # SUBJECTS chooses cases. SECONDS_EACH, FIX_SECONDS and BASE_SECONDS are the budgets. LABEL names the
 # version under test, which GIMLET_HOME holds. Logs and campaigns stay in $RESULTS/headline-LABEL/CASE.
+# A case may set ALLOWED to the values of --option.
 set -euo pipefail
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
@@ -34,6 +35,7 @@ judge() {
   local work=$RESULTS/$table/$1 status=0 options=() TIMEFORMAT='%U %S'
   export BUILD_TIMES=$work/$2-build.times
   [ -z "$SUFFIX" ] || ! has_option --suffix || options=(--suffix "$SUFFIX")
+  ! has_option --option || options+=("${ALLOWED[@]/#/--option=}")
   [ -z "${BASE_SECONDS:-}" ] || options+=(--base-time "$BASE_SECONDS")
   rm -f "$work/out/ci.json"
   touch "$BUILD_TIMES"
@@ -50,6 +52,7 @@ judge() {
 
 both_ways() (
   prepare "$1" || exit
+  ALLOWED=()
   recipe "$1"
   has_option --sanitize || OPTIONS+=' -fsanitize=address'
   # One folder for a package lets its cases share objects.
