@@ -90,6 +90,16 @@ static json_t *read_finding(const struct part_finding *finding)
     return take_string(&text);
 }
 
+/* A list of ci.json, from every part that has one. */
+static json_t *collect_from_verdicts(const struct report *report, const char *key)
+{
+    json_t *list = json_array();
+
+    array_each(part, &report->parts)
+        json_array_extend(list, json_object_get(part->verdict, key));
+    return list;
+}
+
 static json_t *describe_extras(const struct report *report)
 {
     json_t *timelines = json_array(), *findings = json_array(), *inputs = json_array();
@@ -101,8 +111,9 @@ static json_t *describe_extras(const struct report *report)
     }
     array_each(input, &report->coverage.inputs)
         json_array_append_new(inputs, json_text(input->path));
-    return json_pack("{s:o, s:o, s:o}", "timelines", timelines, "finding_texts", findings, "inputs",
-                     inputs);
+    return json_pack("{s:o, s:o, s:o, s:o, s:o}", "timelines", timelines, "finding_texts", findings,
+                     "inputs", inputs, "behavior", collect_from_verdicts(report, "behavior"),
+                     "slowdowns", collect_from_verdicts(report, "slowdowns"));
 }
 
 /* Number, flags, hits, an input that ran it, and the one folder that did; -1 for none. */

@@ -249,6 +249,15 @@ function overviewView() {
     campaignsCard());
 }
 
+function differencesCard(title, differences) {
+  return differences.length > 0 && card(title, differences.map((difference) => el('details', {open: true},
+    el('summary', {'data-item': true}, el('strong', difference.id), ' ',
+      difference.site && placeLink(difference.site, false), ' ',
+      difference.refused_seed && chip('warn', 'a seed is now refused')),
+    el('pre', ['base', 'head', 'input', 'refused_seed'].filter((key) => difference[key])
+      .map((key) => `${key.replace('_', ' ')}: ${difference[key]}`).join('\n')))));
+}
+
 function findingsView() {
   return el('div.page', card('Findings',
     report.findings.length ? report.findings.map((finding, index) => el('details', {open: index === 0},
@@ -256,7 +265,8 @@ function findingsView() {
         finding.function && ` in ${finding.function}`, ' ', placeLink(finding, false), ' ',
         finding.standing && chip(finding.standing === 'existing' ? 'plain' : 'bad', finding.standing.replace('_', ' ')), ' ',
         !finding.still_fails && chip('plain', 'did not fail this time')),
-      el('pre', extras.finding_texts[index]))) : el('p', 'There are none.')));
+      el('pre', extras.finding_texts[index]))) : el('p', 'There are none.')),
+    differencesCard('Changed behaviour', extras.behavior), differencesCard('Slowdowns', extras.slowdowns));
 }
 
 const STATUS_TONES = {reached: 'good', blocked: 'bad', 'not-called': 'warn', 'not-compiled': 'plain'};
@@ -400,7 +410,7 @@ function sourceView(wanted) {
 
 const SECTIONS = [
   {name: 'overview', title: 'Overview', draw: overviewView},
-  {name: 'findings', title: 'Findings', draw: findingsView, size: report.findings.length},
+  {name: 'findings', title: 'Findings', draw: findingsView, size: report.findings.length + extras.behavior.length + extras.slowdowns.length},
   {name: 'patch', title: 'Patch', draw: patchView},
   {name: 'blockers', title: 'Blockers', draw: blockersView, size: report.frontier.length},
   {name: 'functions', title: 'Functions', draw: functionsView},
