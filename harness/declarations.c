@@ -65,15 +65,63 @@ static void list_function(struct reader *reader, const char *line)
     }
 }
 
+static int compile_headers(struct reader *reader, struct error *error)
+{
+    static const char *const flags[] = {"-fsyntax-only", "-w", "-aux-info", "functions", NULL};
+
+    buffer_clear(&reader->prologue);
+    write_includes(reader->workshop, false, &reader->prologue);
+    return workshop_compile(reader->workshop, buffer_text(&reader->prologue), flags,
+                            "the headers do not compile as C\n"
+                            "Add the -I and -D that they need. Of a C++ library, name a header "
+                            "that C can\ninclude: only extern \"C\" functions are drafted for. "
+                            "GCC said:",
+                            error);
+}
+
+/* The header whose #include led to GCC's first error, or NONE. They end the prologue. */
+static uint32_t find_bad_header(const struct reader *reader)
+{
+    const char *place = strstr(buffer_text(&reader->workshop->said), "draft.c:");
+    uint32_t count = reader->workshop->headers.count, lines = 0;
+
+    for (const char *at = buffer_text(&reader->prologue); (at = strchr(at, '\n')); at++)
+        lines++;
+
+    unsigned long index = place ? strtoul(place + strlen("draft.c:"), NULL, 10) + count - lines : 0;
+
+    return place && index < count ? (uint32_t)index : NONE;
+}
+
+/* A header may need another before it, so one that fails gets a second try at the end. */
+static int compile_good_headers(struct reader *reader, struct error *error)
+{
+    string_array *headers = &reader->workshop->headers;
+    uint32_t unmoved = headers->count;
+
+    while (compile_headers(reader, error) < 0) {
+        uint32_t bad = find_bad_header(reader);
+
+        if (!reader->workshop->options->guesses_headers || bad == NONE || headers->count == 1 ||
+            workshop_is_past(reader->workshop, 100))
+            return -1;
+
+        char *header = headers->items[bad];
+
+        memmove(headers->items + bad, headers->items + bad + 1,
+                (--headers->count - bad) * sizeof header);
+        if (bad < unmoved)
+            array_push(headers, header);
+        else
+            free(header);
+        unmoved -= bad < unmoved;
+    }
+    return 0;
+}
+
 static int list_functions(struct reader *reader, struct error *error)
 {
-    static const char *const flags[] = {"-fsyntax-only", "-aux-info", "functions", NULL};
-
-    if (workshop_compile(reader->workshop, buffer_text(&reader->prologue), flags,
-                         "the headers do not compile as C\n"
-                         "Add the -I and -D that they need. Of a C++ library, name a header that "
-                         "C can\ninclude: only extern \"C\" functions are drafted for. GCC said:",
-                         error) < 0 ||
+    if (compile_good_headers(reader, error) < 0 ||
         workshop_read(reader->workshop, "functions", &reader->text, error) < 0)
         return -1;
     for (char *rest = (char *)reader->text.data, *line; (line = strsep(&rest, "\n"));)
@@ -258,8 +306,6 @@ static int read_preprocessed(struct reader *reader, struct error *error)
 int api_read_declarations(struct api *api, struct workshop *workshop, struct error *error)
 {
     struct reader reader = {.api = api, .workshop = workshop};
-
-    write_includes(workshop, false, &reader.prologue);
 
     bool failed = list_functions(&reader, error) < 0 || probe_functions(&reader, error) < 0 ||
                   read_preprocessed(&reader, error) < 0;

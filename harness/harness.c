@@ -27,6 +27,8 @@ static int open_drafter(struct drafter *drafter, const struct harness_options *o
     drafter->reasons = memory_zeroed(count, sizeof *drafter->reasons);
     progress(drafter, "the headers declare %u function%s of the library", count,
              count == 1 ? "" : "s");
+    if (options->needs_change && !drafter->api.changes)
+        return error_set(error, "no public function leads to the changed code");
     if (options->change && !drafter->api.changes)
         progress(drafter, "none of them leads to code that %s changes, so the draft is not aimed",
                  options->change->name);

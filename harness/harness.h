@@ -13,14 +13,17 @@
 struct harness_options {
     const char *tools; /* the folder of gimlet-cc */
     string_array headers, include_folders;
+    bool guesses_headers;     /* so those that do not compile as C are left out */
     string_array definitions; /* as NAME or NAME=VALUE */
     /* Archives, shared libraries and objects, and words for the linker such as -lz. */
     string_array libraries;
-    string_array seed_folders;
-    string_array example_folders; /* of tests and examples; none to look beside the headers */
-    const struct change *change;  /* NULL to draft for the whole library */
-    uint64_t time_limit;          /* 0 for the default. Most drafts need far less */
-    const char *output;           /* written only if there is a draft */
+    string_array seed_folders;     /* or files */
+    string_array example_folders;  /* of tests and examples; none to look beside the headers */
+    const struct change *change;   /* NULL to draft for the whole library */
+    string_array tested_functions; /* changed ones that need no way to them */
+    bool needs_change;             /* it is an error if no public function leads to the rest */
+    uint64_t time_limit;           /* 0 for the default. Most drafts need far less */
+    const char *output;            /* written only if there is a draft */
     const volatile sig_atomic_t *interrupted; /* or NULL */
     struct notices progress;
 };

@@ -191,17 +191,26 @@ static void measure_all(struct walker *walker)
     table_free(&by_symbol);
 }
 
-static int find_changes(struct api *api, const struct change *change, struct error *error)
+static bool is_tested(const struct harness_options *options, const char *function)
+{
+    array_each(name, &options->tested_functions)
+        if (strcmp(*name, function) == 0)
+            return true;
+    return false;
+}
+
+static int find_changes(struct api *api, const struct harness_options *options, struct error *error)
 {
     const struct map *map = api_map(api);
     index_array blocks = {0};
     struct table bits = {0};
-    int status = marks_find(change, &api->survey->program, &blocks, error);
+    int status = marks_find(options->change, &api->survey->program, &blocks, error);
 
     array_each(block, &blocks) {
         uint32_t function = map->blocks.items[*block].function;
 
-        if (!api->is_changed[function])
+        if (!api->is_changed[function] &&
+            !is_tested(options, map_text(map, map->functions.items[function].name)))
             table_put(&bits, function, bits.count % 64);
         api->is_changed[function] = true;
     }
@@ -244,5 +253,5 @@ int api_measure_reach(struct api *api, struct workshop *workshop, struct error *
             function->reach.count && intern_find(&workshop->defined, function->name) != NONE;
     if (!is_instrumented)
         return error_set(error, "the library is not instrumented\nBuild it with gimlet-cc.");
-    return workshop->options->change ? find_changes(api, workshop->options->change, error) : 0;
+    return workshop->options->change ? find_changes(api, workshop->options, error) : 0;
 }

@@ -81,7 +81,9 @@ int samples_start(struct samples *samples, const string_array *seed_folders, str
                 text_bytes("\xf7\x93\x01}\xfe<\x80)\"\x1b\xff\xc0&\x07\\\xe9\xf1\x02\xb5]"));
     samples_add(samples, text_bytes(""));
     array_each(folder, seed_folders)
-        if (status == 0)
+        if (file_exists(*folder) && !folder_exists(*folder))
+            array_push(&paths, string_copy(*folder));
+        else if (status == 0)
             status = list_files(*folder, 0, &paths, error);
     add_seeds(samples, &paths);
     for (size_t i = 0; i < COUNT_OF(common_texts) && !samples->has_seeds; i++)

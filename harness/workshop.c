@@ -188,8 +188,13 @@ static int add_header(struct workshop *workshop, const char *header, struct erro
 
     if (!name || strpbrk(name, "\"\r\n"))
         return error_set(error, "no #include line can name %s\nRename it.", header);
-    buffer_printf(&workshop->includes, "#include \"%s\"\n", name);
     return 0;
+}
+
+void workshop_append_includes(const struct workshop *workshop, struct buffer *out)
+{
+    array_each(header, &workshop->headers)
+        buffer_printf(out, "#include \"%s\"\n", include_name(workshop, *header));
 }
 
 static int make_folder(struct workshop *workshop, struct error *error)
@@ -242,7 +247,6 @@ void workshop_close(struct workshop *workshop)
     string_array_free(&workshop->link_flags);
     intern_free(&workshop->defined);
     intern_free(&workshop->undefined);
-    buffer_free(&workshop->includes);
     buffer_free(&workshop->said);
 }
 

@@ -9,9 +9,8 @@ struct workshop {
     const struct harness_options *options;
     uint64_t start, time_limit;
     char *folder, *compiler;
-    char *program[2];       /* the argv of what workshop_link() made last */
-    string_array headers;   /* absolute */
-    struct buffer includes; /* a line for each of them */
+    char *program[2];     /* the argv of what workshop_link() made last */
+    string_array headers; /* absolute */
     string_array compile_flags, link_flags;
     struct interned defined, undefined; /* the libraries' global symbols */
     bool has_thread_sanitizer;
@@ -22,6 +21,9 @@ struct workshop {
 int workshop_open(struct workshop *workshop, const struct harness_options *options,
                   struct error *error);
 void workshop_close(struct workshop *workshop);
+
+/* Appends an #include line for each header. */
+void workshop_append_includes(const struct workshop *workshop, struct buffer *out);
 
 /*
  * Runs gimlet-cc on `source`, in the folder, with further `flags` that end in NULL. If the text

@@ -74,7 +74,9 @@ void write_includes(const struct workshop *workshop, bool for_files, struct buff
                        "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n");
     if (for_files)
         buffer_append_text(out, "#include <sys/mman.h>\n#include <unistd.h>\n");
-    buffer_printf(out, "\n%s\n", buffer_text(&workshop->includes));
+    buffer_append_byte(out, '\n');
+    workshop_append_includes(workshop, out);
+    buffer_append_byte(out, '\n');
 }
 
 /* Gives a name that the set did not have. */
