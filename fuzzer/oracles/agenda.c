@@ -5,16 +5,7 @@
 #include "graph/distance.h"
 #include "patchmap/marks/marks.h"
 
-/* A short campaign has little time to share, so a check gets some at its start and at its end. */
-#define HEAD_START (100 * MILLISECOND)
-#define OVERTIME SECOND
-
 enum {
-    SHARE = 25, /* the campaign is this many times as long as one oracle's checks */
-    /* The same two, where runs are counted. */
-    HEAD_START_RUNS = 32 * RUNS_PER_CHECK,
-    OVERTIME_RUNS = 256 * RUNS_PER_CHECK,
-
     TAKEN = UNREACHABLE,
     FARTHEST = TAKEN - 1,
 };
@@ -28,6 +19,7 @@ void agenda_free(struct agenda *agenda)
 
 bool agenda_is_on(struct agenda *agenda, const struct search *search, enum costly_check check)
 {
+    agenda->check = check;
     if (!(search->options->checks & check))
         return false;
     if (search->target->trace == TRACE_PLUGIN)
@@ -58,43 +50,27 @@ static int find_change(struct agenda *agenda, const struct search *search, struc
     return 0;
 }
 
-static bool has_time(struct agenda *agenda, const struct search *search, bool is_last)
-{
-    bool counts = search_counts_runs(search);
-    uint64_t spent = counts ? agenda->runs_spent : agenda->time_spent;
-
-    if (search_is_cut_short(search))
-        return false;
-    if (!is_last)
-        return counts ? spent < HEAD_START_RUNS + search_runs(search) / SHARE
-                      : spent < HEAD_START + (clock_now() - search->started) / SHARE &&
-                            !search_is_over(search);
-    if (!agenda->end_of_overtime)
-        agenda->end_of_overtime = spent + (counts ? OVERTIME_RUNS : OVERTIME);
-    return spent < agenda->end_of_overtime;
-}
-
-int agenda_begin_step(struct agenda *agenda, const struct confirmer *confirmer, bool is_last,
+int agenda_begin_step(struct agenda *agenda, struct confirmer *confirmer, bool is_last,
                       struct error *error)
 {
     const struct search *search = confirmer->search;
 
-    if (!has_time(agenda, search, is_last))
+    if (!allowance_begin_step(&confirmer->allowance, search, agenda->check,
+                              is_last ? AT_END : BETWEEN_TURNS))
         return 0;
     if (agenda->module_count != search->target->program.modules.count &&
         find_change(agenda, search, error) < 0)
         return -1;
-    agenda->step_start = clock_now();
     agenda->bugs_at_start = confirmer->bugs.count;
     return 1;
 }
 
-void agenda_end_step(struct agenda *agenda, const struct confirmer *confirmer, uint32_t runs)
+void agenda_end_step(const struct agenda *agenda, struct confirmer *confirmer, uint32_t runs)
 {
-    if (confirmer->bugs.count != agenda->bugs_at_start)
-        return;
-    agenda->time_spent += clock_now() - agenda->step_start;
-    agenda->runs_spent += runs;
+    if (!runs)
+        allowance_note_no_work(&confirmer->allowance, agenda->check);
+    else if (confirmer->bugs.count == agenda->bugs_at_start)
+        allowance_charge(&confirmer->allowance, confirmer->search, agenda->check, runs);
 }
 
 /* An entry is known by the features for which it is top-rated. */

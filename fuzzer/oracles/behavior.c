@@ -5,7 +5,7 @@
  */
 #include <stdlib.h>
 
-#include "fuzzer/compare/comparison.h"
+#include "fuzzer/oracles/comparison.h"
 #include "fuzzer/exec/guidance.h"
 #include "fuzzer/exec/input_files.h"
 #include "fuzzer/exec/observations.h"
@@ -263,6 +263,7 @@ static int take_suspect(struct behavior *behavior, struct error *error)
     *suspect = (struct suspect){0};
     if (behavior->next_suspect == behavior->suspects.count)
         behavior->next_suspect = behavior->suspects.count = 0;
+    behavior->comparison.has_suspect = behavior->suspects.count;
     return status < 0 ? -1 : 1;
 }
 
@@ -274,6 +275,7 @@ static void add_suspect(struct behavior *behavior, struct test_case test, const 
         return;
     case_assign(&suspect.test, test);
     array_push(&behavior->suspects, suspect);
+    behavior->comparison.has_suspect = true;
 }
 
 static void add_parent(struct behavior *behavior, struct test_case test)
@@ -461,8 +463,7 @@ static int catch_up(void *self, struct confirmer *confirmer, bool is_last,
                                                     step};
     struct behavior *behavior = self;
 
-    comparison_prepare(&behavior->comparison, confirmer->search, confirmer->store, is_last);
-    return comparison_catch_up(&behavior->comparison, &method, self, harmless, error);
+    return comparison_catch_up(&behavior->comparison, &method, self, confirmer, is_last, harmless, error);
 }
 
 const struct oracle oracle_behavior = {

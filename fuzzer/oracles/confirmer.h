@@ -2,6 +2,7 @@
 #ifndef GIMLET_FUZZER_ORACLES_CONFIRMER_H
 #define GIMLET_FUZZER_ORACLES_CONFIRMER_H
 
+#include "fuzzer/oracles/allowance.h"
 #include "fuzzer/search.h"
 #include "fuzzer/store/finding.h"
 #include "fuzzer/triage/replay.h"
@@ -20,6 +21,7 @@ struct confirmer {
     struct search *search;
     struct replayer replayer; /* for the questions that a fresh process answers */
     struct routes routes;     /* those for which a finding has an input */
+    struct allowance allowance; /* of the costly checks */
     uint64_t inputs_kept;
     /* Of the last answer: each fault_line(), and whether a fault ended the run. */
     struct table lines_shown;

@@ -305,8 +305,7 @@ static int catch_up(void *self, struct confirmer *confirmer, bool is_last,
         if (has_time <= 0)
             return has_time;
         step = take_step(injector, confirmer, error);
-        if (step != STEP_NONE_LEFT)
-            agenda_end_step(&injector->agenda, confirmer, RUNS_PER_CHECK);
+        agenda_end_step(&injector->agenda, confirmer, step == STEP_NONE_LEFT ? 0 : RUNS_PER_CHECK);
     }
     if (step == STEP_FOUND_CODE)
         *harmless = case_view(&injector->test);

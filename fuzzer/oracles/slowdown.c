@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "fuzzer/compare/comparison.h"
+#include "fuzzer/oracles/comparison.h"
 #include "fuzzer/compare/growth.h"
 #include "fuzzer/oracles/oracle.h"
 
@@ -52,7 +52,6 @@ struct candidate {
 
 struct slowdown {
     struct comparison comparison;
-    struct confirmer *confirmer;
     ARRAY(struct candidate) candidates;
     uint32_t next_entry, trials;
     struct owned_case grown;
@@ -303,7 +302,7 @@ static int examine_failure(struct slowdown *slowdown, struct error *error)
     int ended =
         pair_run(pair, &pair->base, (struct request){.command = COMMAND_RUN, .test = test}, error);
 
-    return ended > 0 ? confirm_by_replay(slowdown->confirmer, test, error) : ended;
+    return ended > 0 ? confirm_by_replay(slowdown->comparison.confirmer, test, error) : ended;
 }
 
 static int grow(struct slowdown *slowdown, const struct candidate *candidate, struct error *error)
@@ -431,9 +430,7 @@ static int catch_up(void *self, struct confirmer *confirmer, bool is_last,
                                                     step};
     struct slowdown *slowdown = self;
 
-    slowdown->confirmer = confirmer;
-    comparison_prepare(&slowdown->comparison, confirmer->search, confirmer->store, is_last);
-    return comparison_catch_up(&slowdown->comparison, &method, self, harmless, error);
+    return comparison_catch_up(&slowdown->comparison, &method, self, confirmer, is_last, harmless, error);
 }
 
 const struct oracle oracle_slowdown = {

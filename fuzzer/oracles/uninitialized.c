@@ -187,8 +187,12 @@ static int catch_up(void *self, struct confirmer *confirmer, bool is_last,
 
     (void)harmless;
     while (status &&
-           (status = agenda_begin_step(&screening->agenda, confirmer, is_last, error)) > 0 &&
-           choose_test(screening, confirmer->search)) {
+           (status = agenda_begin_step(&screening->agenda, confirmer, is_last, error)) > 0) {
+        if (!choose_test(screening, confirmer->search)) {
+            agenda_end_step(&screening->agenda, confirmer, 0);
+            return 0;
+        }
+
         int replayed = check_test(screening, confirmer, error);
 
         if (replayed < 0)

@@ -47,7 +47,7 @@ END
     'parse() returns 1, parse() returns 0'
   same "$(cat out/behavior/*/input)" '['
 
-  sed -i 's/i = 1/i = size - size/' parse.c
+  sed -i 's/i = 1; i < size/i = 0; i < size \&\& i < 1000000/' parse.c
   compare behavior -i seeds --fail-on behavior
   same "$status" 0
   same "$(ls out/behavior)" ''

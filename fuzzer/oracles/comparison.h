@@ -1,18 +1,21 @@
 /* What the oracles that compare the head with the base share: a pair, a budget and a folder. */
-#ifndef GIMLET_FUZZER_COMPARE_COMPARISON_H
-#define GIMLET_FUZZER_COMPARE_COMPARISON_H
+#ifndef GIMLET_FUZZER_ORACLES_COMPARISON_H
+#define GIMLET_FUZZER_ORACLES_COMPARISON_H
 
 #include "fuzzer/compare/blame.h"
 #include "fuzzer/compare/pair.h"
+#include "fuzzer/oracles/confirmer.h"
 #include "fuzzer/store/differences.h"
 
 /* A zeroed one has yet to start. */
 struct comparison {
+    struct confirmer *confirmer;
     struct search *search;
     struct pair pair;
     struct blame blame;
     struct rng rng;
     bool is_last;             /* the search is over, so only what is waiting gets done */
+    bool has_suspect; /* the method sets it while an input that differed waits to be confirmed */
     struct owned_case failed; /* on the head; for the other oracles to look at */
     bool has_failed;
     /* The rest is its own. */
@@ -20,7 +23,7 @@ struct comparison {
     enum difference_kind kind;
     bool is_open, is_off;
     struct table reported, counted; /* by the hash of an ID, and of a test case */
-    uint64_t spent, count_due;
+    uint64_t count_due;
 };
 
 /* Each function returns -1 on an error. */
@@ -35,10 +38,8 @@ struct comparison_method {
 
 /* For an oracle's catch_up(), with `self` for the method. Does nothing unless the options ask. */
 int comparison_catch_up(struct comparison *comparison, const struct comparison_method *method,
-                        void *self, struct test_case *harmless, struct error *error);
-/* Call it before each comparison_catch_up(). */
-void comparison_prepare(struct comparison *comparison, struct search *search,
-                        const struct store *store, bool is_last);
+                        void *self, struct confirmer *confirmer, bool is_last,
+                        struct test_case *harmless, struct error *error);
 void comparison_close(struct comparison *comparison);
 
 /* As pair_run() on the head, but passes a test case that fails on to the other oracles. */

@@ -1,30 +1,12 @@
-#include "fuzzer/compare/comparison.h"
+#include "fuzzer/oracles/comparison.h"
 
 #include <stdlib.h>
 
 #include "common/base/file.h"
 
-/* Each of the two oracles has a little at the start, then its share, and some more at the end. */
-#define FIRST_TIME (150 * MILLISECOND)
-#define OVERTIME (2 * SECOND)
 #define COUNT_PERIOD SECOND
 
-enum {
-    COMPARISON_SHARE = 20,
-    /* With --runs the clock decides nothing. */
-    FIRST_RUNS = 4000,
-    OVERTIME_RUNS = 50000,
-};
-
-static const unsigned checks[DIFFERENCE_KINDS] = {CHECK_BEHAVIOR, CHECK_SLOWDOWN};
-
-void comparison_prepare(struct comparison *comparison, struct search *search,
-                        const struct store *store, bool is_last)
-{
-    comparison->search = search;
-    comparison->store = store;
-    comparison->is_last = is_last;
-}
+static const enum costly_check checks[DIFFERENCE_KINDS] = {CHECK_BEHAVIOR, CHECK_SLOWDOWN};
 
 void comparison_close(struct comparison *comparison)
 {
@@ -93,17 +75,30 @@ static int start(struct comparison *comparison, const struct comparison_method *
     return take_up_earlier(comparison, method, self, error);
 }
 
-static bool has_time(const struct comparison *comparison)
+static bool begin_step(struct comparison *comparison, enum costly_check check)
 {
-    const struct search *search = comparison->search;
+    enum occasion at_end = comparison->has_suspect ? AT_END_WITH_SUSPECT : AT_END;
 
-    if (search_is_cut_short(search) || (search_is_over(search) && !comparison->is_last))
-        return false;
-    if (search_counts_runs(search))
-        return comparison->pair.effort < FIRST_RUNS + search_runs(search) / COMPARISON_SHARE +
-                                             (comparison->is_last ? OVERTIME_RUNS : 0);
-    return comparison->spent < FIRST_TIME + (clock_now() - search->started) / COMPARISON_SHARE +
-                                   (comparison->is_last ? OVERTIME : 0);
+    return allowance_begin_step(&comparison->confirmer->allowance, comparison->search, check,
+                                comparison->is_last ? at_end : BETWEEN_TURNS);
+}
+
+static int take_steps(struct comparison *comparison, const struct comparison_method *method,
+                      void *self, struct error *error)
+{
+    struct allowance *allowance = &comparison->confirmer->allowance;
+    enum costly_check check = checks[method->kind];
+    int status = 1;
+
+    while (status > 0 && !comparison->has_failed && begin_step(comparison, check)) {
+        comparison->pair.effort = 0;
+        status = method->step(self, error);
+        if (status)
+            allowance_charge(allowance, comparison->search, check, comparison->pair.effort);
+        else
+            allowance_note_no_work(allowance, check);
+    }
+    return MIN(status, 0);
 }
 
 static int save_count(struct comparison *comparison, struct error *error)
@@ -117,25 +112,24 @@ static int save_count(struct comparison *comparison, struct error *error)
 }
 
 int comparison_catch_up(struct comparison *comparison, const struct comparison_method *method,
-                        void *self, struct test_case *harmless, struct error *error)
+                        void *self, struct confirmer *confirmer, bool is_last,
+                        struct test_case *harmless, struct error *error)
 {
-    const struct campaign_options *options = comparison->search->options;
-    int status = 1;
+    const struct campaign_options *options = confirmer->search->options;
+    enum costly_check check = checks[method->kind];
 
-    if (!options->base || !(options->checks & checks[method->kind]))
-        return 0;
-    if (!comparison->is_open && !comparison->is_off && has_time(comparison) &&
-        start(comparison, method, self, error) < 0)
+    comparison->confirmer = confirmer;
+    comparison->search = confirmer->search;
+    comparison->store = confirmer->store;
+    comparison->is_last = is_last;
+    if (options->base && options->checks & check && !comparison->is_open && !comparison->is_off &&
+        begin_step(comparison, check) && start(comparison, method, self, error) < 0)
         return -1;
-    if (!comparison->is_open)
+    if (!comparison->is_open) {
+        allowance_note_no_work(&confirmer->allowance, check);
         return 0;
-    while (status > 0 && !comparison->has_failed && has_time(comparison)) {
-        uint64_t before = clock_now();
-
-        status = method->step(self, error);
-        comparison->spent += clock_now() - before;
     }
-    if (status < 0 || save_count(comparison, error) < 0)
+    if (take_steps(comparison, method, self, error) < 0 || save_count(comparison, error) < 0)
         return -1;
     if (!comparison->has_failed)
         return 0;

@@ -1,0 +1,85 @@
+#include "fuzzer/oracles/allowance.h"
+
+#define SHARE_OF_CHECKS 0.15
+/* The checks start with this much, so that they see the seeds at once. */
+#define FIRST_TIME (400 * MILLISECOND)
+/* A short campaign has little to share, so it is drawn out for the work that still waits. That
+   fades away as the campaign gets longer. */
+#define LONGEST_OVERTIME (2 * SECOND)
+#define LEAST_OVERTIME (50 * MILLISECOND)
+#define SHORT_CAMPAIGN (10 * SECOND)
+
+enum {
+    FIRST_RUNS = 160 * RUNS_PER_CHECK,
+    OVERTIME_RUNS = 400 * RUNS_PER_CHECK,
+};
+
+/* In the order of enum costly_check. Wrong results are the commonest of these bugs. */
+static const double weights[COSTLY_CHECKS] = {2, 3, 4, 3};
+
+static uint32_t index_of(enum costly_check check)
+{
+    return (uint32_t)__builtin_ctz(check);
+}
+
+static double total_allowed(const struct search *search)
+{
+    if (search_counts_runs(search))
+        return FIRST_RUNS + SHARE_OF_CHECKS * (double)search_runs(search);
+    return MAX((double)FIRST_TIME, SHARE_OF_CHECKS * (double)(clock_now() - search->started));
+}
+
+static double quota(const struct allowance *allowance, const struct search *search, uint32_t own)
+{
+    double left = total_allowed(search), weight = 0;
+
+    for (uint32_t i = 0; i < COSTLY_CHECKS; i++) {
+        if (i != own && allowance->accounts[i].is_idle)
+            left -= (double)allowance->accounts[i].spent;
+        else if (search->options->checks & 1U << i)
+            weight += weights[i];
+    }
+    return left * weights[own] / weight;
+}
+
+static uint64_t overtime(const struct search *search, enum occasion occasion)
+{
+    uint64_t length = search->deadline ? search->deadline - search->started : 0;
+
+    if (search_counts_runs(search))
+        return OVERTIME_RUNS;
+    if (occasion == AT_END_WITH_SUSPECT)
+        return LONGEST_OVERTIME;
+    return LEAST_OVERTIME +
+           (SHORT_CAMPAIGN - MIN(length, SHORT_CAMPAIGN)) / (SHORT_CAMPAIGN / LONGEST_OVERTIME);
+}
+
+bool allowance_begin_step(struct allowance *allowance, const struct search *search,
+                          enum costly_check check, enum occasion occasion)
+{
+    struct account *account = &allowance->accounts[index_of(check)];
+
+    allowance->step_start = clock_now();
+    if (occasion == BETWEEN_TURNS)
+        return !search_is_over(search) &&
+               (double)account->spent < quota(allowance, search, index_of(check));
+    if (!account->has_ended)
+        account->spent_by_end = account->spent;
+    account->has_ended = true;
+    return !search_is_cut_short(search) &&
+           account->spent - account->spent_by_end < overtime(search, occasion);
+}
+
+void allowance_charge(struct allowance *allowance, const struct search *search,
+                      enum costly_check check, uint64_t runs)
+{
+    struct account *account = &allowance->accounts[index_of(check)];
+
+    account->spent += search_counts_runs(search) ? runs : clock_now() - allowance->step_start;
+    account->is_idle = false;
+}
+
+void allowance_note_no_work(struct allowance *allowance, enum costly_check check)
+{
+    allowance->accounts[index_of(check)].is_idle = true;
+}
