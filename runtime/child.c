@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include "runtime/channel.h"
+#include "runtime/file_offsets.h"
 #include "runtime/input_file.h"
 #include "runtime/watchdog.h"
 #include "runtime/work_folder.h"
@@ -33,6 +34,7 @@ void child_prepare_files(void)
 {
     work_folder_empty();
     input_file_write();
+    file_offsets_restore();
 }
 
 enum outcome child_run_fresh(void)

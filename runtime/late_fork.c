@@ -7,20 +7,15 @@
 #include "runtime/batch.h"
 #include "runtime/channel.h"
 #include "runtime/evidence.h"
+#include "runtime/file_offsets.h"
 #include "runtime/undefined.h"
 #include "runtime/watchdog.h"
 #include "runtime/x86_first_read.h"
 
 #define HOLD_SIGNAL SIGRTMAX
 
-enum {
-    /* A fork shares the offsets of its parent's files, so those of this many are set again. */
-    DESCRIPTOR_LIMIT = 64
-};
-
 static struct holder {
     struct resident resident;
-    off_t offsets[DESCRIPTOR_LIMIT];
     uint8_t counters[COUNTER_LIMIT]; /* what ran before it was held, which is part of every run */
 } * holder;
 static bool has_failed;
@@ -36,9 +31,7 @@ static void copy_counters(uint8_t *to, const uint8_t *from)
 
 static void prepare_run(void)
 {
-    for (int fd = STDERR_FILENO + 1; fd < DESCRIPTOR_LIMIT; fd++)
-        if (holder->offsets[fd] >= 0)
-            lseek(fd, holder->offsets[fd], SEEK_SET);
+    file_offsets_restore();
     copy_counters(channel.results->slots, holder->counters);
     undefined_begin_run();
 }
@@ -50,8 +43,7 @@ static void hold(int number)
     enum outcome outcome = OUTCOME_DONE;
 
     signal(number, SIG_DFL);
-    for (int fd = 0; fd < DESCRIPTOR_LIMIT; fd++)
-        holder->offsets[fd] = lseek(fd, 0, SEEK_CUR);
+    file_offsets_save();
     copy_counters(holder->counters, channel.results->slots);
     /* To its forks, this process is the server. */
     evidence_install_handlers();

@@ -1,6 +1,7 @@
 #include "runtime/reused_process.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -17,6 +18,7 @@ int __sigaction(int number, const struct sigaction *action, struct sigaction *ol
 static struct reused_process {
     struct resident resident;
     const char *problem;
+    char text[64]; /* room for one */
     struct snapshot *snapshot;
     struct memory_files files;
     struct process_state state;
@@ -45,14 +47,46 @@ static void start_again(void)
     __builtin_longjmp(process->start, 1);
 }
 
+static const char *describe_syscall(long number)
+{
+    switch (number) {
+    case SYS_clone:
+    case SYS_clone3:
+    case SYS_fork:
+    case SYS_vfork:
+        return "it starts threads or other processes";
+    case SYS_rt_sigaction:
+        /* The C library does so before it starts its first thread. */
+        return "it starts threads, or handles real-time signals";
+    case SYS_execve:
+    case SYS_execveat:
+        return "it becomes another program";
+    case SYS_setrlimit:
+    case SYS_prlimit64:
+        return "it changes its own limits";
+    case SYS_mprotect:
+        return "it changes the protection of memory that was there before main()";
+    default:
+        snprintf(process->text, sizeof process->text,
+                 "it makes system call %ld, whose effect cannot be undone", number);
+        return process->text;
+    }
+}
+
 static void on_stopped_syscall(int number, siginfo_t *info, void *context)
 {
-    const char *problem = x86_stopped_syscall(info, context, &channel.results->wait_status);
+    struct stopped_syscall call = x86_stopped_syscall(info, context);
+    const uintptr_t *arguments = call.arguments;
 
     (void)number;
-    if (problem)
-        give_up(problem, OUTCOME_DONE);
-    x86_call_on_stack(start_again, process->stack + sizeof process->stack);
+    if (call.number == SYS_exit || call.number == SYS_exit_group) {
+        channel.results->wait_status = W_EXITCODE((int)(arguments[0] & 0xff), 0);
+        x86_call_on_stack(start_again, process->stack + sizeof process->stack);
+    }
+    if (call.number != SYS_mprotect ||
+        snapshot_has_memory_in(process->snapshot, arguments[0], arguments[1]))
+        give_up(describe_syscall(call.number), OUTCOME_DONE);
+    *call.result = x86_mprotect_unfiltered(arguments[0], arguments[1], (int)arguments[2]);
 }
 
 static const char *prepare(struct memory_files *files)
@@ -124,7 +158,7 @@ enum outcome reused_process_run(const char **problem)
         return outcome;
     *problem = process->problem;
     if (outcome == OUTCOME_CRASH && WIFSIGNALED(status) && WTERMSIG(status) == SIGSYS)
-        *problem = "it blocks all signals while it exits or starts a thread or a process";
+        *problem = "it starts other processes or threads, or exits with all signals blocked";
     if (*problem)
         reused_process_stop();
     /* A sanitizer ends its report with an exit. */

@@ -4,6 +4,7 @@
 
 #include "common/formats/protocol.h"
 #include "runtime/x86_bare.h"
+#include "runtime/x86_syscall_filter.h"
 
 void __asan_get_shadow_mapping(size_t *scale, size_t *offset) __attribute__((weak));
 
@@ -36,6 +37,9 @@ struct area {
     uintptr_t start, end; /* not yet visited; neighbours are joined, to save system calls */
     uint32_t saved_count, next_saved;
     uintptr_t addresses[SAVED_LIMIT + 1]; /* they end in UINTPTR_MAX */
+    /* A page that is dropped and then only read looks unwritten, but holds zeros. This is where
+       each has a byte that tells. */
+    uint16_t telltales[SAVED_LIMIT];
     uint8_t pages[SAVED_LIMIT][PAGE] __attribute__((aligned(PAGE)));
 };
 
@@ -75,7 +79,14 @@ static void save_page(struct snapshot *snapshot, struct area *area, uintptr_t pa
         snapshot->problem = "it fills more than 64 MB before main()";
         return;
     }
-    x86_copy(area->pages[area->saved_count], (const void *)page, PAGE);
+
+    uint8_t *copy = area->pages[area->saved_count];
+    uint16_t telltale = 0;
+
+    x86_copy(copy, (const void *)page, PAGE);
+    while (telltale < PAGE && !copy[telltale])
+        telltale++;
+    area->telltales[area->saved_count] = telltale;
     area->addresses[area->saved_count++] = page;
 }
 
@@ -97,6 +108,11 @@ static bool is_written(uint64_t entry)
     return (entry & PAGE_SWAPPED) || (entry & (PAGE_EXCLUSIVE | PAGE_OF_FILE)) == PAGE_EXCLUSIVE;
 }
 
+static bool is_emptied(uintptr_t page, uint64_t entry, uint16_t telltale)
+{
+    return !(entry & PAGE_PRESENT) || (telltale < PAGE && !((const uint8_t *)page)[telltale]);
+}
+
 /* Each goes through the entries that have been read, which are those from the area's start on. */
 
 static void save_pages(struct snapshot *snapshot, struct area *area, size_t count)
@@ -114,7 +130,8 @@ static void note_written_pages(struct snapshot *snapshot, struct area *area, siz
     for (size_t i = 0; i < count; i++, page += PAGE) {
         while (saved < page)
             saved = area->addresses[++area->next_saved];
-        if (page == saved && (is_written(entries[i]) || !(entries[i] & PAGE_PRESENT)))
+        if (page == saved && (is_written(entries[i]) ||
+                              is_emptied(page, entries[i], area->telltales[area->next_saved])))
             add_to_spans(snapshot, page, area->pages[area->next_saved]);
         else if (is_written(entries[i]))
             add_to_spans(snapshot, page, NULL);
@@ -172,7 +189,7 @@ static bool remap(const struct mapping *before, const struct mapping *now, uintp
         return bare_syscall(SYS_munmap, start, size) == 0;
     /* Address space that was only reserved must lose its content too. */
     if (is_same && (before->inode || is_accessible(before)))
-        return bare_syscall(SYS_mprotect, start, size, before->protection) == 0;
+        return x86_mprotect_unfiltered(start, size, before->protection) == 0;
     return !before->inode && (holds_data(before) || !is_accessible(before)) &&
            bare_syscall(SYS_mmap, start, size, before->protection,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1) == (long)start;
@@ -280,6 +297,17 @@ const char *snapshot_take(struct snapshot *snapshot, struct memory_files files)
     snapshot->shadow.addresses[snapshot->shadow.saved_count] = UINTPTR_MAX;
     snapshot->is_taken = true;
     return snapshot->problem;
+}
+
+bool snapshot_has_memory_in(const struct snapshot *snapshot, uintptr_t start, size_t size)
+{
+    for (uint32_t i = 0; i < snapshot->before.count; i++) {
+        const struct mapping *mapping = &snapshot->before.items[i];
+
+        if (is_accessible(mapping) && mapping->start < start + size && start < mapping->end)
+            return true;
+    }
+    return false;
 }
 
 static void restore_spans(struct snapshot *snapshot, bool releases)

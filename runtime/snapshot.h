@@ -10,6 +10,8 @@
 #ifndef GIMLET_RUNTIME_SNAPSHOT_H
 #define GIMLET_RUNTIME_SNAPSHOT_H
 
+#include <stddef.h>
+
 #include "runtime/proc_self.h"
 
 struct snapshot;
@@ -26,5 +28,8 @@ struct snapshot *snapshot_create(void);
 const char *snapshot_take(struct snapshot *snapshot, struct memory_files files);
 /* `footprint` is the present one. The caller's stack must lie in shared memory too. */
 const char *snapshot_restore(struct snapshot *snapshot, struct footprint footprint);
+
+/* A change to the protection of such memory could go unnoticed, and so could writes under it. */
+bool snapshot_has_memory_in(const struct snapshot *snapshot, uintptr_t start, size_t size);
 
 #endif

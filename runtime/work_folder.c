@@ -3,12 +3,14 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "common/base/hash.h"
 #include "runtime/channel.h"
+#include "runtime/file_copies.h"
 
 #define MIRROR_NAME ".root"
 
@@ -19,7 +21,7 @@ enum {
     LINK_LIMIT = 2000,
     LINKS_PER_ANCESTOR = 1000,
     DEPTH_LIMIT = 64,
-    /* A folder in which no run has written yet is looked at only so often. */
+    /* A folder or a copy in which no run has written yet is looked at only so often. */
     RUNS_PER_LOOK = 64,
 };
 
@@ -33,6 +35,7 @@ struct folder {
 /* Nothing here may allocate, since every run starts from the server's heap. */
 static struct {
     char scratch[PATH_LIMIT];
+    char variable[sizeof "TMPDIR=" + PATH_LIMIT];
     const char *input_name;
     uint32_t count, link_count, runs;
     struct folder folders[FOLDER_LIMIT];
@@ -134,7 +137,15 @@ static bool deserves_mirror(const struct dirent64 *entry, const char *real)
            status.st_size <= 8 * PAGE;
 }
 
-/* With `descends`, folders among the entries are added to the list, if there is room. */
+static bool add_copy(const struct dirent64 *entry, const char *real)
+{
+    char path[PATH_LIMIT];
+
+    return entry->d_type == DT_REG && mirror_path(path, real) &&
+           file_copies_add(path, strlen(path) - strlen(real));
+}
+
+/* With `descends`, entries become folders of the mirror and copies, as long as there is room. */
 static void make_links(const struct folder *folder, int mirror, bool descends)
 {
     struct listing listing = {.fd = open_folder(AT_FDCWD, *folder->real ? folder->real : "/")};
@@ -146,8 +157,8 @@ static void make_links(const struct folder *folder, int mirror, bool descends)
             continue;
         if (entry->d_type == DT_DIR && find_folder(real))
             mkdirat(mirror, entry->d_name, S_IRWXU);
-        else if (!descends || !deserves_mirror(entry, real) ||
-                 !add_folder(real, strlen(real), NONE))
+        else if (!descends || !(deserves_mirror(entry, real) ? add_folder(real, strlen(real), NONE)
+                                                             : add_copy(entry, real)))
             work.link_count += symlinkat(real, mirror, entry->d_name) == 0 && descends;
     }
     close(listing.fd);
@@ -162,8 +173,8 @@ static uint64_t hash_entry(const struct dirent64 *entry)
     return hash;
 }
 
-/* Removes all but the folders of the mirror and, if so asked, links. Returns the sum of the hashes
-   of what stays. */
+/* Removes all but the folders of the mirror, the copies and, if so asked, links. Returns the sum of
+   the hashes of the folders and links that stay. */
 static uint64_t sweep(const struct folder *folder, int mirror, bool keeps_links)
 {
     struct listing listing = {.fd = mirror};
@@ -176,7 +187,7 @@ static uint64_t sweep(const struct folder *folder, int mirror, bool keeps_links)
                 ? join(real, folder->real, "/", entry->d_name) && find_folder(real)
                 : entry->d_type == DT_LNK && keeps_links)
             sum += hash_entry(entry);
-        else
+        else if (entry->d_type != DT_REG || !file_copies_include(entry->d_ino))
             remove_tree(mirror, entry->d_name, 0);
     }
     return sum;
@@ -189,8 +200,19 @@ static bool is_tidy(const char *path)
     return lstat(path, &status) == 0 && status.st_mtim.tv_sec == tidy_times[1].tv_sec;
 }
 
+static void fill_folder(struct folder *folder, bool descends)
+{
+    char path[PATH_LIMIT];
+    int mirror = mirror_path(path, folder->real) ? open_folder(AT_FDCWD, path) : -1;
+
+    make_links(folder, mirror, descends);
+    folder->links = sweep(folder, mirror, true);
+    futimens(mirror, tidy_times);
+    close(mirror);
+}
+
 /* Returns whether it had changed. */
-static bool tidy_folder(struct folder *folder, bool descends)
+static bool tidy_folder(struct folder *folder)
 {
     char path[PATH_LIMIT];
 
@@ -200,10 +222,11 @@ static bool tidy_folder(struct folder *folder, bool descends)
     int mirror = open_folder(AT_FDCWD, path);
 
     fchmod(mirror, S_IRWXU);
-    if (!folder->links || sweep(folder, mirror, true) != folder->links) {
+    if (sweep(folder, mirror, true) != folder->links) {
         sweep(folder, mirror, false);
-        make_links(folder, mirror, descends);
-        folder->links = sweep(folder, mirror, true);
+        /* First, or a link would take the place of a copy that is gone. */
+        file_copies_refresh(true);
+        fill_folder(folder, false);
     }
     futimens(mirror, tidy_times);
     close(mirror);
@@ -218,7 +241,7 @@ static void tidy_beside_input(void)
     struct listing listing = {.fd = open_folder(AT_FDCWD, work.scratch)};
 
     for (const struct dirent64 *entry; (entry = next_entry(&listing));)
-        if (strcmp(entry->d_name, MIRROR_NAME) != 0 && strcmp(entry->d_name, work.input_name) != 0)
+        if (strcmp(entry->d_name, entry->d_type == DT_REG ? work.input_name : MIRROR_NAME) != 0)
             remove_tree(listing.fd, entry->d_name, 0);
     futimens(listing.fd, tidy_times);
     close(listing.fd);
@@ -232,7 +255,8 @@ void work_folder_empty(void)
     tidy_beside_input();
     for (struct folder *folder = work.folders; folder < work.folders + work.count; folder++)
         if (looks_at_all || folder->is_written)
-            folder->is_written |= tidy_folder(folder, false);
+            folder->is_written |= tidy_folder(folder);
+    file_copies_refresh(looks_at_all);
 }
 
 /* A write past the limit fails, as on a full disk. */
@@ -270,6 +294,8 @@ void work_folder_enter(void)
     work.folders[working].is_written = true;
     /* The list grows as it is gone through, so the nearest folders come first. */
     for (uint32_t i = 0; i < work.count; i++)
-        tidy_folder(&work.folders[i], i >= working);
+        fill_folder(&work.folders[i], i >= working);
     limit_file_size();
+    snprintf(work.variable, sizeof work.variable, "TMPDIR=%s", work.scratch);
+    putenv(work.variable);
 }

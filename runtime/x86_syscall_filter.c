@@ -6,7 +6,6 @@
 #include <stddef.h>
 #include <sys/prctl.h>
 #include <sys/time.h>
-#include <sys/wait.h>
 #include <ucontext.h>
 
 #include "runtime/process_state.h"
@@ -18,6 +17,8 @@
 #define UNLESS_SKIP(value, count) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, 0, count)
 #define GIVE(action) BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_##action)
 #define ALLOW(name) UNLESS_SKIP(SYS_##name, 1), GIVE(ALLOW)
+/* In a register that mprotect() does not use. */
+#define PASSWORD 0x6c6d6967
 
 /* clang-format off */
 static const struct sock_filter rules[] = {
@@ -34,6 +35,10 @@ static const struct sock_filter rules[] = {
     ALLOW(copy_file_range), ALLOW(getdents64), ALLOW(pipe), ALLOW(pipe2), ALLOW(memfd_create),
     ALLOW(poll), ALLOW(ppoll), ALLOW(select), ALLOW(pselect6), ALLOW(socket), ALLOW(connect),
     ALLOW(sendto), ALLOW(recvfrom), ALLOW(recvmsg), ALLOW(getsockname), ALLOW(getpeername),
+    ALLOW(socketpair), ALLOW(getsockopt), ALLOW(setsockopt), ALLOW(sendmsg), ALLOW(shutdown),
+    ALLOW(preadv), ALLOW(pwritev), ALLOW(splice), ALLOW(readahead), ALLOW(sync_file_range),
+    ALLOW(getdents), ALLOW(eventfd2), ALLOW(epoll_create1), ALLOW(epoll_ctl), ALLOW(epoll_wait),
+    ALLOW(epoll_pwait), ALLOW(timerfd_create), ALLOW(timerfd_settime),
     /* Files, which outlive a fork just the same. */
     ALLOW(stat), ALLOW(fstat), ALLOW(lstat), ALLOW(newfstatat), ALLOW(statx), ALLOW(statfs),
     ALLOW(fstatfs), ALLOW(access), ALLOW(faccessat), ALLOW(faccessat2), ALLOW(readlink),
@@ -43,8 +48,9 @@ static const struct sock_filter rules[] = {
     ALLOW(fchmodat), ALLOW(chown), ALLOW(fchown), ALLOW(lchown), ALLOW(fchownat), ALLOW(utime),
     ALLOW(utimes), ALLOW(utimensat), ALLOW(getxattr), ALLOW(lgetxattr), ALLOW(fgetxattr),
     ALLOW(listxattr), ALLOW(llistxattr), ALLOW(flistxattr), ALLOW(fsetxattr),
+    ALLOW(setxattr), ALLOW(lsetxattr), ALLOW(removexattr), ALLOW(fremovexattr), ALLOW(mknod),
     /* What runtime/snapshot.h and runtime/process_state.h put back. */
-    ALLOW(brk), ALLOW(mmap), ALLOW(munmap), ALLOW(mremap), ALLOW(mprotect), ALLOW(madvise),
+    ALLOW(brk), ALLOW(mmap), ALLOW(munmap), ALLOW(mremap), ALLOW(madvise),
     ALLOW(msync), ALLOW(chdir), ALLOW(fchdir), ALLOW(umask), ALLOW(rt_sigprocmask),
     ALLOW(rt_sigreturn), ALLOW(rt_sigpending), ALLOW(sigaltstack), ALLOW(alarm),
     /* What leaves no trace. */
@@ -53,7 +59,11 @@ static const struct sock_filter rules[] = {
     ALLOW(getppid), ALLOW(gettid), ALLOW(getpgrp), ALLOW(getuid), ALLOW(geteuid), ALLOW(getgid),
     ALLOW(getegid), ALLOW(getgroups), ALLOW(getrlimit), ALLOW(getrusage), ALLOW(times), ALLOW(time),
     ALLOW(gettimeofday), ALLOW(clock_gettime), ALLOW(clock_getres), ALLOW(getrandom), ALLOW(uname),
-    ALLOW(sysinfo), ALLOW(wait4), ALLOW(process_vm_readv),
+    ALLOW(sysinfo), ALLOW(wait4), ALLOW(process_vm_readv), ALLOW(waitid), ALLOW(getpgid),
+    ALLOW(getsid), ALLOW(getresuid), ALLOW(getresgid), ALLOW(getpriority), ALLOW(getitimer),
+    ALLOW(getcpu), ALLOW(capget), ALLOW(mincore), ALLOW(rt_sigsuspend),
+    UNLESS_SKIP(SYS_prctl, 4), LOAD(args[0]), UNLESS_SKIP(PR_CAPBSET_READ, 1), GIVE(ALLOW), GIVE(TRAP),
+    UNLESS_SKIP(SYS_mprotect, 4), LOAD(args[3]), UNLESS_SKIP(PASSWORD, 1), GIVE(ALLOW), GIVE(TRAP),
     /* The timers of processor time are not put back. */
     UNLESS_SKIP(SYS_setitimer, 4), LOAD(args[0]), UNLESS_SKIP(ITIMER_REAL, 1), GIVE(ALLOW), GIVE(TRAP),
     /* Reading a limit, but not setting one. */
@@ -74,31 +84,20 @@ bool x86_filter_syscalls(void)
             bare_syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &filter) == 0);
 }
 
-const char *x86_stopped_syscall(const siginfo_t *info, const void *context, int *wait_status)
+long x86_mprotect_unfiltered(uintptr_t start, size_t size, int protection)
 {
-    greg_t first_argument = ((const ucontext_t *)context)->uc_mcontext.gregs[REG_RDI];
+    return bare_syscall(SYS_mprotect, start, size, protection, PASSWORD);
+}
+
+struct stopped_syscall x86_stopped_syscall(const siginfo_t *info, void *context)
+{
+    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
 
     /* A code above 0 means that the kernel sent it. */
-    switch (info->si_code > 0 ? info->si_syscall : -1) {
-    case SYS_exit:
-    case SYS_exit_group:
-        *wait_status = W_EXITCODE((int)(first_argument & 0xff), 0);
-        return NULL;
-    case SYS_clone:
-    case SYS_clone3:
-    case SYS_fork:
-    case SYS_vfork:
-        return "it starts threads or other processes";
-    case SYS_rt_sigaction:
-        /* The C library does so before it starts its first thread. */
-        return "it starts threads, or handles real-time signals";
-    case SYS_execve:
-    case SYS_execveat:
-        return "it becomes another program";
-    case SYS_setrlimit:
-    case SYS_prlimit64:
-        return "it changes its own limits";
-    default:
-        return "it makes a system call whose effect cannot be undone";
-    }
+    return (struct stopped_syscall){
+        info->si_code > 0 ? info->si_syscall : -1,
+        {(uintptr_t)registers[REG_RDI], (uintptr_t)registers[REG_RSI],
+         (uintptr_t)registers[REG_RDX]},
+        &registers[REG_RAX],
+    };
 }

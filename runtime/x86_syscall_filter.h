@@ -7,11 +7,20 @@
 
 #include <signal.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* From now on such a call raises SIGSYS instead, and that signal's handler cannot be changed. */
 bool x86_filter_syscalls(void);
 
-/* For the handler. Returns NULL and the wait status at an exit, or else what the program does. */
-const char *x86_stopped_syscall(const siginfo_t *info, const void *context, int *wait_status);
+/* mprotect() is stopped too, for the handler to look at its range. This one gets through. */
+long x86_mprotect_unfiltered(uintptr_t start, size_t size, int protection);
+
+struct stopped_syscall {
+    long number; /* -1 if the signal is not the filter's */
+    uintptr_t arguments[3];
+    long long *result; /* what the call returns, if the handler does */
+};
+
+struct stopped_syscall x86_stopped_syscall(const siginfo_t *info, void *context);
 
 #endif

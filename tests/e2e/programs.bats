@@ -82,11 +82,12 @@ stays_reused() {
   says '~last_words'
 }
 
-@test "threads, children and limits end reuse with a reason, and the bug is still found" {
+@test "what cannot be undone ends reuse with a reason, and the bug is still found" {
   tool unfit.c
-  for way in 'thread:it starts threads' 'child:threads or other processes' 'limit:its own limits'; do
+  for way in 'thread:it starts threads' 'child:threads or other processes' 'limit:its own limits' \
+    'protect:the protection of memory' 'group:system call 109'; do
     rm -rf ../out
-    WITH_BUG=1 run -1 fuzz --runs 300 -- ./program "${way%:*}" @@
+    WITH_BUG=1 run -1 fuzz --runs 150 -- ./program "${way%:*}" @@
     says 'gets a new process for each input'
     says "${way#*:}"
     same "$(findings ../out)" SEGV-main
@@ -115,11 +116,13 @@ stays_reused() {
   mkdir -p data/deep
   echo d >data/deep/file
   echo u >../above
+  echo l >log
   tool litter.c
   find .. -mindepth 1 | sort >"$BATS_FILE_TMPDIR/before"
-  run -0 fuzz --runs 200 -- ./program @@ @@.out
+  TMPDIR=$PWD PRECIOUS=$PWD/log run -0 fuzz --runs 200 -- ./program @@ @@.out
   rm -r ../out
   same "$(find .. -mindepth 1 | sort)" "$(cat "$BATS_FILE_TMPDIR/before")"
+  same "$(cat log)" l
 }
 
 @test "the input's name can have a suffix, which a finding's command keeps" {

@@ -14,12 +14,17 @@ static void create(const char *path)
 
 int main(int argc, char **argv)
 {
-    char first[3];
+    char first[3], temporary[4096];
+    int log = open("log", O_WRONLY | O_APPEND);
 
     REQUIRE(argc == 3 && unlink(argv[1]) == 0);
     REQUIRE(read(open("marker", O_RDONLY), first, 1) == 1 && first[0] == 'm');
     REQUIRE(read(open("data/deep/file", O_RDONLY), first + 1, 1) == 1 && first[1] == 'd');
     REQUIRE(read(open("../above", O_RDONLY), first + 2, 1) == 1 && first[2] == 'u');
+    REQUIRE(lseek(log, 0, SEEK_END) == 2 && write(log, "more", 4) == 4);
+    REQUIRE(symlink(getenv("PRECIOUS"), argv[1]) == 0);
+    snprintf(temporary, sizeof temporary, "%s/temporary", getenv("TMPDIR"));
+    create(temporary);
     create("output");
     create("data/deep/output");
     create("../output");

@@ -21,11 +21,16 @@ static int runs, farewells;
 static char large[1 << 22];
 static __thread int per_thread = 7;
 static char *early, *volatile kept;
+static char *pages;
+static FILE *settings;
 static jmp_buf way_out;
 
 __attribute__((constructor)) static void set_up(void)
 {
     early = strdup("early");
+    pages = mmap(NULL, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    pages[99] = pages[4099] = 1;
+    settings = fopen("marker", "r");
     umask(022);
 }
 
@@ -44,9 +49,10 @@ static void require_new_process(int argc, char **argv)
     REQUIRE(runs++ == 0 && per_thread++ == 7 && strcmp(early, "early") == 0);
     REQUIRE(optind == 1 && getopt(argc, argv, "v") == 'v' && rand() == 1804289383);
     REQUIRE(!getenv("LEFT_BEHIND") && strcmp(setlocale(LC_ALL, NULL), "C") == 0);
-    REQUIRE(dup(0) == 3 && fileno(stdout) == 1 && write(1, "", 0) == 0);
+    REQUIRE(dup(0) == 4 && fileno(stdout) == 1 && write(1, "", 0) == 0);
     REQUIRE(access("marker", R_OK) == 0 && access("made", F_OK) < 0);
     REQUIRE(signal(SIGUSR1, SIG_IGN) == SIG_DFL && alarm(100) == 0 && umask(0) == 022);
+    REQUIRE(fgetc(settings) == 'm' && pages[99] && pages[4099]);
     REQUIRE(fegetround() == FE_TONEAREST);
     for (size_t at = 0; at < sizeof large; at += 1 << 16)
         REQUIRE(!large[at]);
@@ -60,6 +66,12 @@ static void leave_state(const unsigned char *data)
     *kept = 1;
     if (data[3] & 1)
         *(char *)mmap(NULL, 4096, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) = 1;
+    if (data[3] & 2)
+        mprotect(mmap(NULL, 4096, 0, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 4096, PROT_READ);
+    madvise(pages, 4096, MADV_DONTNEED);
+    mmap(pages + 4096, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
+         0);
+    REQUIRE(!pages[99] && !pages[4099]);
     setenv("LEFT_BEHIND", "1", 1);
     setlocale(LC_ALL, "C.UTF-8");
     fesetround(FE_UPWARD);

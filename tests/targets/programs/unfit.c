@@ -38,6 +38,10 @@ static void misbehave(const char *way)
         _exit(0);
     if (strcmp(way, "limit") == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){500, 500});
+    if (strcmp(way, "protect") == 0)
+        mprotect(last_process, 4096, PROT_READ);
+    if (strcmp(way, "group") == 0)
+        setpgid(0, 0);
     if (strcmp(way, "crash") == 0 && was_here)
         abort();
     wait(NULL);
