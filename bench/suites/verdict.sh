@@ -10,11 +10,11 @@ set -euo pipefail
 
 read -ra subjects <<<"${SUBJECTS:-cjson yajl libtasn1}"
 EDITS=${EDITS:-200} HARMLESS=${HARMLESS:-50}
-WORK=$CACHE/verdict
+WORK=$CACHE/verdict OBJECTS=$PROGRAMS/objects
 
 save() {
   git add --all
-  git -c user.name=benchmark -c user.email=benchmark@example.invalid commit --quiet --message "$1"
+  git_as_benchmark commit --quiet --message "$1"
 }
 
 # Keeps the inputs of a short campaign that do no harm, at most 300 of them.
@@ -39,7 +39,7 @@ enter() {
     cp -r "$CACHE/$1/src" "$WORK/$1/tree"
   fi
   cd "$WORK/$1/tree"
-  COMPILED="$OPTIONS $(echo $SOURCES) $LIBS -lm"
+  COMPILED=$(printf "%s " $OPTIONS $SOURCES $LIBS -lm)
   EDITED=$({ printf '%s\n' $SOURCES && gcc -MM $OPTIONS $SOURCES | tr ' ' '\n' | grep '\.h$'; } | sort -u | xargs)
   [ ! -d "$CORPUS" ] || return 0
   rm -rf .git .gitignore
@@ -86,7 +86,7 @@ try_tidying() {
   done
 }
 
-row() {
+summary() {
   awk -v name="$1" '$1 != name { next }
     FILENAME ~ /edits/ { edits += $4 != "broken"; fails += $4 == "fails"; passed += $4 == "fails" && $5 == 0
                          refused += $4 == "fails" && $5 == 2; next }
@@ -114,5 +114,5 @@ and no slowdown. No figure here depends on the speed of the machine.
 
 | Library | Edits | Fail under ASan | Wrong passes | Exit 2 | Harmless commits | With an old bug seen | False alarms |
 |---|---|---|---|---|---|---|---|
-$(for subject in "${subjects[@]}"; do row "$subject"; done)
+$(for subject in "${subjects[@]}"; do summary "$subject"; done)
 TEXT

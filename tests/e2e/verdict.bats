@@ -154,7 +154,7 @@ ci() {
 records() {
   cp "$TARGETS/verdict/records.c" . && touch flags
   seed a '\0\1a\3\11abcdefghi' && seed b '\2\310%0200d\1\0' 0 && seed c '\1\4abc' && mv seeds ..
-  EDITED=records.c COMPILED=records.c CORPUS=../seeds
+  EDITED=records.c COMPILED=records.c CORPUS=../seeds OBJECTS=$BATS_TEST_TMPDIR/objects
 }
 
 @test "whatever plain ASan sees after one edit, the verdict sees" {

@@ -2,11 +2,12 @@
 # shellcheck shell=bash disable=SC2086,SC2016 # The lists are words, and the build is expanded later.
 #
 # The current folder is a repository with harness.c and a file "flags". EDITED lists the files that
-# may be edited, COMPILED has the compiler's other arguments, and CORPUS is a folder of inputs.
+# may be edited, COMPILED has the compiler's other arguments, CORPUS is a folder of inputs, and
+# OBJECTS is a folder for the builds.
 
 HARMFUL_KINDS=(operator constant type member macro table operator constant flag)
 HARMLESS_KINDS=(rename move extract reformat)
-PLAIN_MAIN=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)/plain_main.c
+HERE=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 
 # pick SEED: one line of standard input.
 pick() {
@@ -79,32 +80,33 @@ tidy() {
 }
 
 # plain_verdict: "broken" if the tree does not build, "fails" if the corpus does under ASan, or "ok".
-plain_verdict() {
-  set -f
-  # shellcheck disable=SC2046
-  "${PLAIN_CC:-gcc}" -w -g -fsanitize=address $(cat flags) harness.c "$PLAIN_MAIN" $COMPILED -o plain 2>/dev/null || echo broken
-  set +f
-  [ -e plain ] || return 0
-  if find "$CORPUS" -type f -print0 | xargs -0 timeout 60 ./plain >/dev/null 2>plain.log; then echo ok; else echo fails; fi
+plain_verdict() (
+  export EDITED OBJECTS
+  "$HERE/build" "${PLAIN_CC:-gcc}" plain -fsanitize=address harness.c "$HERE/plain_main.c" $COMPILED 2>/dev/null ||
+    { echo broken && return; }
+  # The whole corpus takes a fraction of a second.
+  ulimit -t 5
+  if find "$CORPUS" -type f -print0 | sort -z | xargs -0 ./plain >/dev/null 2>plain.log; then echo ok; else echo fails; fi
   rm plain
-}
+)
 
-# gimlet_verdict [OPTION]...: the exit status of gimlet ci for the edits in the tree.
-gimlet_verdict() {
-  local status=0
+# gimlet_verdict SANITIZERS [OPTION]...: the exit status of gimlet ci for the edits in the tree.
+gimlet_verdict() (
+  export EDITED OBJECTS HERE
   rm -rf ../out
-  gimlet ci --base HEAD -i "$CORPUS" -o ../out --seed 1 --stop-on-crash "$@" \
-    --build 'set -f; $CC -w -g -fsanitize=fuzzer,address $(cat flags) harness.c '"$COMPILED -o fuzz" \
-    -- ./fuzz >../ci.log 2>&1 || status=$?
+  status=0
+  gimlet ci --base HEAD -i "$CORPUS" -o ../out --seed 1 --stop-on-crash "${@:2}" \
+    --build '"$HERE/build" "$CC" fuzz '"-fsanitize=fuzzer,$1 harness.c $COMPILED" \
+    -- ./fuzz >../ci.log 2>&1 </dev/null || status=$?
   echo $status
-}
+)
 
 # try_harmful SEED: prints the kind, plain GCC's verdict and, if that is "fails", Gimlet's status.
 try_harmful() {
   local kind=${HARMFUL_KINDS[$1 % ${#HARMFUL_KINDS[@]}]} plain=broken status=-
   git checkout --quiet .
   if harm "$kind" "$1" && ! git diff --quiet; then plain=$(plain_verdict); fi
-  [ "$plain" != fails ] || status=$(gimlet_verdict --runs 0 --base-time 1)
+  [ "$plain" != fails ] || status=$(gimlet_verdict address --runs 0 --base-time 1)
   echo "$kind $plain $status"
 }
 
@@ -113,6 +115,6 @@ try_harmless() {
   local kind=${HARMLESS_KINDS[$1 % ${#HARMLESS_KINDS[@]}]} status
   git checkout --quiet .
   tidy "$kind" "$1" "$2"
-  status=$(gimlet_verdict --runs "${RUNS:-2000}")
+  status=$(gimlet_verdict address,undefined --runs "${RUNS:-2000}")
   echo "$kind $status $(jq -r '"\(.existing | length) \(.new + .newly_reachable + .behavior + .slowdowns | length)"' ../out/ci.json 2>/dev/null || echo - -)"
 }
