@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "ci/drafting.h"
 #include "ci/learning.h"
 #include "ci/merge.h"
-#include "ci/rounds.h"
 #include "ci/sameness.h"
 #include "common/base/file.h"
 
@@ -51,12 +51,15 @@ static void close_trials(trial_array *trials)
  */
 static int check_input_is_read(const trial_array *trials, struct error *error)
 {
-    uint32_t idle = 0;
+    uint32_t idle = 0, own = 0;
 
+    array_each(trial, trials)
+        own += !(*trial)->program->is_draft;
     array_each(trial, trials) {
-        if ((*trial)->has_suspect || trial_check_input_is_read(*trial, error) == 0)
+        if ((*trial)->program->is_draft || (*trial)->has_suspect ||
+            trial_check_input_is_read(*trial, error) == 0)
             continue;
-        if (++idle == trials->count)
+        if (++idle == own)
             return -1;
         notice(&(*trial)->options->project.notices, "%s", error->message);
     }
@@ -67,10 +70,10 @@ static int try_programs(const struct ci_options *options, struct project *projec
                         struct verdict *verdict, struct error *error)
 {
     trial_array trials = {0};
-    int status =
-        open_trials(&trials, options, project, error) < 0 || rounds_run(&trials, 1, error) < 0
-            ? -1
-            : check_input_is_read(&trials, error);
+    int status = open_trials(&trials, options, project, error) < 0 ||
+                         drafting_run_rounds(&trials, options, project, error) < 0
+                     ? -1
+                     : check_input_is_read(&trials, error);
 
     array_each(trial, &trials)
         status = status < 0 ? -1 : merge_trial(verdict, *trial, error);

@@ -60,7 +60,8 @@ static int merge_finding(struct verdict *verdict, const struct trial *trial, str
     array_each(other, &verdict->findings)
         if (strcmp(other->id, finding->id) == 0)
             known = other;
-    if (known && (known->fails || (!finding->fails && by_gravity(known, finding) <= 0)))
+    if (known && (known->fails || (finding->is_from_draft && !finding->fails) ||
+                  (!finding->fails && by_gravity(known, finding) <= 0)))
         return 0;
     if (!known) {
         array_push(&verdict->findings, {0});
@@ -113,6 +114,27 @@ static void merge_lines(struct verdict *verdict, struct verdict *own)
     }
 }
 
+static void merge_reach(struct verdict *verdict, struct verdict *own)
+{
+    if (own->blocks_reached > verdict->blocks_reached ||
+        (!verdict->blocks_reached && own->blocks > verdict->blocks)) {
+        verdict->blocks = own->blocks;
+        verdict->blocks_reached = own->blocks_reached;
+    }
+    merge_lines(verdict, own);
+}
+
+/* What the project's own programs do not reach must stay in sight. A draft is merged last. */
+static void merge_reach_of_draft(struct verdict *verdict, const struct verdict *own)
+{
+    array_each(line, &own->lines) {
+        struct verdict_line *known = find_line(verdict, line, (uint32_t)(line - own->lines.items));
+
+        if (known)
+            known->is_reached_by_draft = line->state == LINE_REACHED;
+    }
+}
+
 int merge_trial(struct verdict *verdict, struct trial *trial, struct error *error)
 {
     struct verdict *own = &trial->verdict;
@@ -124,12 +146,10 @@ int merge_trial(struct verdict *verdict, struct trial *trial, struct error *erro
     verdict->runs += own->runs;
     verdict->seconds += own->seconds;
     verdict->has_base_build |= own->has_base_build;
-    if (own->blocks_reached > verdict->blocks_reached ||
-        (!verdict->blocks_reached && own->blocks > verdict->blocks)) {
-        verdict->blocks = own->blocks;
-        verdict->blocks_reached = own->blocks_reached;
-    }
-    merge_lines(verdict, own);
+    if (trial->program->is_draft && verdict->programs.count > 1)
+        merge_reach_of_draft(verdict, own);
+    else
+        merge_reach(verdict, own);
     for (enum difference_kind kind = 0; kind < DIFFERENCE_KINDS; kind++)
         if (differences_load(trial->store.root, kind, &verdict->differences[kind], error) < 0)
             return -1;

@@ -14,6 +14,7 @@ static bool continues(const struct verdict_line *last, const struct verdict_line
         if (line->line != line[-1].line + 1 || (line < next && line->state != LINE_NO_CODE))
             return false;
     return !last->is_deletion && !next->is_deletion && last->obstacle == next->obstacle &&
+           last->is_reached_by_draft == next->is_reached_by_draft &&
            is_same_text(last->file, next->file) && is_same_text(last->function, next->function);
 }
 
@@ -82,6 +83,24 @@ static void append_findings(const struct verdict *verdict, struct buffer *out)
     }
 }
 
+/* Such a finding may be the draft's misuse, and may as well be the change's bug. */
+static bool has_doubtful_finding(const struct verdict *verdict)
+{
+    array_each(finding, &verdict->findings)
+        if (finding->is_from_draft && !finding->is_accepted &&
+            finding->standing != STANDING_EXISTING)
+            return true;
+    return false;
+}
+
+static bool is_reached_by_draft(const struct verdict *verdict)
+{
+    array_each(line, &verdict->lines)
+        if (line->is_reached_by_draft)
+            return true;
+    return false;
+}
+
 void phrase_result(const struct verdict *verdict, struct buffer *out)
 {
     if (verdict->result == RESULT_UNTOUCHED) {
@@ -89,13 +108,19 @@ void phrase_result(const struct verdict *verdict, struct buffer *out)
     } else if (verdict->result == RESULT_NOT_REACHED) {
         buffer_append_text(out,
                            "Not tested: no changed line ran, which --require-reach does not allow");
+    } else if (verdict->result == RESULT_PASS && has_doubtful_finding(verdict)) {
+        buffer_append_text(out, "Unconfirmed: ");
+        append_findings(verdict, out);
+        buffer_append_text(out, "; what a draft finds fails the run only with --fail-on draft");
     } else {
         buffer_append_text(out, verdict->result == RESULT_FAIL ? "Failed: "
                                 : verdict_is_reached(verdict)  ? "Passed: "
                                                                : "Not tested: ");
         append_findings(verdict, out);
         if (verdict->result != RESULT_FAIL && !verdict_is_reached(verdict))
-            buffer_append_text(out, ", but no changed line ran");
+            buffer_append_text(out, is_reached_by_draft(verdict)
+                                        ? ", but only a drafted harness ran the change"
+                                        : ", but no changed line ran");
     }
 }
 
@@ -134,8 +159,13 @@ static void append_tests(const struct verdict *verdict, struct buffer *out)
 
 void phrase_programs(const struct verdict *verdict, struct buffer *out)
 {
-    array_each(program, &verdict->programs)
-        buffer_printf(out, "%s%s", program == verdict->programs.items ? "" : ", ", program->name);
+    array_each(program, &verdict->programs) {
+        buffer_append_text(out, program == verdict->programs.items ? "" : ", ");
+        if (program->is_draft)
+            buffer_printf(out, "the drafted harness %s/" DRAFT_SOURCE, verdict->folder);
+        else
+            buffer_append_text(out, program->name);
+    }
 }
 
 bool phrase_blindness(const struct verdict *verdict, struct buffer *out)
@@ -200,6 +230,8 @@ void phrase_difference(const struct verdict *verdict, enum difference_kind kind,
     if (difference->refused_seed)
         buffer_printf(out, ": the seed %s was accepted and is now refused",
                       difference->refused_seed);
+    if (difference_is_from_draft(verdict, difference))
+        buffer_append_text(out, " (through a drafted harness)");
     if (is_accepted(verdict->accepted, difference->id))
         buffer_append_text(out, " (accepted)");
 }
@@ -241,8 +273,12 @@ void phrase_cause(const struct verdict *verdict, struct stretch stretch, struct 
                       obstacle->description);
     } else if (line->state == LINE_NOT_CALLED) {
         buffer_printf(out, "not called: nothing leads from the harness to %s", line->function);
+    } else if (line->is_reached_by_draft) {
+        buffer_append_text(out, "not compiled into any program of the project");
     } else {
         buffer_append_text(out, "not compiled into ");
         phrase_programs(verdict, out);
     }
+    if (line->is_reached_by_draft && line->state != LINE_BLOCKED)
+        buffer_append_text(out, "; the drafted harness ran it");
 }

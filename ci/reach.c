@@ -94,7 +94,7 @@ static void add_lines(struct trial *trial, struct frontier *frontier)
                         ? NULL
                         : string_copy(map_text(map, map->functions.items[status.function].name)),
                     copy_or_null(coverage_input_path(frontier->coverage, status.witness)),
-                    status.blocker, path_is_test(line->source->name)});
+                    status.blocker, .is_test = path_is_test(line->source->name)});
     }
     changed_code_free(&code);
 }

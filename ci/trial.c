@@ -93,7 +93,8 @@ int trial_open_base(struct trial *trial, struct error *error)
     if (trial->options->project.carried.count)
         return 0;
     trial->change.old_program = &trial->base.target->program;
-    trial->is_same = builds_are_same(trial);
+    /* That a draft's builds are the same shows only that it missed the change. */
+    trial->is_same = !trial->program->is_draft && builds_are_same(trial);
     return trial_mark(trial, error);
 }
 

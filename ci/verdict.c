@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/file.h"
+
 void verdict_clear_lines(struct verdict *verdict)
 {
     array_each(line, &verdict->lines) {
@@ -72,10 +74,19 @@ bool fail_on_counts(unsigned fail_on, enum standing standing, const struct sympt
     return !only_reports && standings & 1U << standing && (!faults || faults & class_of(symptom));
 }
 
+bool difference_is_from_draft(const struct verdict *verdict, const struct difference *difference)
+{
+    array_each(program, &verdict->programs)
+        if (program->is_draft && path_below(difference->input, program->folder))
+            return true;
+    return false;
+}
+
 bool difference_fails(const struct verdict *verdict, enum difference_kind kind,
                       const struct difference *difference)
 {
     return verdict->fail_on & (kind == DIFFERENCE_BEHAVIOR ? FAIL_ON_BEHAVIOR : FAIL_ON_SLOWDOWN) &&
+           (verdict->fail_on & FAIL_ON_DRAFT || !difference_is_from_draft(verdict, difference)) &&
            !is_accepted(verdict->accepted, difference->id);
 }
 

@@ -7,6 +7,9 @@
 
 #include "report/line_status.h"
 
+/* In the folder of the results. */
+#define DRAFT_SOURCE "drafts/draft.c"
+
 enum standing {
     STANDING_NEW,
     STANDING_NEWLY_REACHABLE,
@@ -56,10 +59,11 @@ struct verdict_line {
     uint32_t line;
     bool is_deletion;
     enum line_state state;
-    char *function;    /* or NULL */
-    char *witness;     /* NULL unless an input reached it */
-    uint32_t obstacle; /* or NONE */
-    bool is_test;      /* it is in a test or an example */
+    char *function;           /* or NULL */
+    char *witness;            /* NULL unless an input reached it */
+    uint32_t obstacle;        /* or NONE */
+    bool is_test;             /* it is in a test or an example */
+    bool is_reached_by_draft; /* which does not alter the state that other programs gave it */
 };
 
 enum result {
@@ -98,6 +102,7 @@ void verdict_clear_lines(struct verdict *verdict);
 
 bool fail_on_counts(unsigned fail_on, enum standing standing, const struct symptom *symptom);
 bool is_accepted(const string_array *accepted, const char *id);
+bool difference_is_from_draft(const struct verdict *verdict, const struct difference *difference);
 bool difference_fails(const struct verdict *verdict, enum difference_kind kind,
                       const struct difference *difference);
 

@@ -55,6 +55,8 @@ static json_t *describe_line(const struct verdict *verdict, const struct verdict
 
     if (line->is_test)
         json_object_set_new(value, "test", json_true());
+    if (line->is_reached_by_draft)
+        json_object_set_new(value, "reached_by_draft", json_true());
     if (line->function)
         json_object_set_new(value, "function", json_text(line->function));
     if (line->state == LINE_REACHED)

@@ -67,6 +67,7 @@ int command_ci(char **argv)
     struct ci_options options = {.fuzz = fuzz, .announce = status_announce};
     struct project_flags project;
     struct fuzz_flags flags;
+    bool skips_draft = false;
     const struct flag table[] = {
         {"--fail-on", FAIL_ON_WORDS,
          "what fails the run (default: findings that are new or newly reachable)",
@@ -77,6 +78,8 @@ int command_ci(char **argv)
          .is_set = &options.requires_reach},
         {"--base-time", "SECONDS", "how long to look for a finding on the base (default: a sixth)",
          .duration = &options.base_time},
+        {"--no-draft", NULL, "do not draft a harness for changed code that none calls",
+         .is_set = &skips_draft},
         {"--invariants", NULL, "learn likely invariants around the change, and fuzz on them too",
          .is_set = &options.uses_invariants},
         {0},
@@ -99,6 +102,7 @@ int command_ci(char **argv)
     options.project = project.options;
     if (!flags.checks)
         options.campaign.checks = ALL_CHECKS;
+    options.project.may_draft = !skips_draft && !options.uses_invariants;
     if (flags.options.target.trace == TRACE_PT || flags.options.target.trace == TRACE_TRAPS)
         flags_refuse(&syntax,
                      "a verdict needs the lines of the plugin's map, so leave --trace out");
