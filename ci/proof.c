@@ -113,17 +113,13 @@ static int still_fails(void *context, struct bytes candidate, struct error *erro
     return base < 0 ? -1 : !base;
 }
 
-/* Makes the test case smaller, and lists the changed blocks' counters that it then hits. */
-static int shrink(struct inquiry *inquiry, bool spares_base, struct owned_case *test,
-                  index_array *hit, struct error *error)
+/* Lists the changed blocks' counters that the test case hits. */
+static int list_hits(struct trial *trial, struct test_case test, index_array *hit,
+                     struct error *error)
 {
-    struct trial *trial = inquiry->trial;
-    struct minimizer minimizer = {still_fails, inquiry, clock_now() + MINIMIZE_TIME, UINT64_MAX};
     index_array blocks = {0}, counters = {0};
 
-    inquiry->spares_base = spares_base;
-    if (minimize(&minimizer, &test->input, error) < 0 ||
-        replay(&trial->head.replayer, case_view(test), error) < 0)
+    if (replay(&trial->head.replayer, test, error) < 0)
         return -1;
     array_each(mark, &trial->marks.list)
         array_push(&blocks, mark->block);
@@ -135,6 +131,18 @@ static int shrink(struct inquiry *inquiry, bool spares_base, struct owned_case *
     array_free(&blocks);
     array_free(&counters);
     return 0;
+}
+
+/* Makes the test case smaller, and lists what it then hits. */
+static int shrink(struct inquiry *inquiry, bool spares_base, struct owned_case *test,
+                  index_array *hit, struct error *error)
+{
+    struct minimizer minimizer = {still_fails, inquiry, clock_now() + MINIMIZE_TIME, UINT64_MAX};
+
+    inquiry->spares_base = spares_base;
+    return minimize(&minimizer, &test->input, error) < 0
+               ? -1
+               : list_hits(inquiry->trial, case_view(test), hit, error);
 }
 
 static bool lacks_any(const index_array *some, const index_array *all)
@@ -248,12 +256,30 @@ static int accounts_for(const struct inquiry *inquiry, const struct symptom *bef
     return on_head < 0 ? -1 : !on_head && before->is_reproduced;
 }
 
+/*
+ * What the user's own input shows on the head alone is a regression, whatever other inputs do. Only
+ * the layout of memory excuses it, and then only if it runs none of the change.
+ */
+static int excuse_seed(const struct inquiry *inquiry, struct symptom *symptom, struct error *error)
+{
+    struct trial *trial = inquiry->trial;
+    index_array hit = {0};
+    int status = list_hits(trial, case_view(&symptom->test), &hit, error);
+
+    if (status == 0 && !hit.count && (status = is_luck(inquiry, error)) > 0)
+        settle(symptom, NONE);
+    array_free(&hit);
+    return MIN(status, 0);
+}
+
 int proof_by_other_case(struct trial *trial, struct symptom *symptom, struct error *error)
 {
     struct inquiry inquiry = {trial, .symptom = symptom};
     uint32_t alike = NONE;
     int status = 0;
 
+    if (symptom->is_seed && strcmp(symptom->kind, "stack-overflow") != 0)
+        return excuse_seed(&inquiry, symptom, error);
     for (uint32_t i = 0; i < trial->on_base.count && !symptom->is_old && status == 0; i++) {
         if (!same_route(symptom, &trial->on_base.items[i], &trial->change))
             continue;
@@ -265,7 +291,5 @@ int proof_by_other_case(struct trial *trial, struct symptom *symptom, struct err
         return MIN(status, 0);
     if ((status = is_luck(&inquiry, error)) > 0)
         settle(symptom, alike);
-    /* What the user's own input shows is a regression, whatever a smaller one does. */
-    return status || symptom->is_seed ? MIN(status, 0)
-                                      : prove_by_dropping(&inquiry, symptom, error);
+    return status ? MIN(status, 0) : prove_by_dropping(&inquiry, symptom, error);
 }

@@ -121,10 +121,24 @@ static int describe(struct trial *trial, const struct coverage *coverage, struct
     return status;
 }
 
+static int add_empty_input(const struct trial *trial, struct coverage *coverage,
+                           struct error *error)
+{
+    char *path = path_join(trial->store.root, "empty-input");
+    int status = file_replace(path, NULL, text_bytes(""), error) < 0
+                     ? -1
+                     : coverage_add_corpus(coverage, path, error);
+
+    free(path);
+    return status;
+}
+
 int reach_assess(struct trial *trial, struct error *error)
 {
     struct coverage coverage = {0};
+    /* A harness that has rejected every input leaves none, and has run all the same. */
     bool failed = coverage_add_campaign(&coverage, trial->store.root, error) < 0 ||
+                  (!coverage.inputs.count && add_empty_input(trial, &coverage, error) < 0) ||
                   coverage_measure(&coverage, trial->head.target, error) < 0 ||
                   trial_mark(trial, error) < 0 || describe(trial, &coverage, error) < 0;
 

@@ -56,6 +56,21 @@ static bool same_loop(const struct symptom *after, const struct symptom *before)
            has_function(after, before->culprit);
 }
 
+/* Whether the diff puts the one line, and no other, in the place of the other. */
+static bool replaces_just(const struct spot *now, const struct spot *then,
+                          const struct change *change)
+{
+    const struct changed_file *file = change_find(change, now->file);
+
+    return is_mapped(now, then, change) &&
+           (!file || hunks_old_lines(&file->hunks, now->line).count == 1);
+}
+
+static bool differ_in_shape(const struct symptom *after, const struct symptom *before)
+{
+    return after->shape && before->shape && after->shape != before->shape;
+}
+
 bool same_failure(const struct symptom *after, const struct symptom *before,
                   const struct change *change)
 {
@@ -75,6 +90,11 @@ bool same_failure(const struct symptom *after, const struct symptom *before,
         !has_removed_frame(before, change) && same_loop(after, before) &&
         is_mapped(now, then, change) && !is_added(now, change))
         return same_route(after, before, change);
+    /* One change may mend a line and break another, which the diff alone cannot tell from a move.
+     */
+    if (is_added(now, change) && after->code != before->code && !replaces_just(now, then, change) &&
+        differ_in_shape(after, before))
+        return false;
     if (is_mapped(now, then, change) &&
         (has_same_kind || !is_added(now, change) || after->code == before->code))
         return true;

@@ -3,11 +3,16 @@
 #include <fnmatch.h>
 #include <fts.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "common/base/file.h"
 #include "common/base/text.h"
 #include "graph/freshness.h"
 #include "graph/identical.h"
+
+enum {
+    LARGEST_SCRIPT = 1 << 16 /* an executable that is larger is taken for a built program */
+};
 
 static bool matches_any(const char *text, const char *const *patterns)
 {
@@ -42,15 +47,20 @@ static bool is_prose(const char *path)
 /* Whether a line of a build file or a source may take the file in, as a generator's input does. */
 static bool line_takes_in(struct bytes line, const char *path)
 {
-    static const char *const embeddings[] = {"*#*include*", "*#*embed*",   "*incbin*", "*xxd*",
-                                             "*objcopy*",   "*-b binary*", NULL};
+    static const char *const readers[] = {
+        "*#*include*", "*#*embed*", "*incbin*", "*xxd*",   "*objcopy*", "*-b binary*", "*cat *",
+        "*sed *",      "*awk *",    "*grep *",  "*head *", "*open*(*",  "*file(*",     NULL};
     const char *name = path_base(path), *ending = strrchr(name, '.');
-    char *text = memory_copy(line.data, line.size),
-         *wildcard = string_format("*%s", ending ? ending : name);
-    bool found = is_customary(path) ? strstr(text, name) && matches_any(text, embeddings)
-                                    : strstr(text, name) || strstr(text, wildcard);
+    char *text = memory_copy(line.data, line.size), *folder = path_parent(path);
+    char *by_ending = string_format("*%s", ending ? ending : name),
+         *by_folder = string_format("%s/*", path_base(folder));
+    bool found = is_customary(path)
+                     ? strstr(text, name) && matches_any(text, readers)
+                     : strstr(text, name) || strstr(text, by_ending) || strstr(text, by_folder);
 
-    free(wildcard);
+    free(by_folder);
+    free(by_ending);
+    free(folder);
     free(text);
     return found;
 }
@@ -61,7 +71,7 @@ static bool text_takes_in(struct bytes text, const struct change *change)
         const char *name = path_base(file->path);
 
         if (!memmem(text.data, text.size, name, strlen(name)) &&
-            !memmem(text.data, text.size, "*.", 2))
+            (is_customary(file->path) || !memchr(text.data, '*', text.size)))
             continue;
         for (struct bytes rest = text, line; text_next_line(&rest, &line);)
             if (line_takes_in(line, file->path))
@@ -73,11 +83,19 @@ static bool text_takes_in(struct bytes text, const struct change *change)
 static bool is_build_file(const char *name)
 {
     static const char *const names[] = {
-        "[Mm]akefile*",   "GNUmakefile", "*.mk",        "*.am", "*.ac",
-        "CMakeLists.txt", "*.cmake",     "meson.build", "*.sh", "*.py",
-        "*.pl",           "*.[sS]",      NULL};
+        "[Mm]akefile*",   "GNUmakefile", "*.mk",        "*.am",   "*.ac",
+        "CMakeLists.txt", "*.cmake",     "meson.build", "*.[sS]", NULL};
 
     return matches_any(name, names);
+}
+
+static bool is_script(const FTSENT *entry)
+{
+    static const char *const names[] = {"configure", "*.sh", "*.py", "*.pl", NULL};
+
+    return matches_any(entry->fts_name, names) ||
+           (entry->fts_info == FTS_F && entry->fts_statp->st_mode & S_IXUSR &&
+            entry->fts_statp->st_size < LARGEST_SCRIPT);
 }
 
 static bool tree_takes_in(const struct change *change)
@@ -89,7 +107,8 @@ static bool tree_takes_in(const struct change *change)
     for (FTSENT *entry; !found && (entry = fts_read(walk));) {
         if (entry->fts_level && entry->fts_name[0] == '.')
             fts_set(walk, entry, FTS_SKIP);
-        else if (is_build_file(entry->fts_name) || path_is_source(entry->fts_name))
+        else if (is_build_file(entry->fts_name) || is_script(entry) ||
+                 path_is_source(entry->fts_name))
             found = source_read(change->root, entry->fts_path, &text) &&
                     text_takes_in(buffer_bytes(&text), change);
     }
@@ -106,20 +125,19 @@ bool change_is_prose(const struct project *project)
 
     array_each(file, &change->files)
         if (!is_prose(file->path) || !is_prose(file->old_path) ||
-            (build && strstr(build, path_base(file->path))))
+            (build && (strstr(build, path_base(file->path)) ||
+                       line_takes_in(text_bytes(build), file->path))))
             return false;
     return change->files.count && !tree_takes_in(change);
 }
 
-static bool opens_files(const struct map *map)
+static bool calls_any(const struct trial *trial, const char *const *functions)
 {
-    static const char *const openers[] = {
-        "fopen*",  "freopen*",         "open",      "open64",  "openat*",
-        "__open*", "*basic_*fstream*", "*filebuf*", "gzopen*", NULL};
+    const struct map *map = &trial->head.target->program.map;
 
     array_each(ref, &map->refs)
         if ((ref->kind == REF_CALL || ref->kind == REF_ADDRESS) &&
-            matches_any(map_text(map, ref->name), openers))
+            matches_any(map_text(map, ref->name), functions))
             return true;
     return false;
 }
@@ -127,16 +145,24 @@ static bool opens_files(const struct map *map)
 /* A table or a script that the program reads as it runs is a part of it that no build shows. */
 static bool may_read_change(const struct trial *trial)
 {
+    static const char *const openers[] = {
+        "fopen*",  "freopen*",         "open",      "open64",  "openat*",
+        "__open*", "*basic_*fstream*", "*filebuf*", "gzopen*", NULL};
+
     array_each(file, &trial->change.files)
         if (!path_is_source(file->path) && !is_build_file(path_base(file->path)) &&
             !is_customary(file->path))
-            return opens_files(&trial->head.target->program.map);
+            return calls_any(trial, openers);
     return false;
 }
 
 bool builds_are_same(const struct trial *trial)
 {
-    return !may_read_change(trial) &&
+    /* The runtime uses some of these too, so the file's imports would not tell. */
+    static const char *const starters[] = {"exec[lv]", "exec[lv][ep]", "execvpe",
+                                           "execveat", "fexecve",      NULL};
+
+    return !may_read_change(trial) && !calls_any(trial, starters) &&
            programs_identical(&trial->head.target->program, &trial->base.target->program,
                               trial->head.root, trial->base.root);
 }

@@ -3,11 +3,14 @@
 #include <stdlib.h>
 
 #include "ci/base_search.h"
+#include "ci/by_hand.h"
 #include "ci/proof.h"
 #include "ci/route.h"
 #include "common/base/file.h"
 #include "common/base/text.h"
 #include "fuzzer/exec/input_files.h"
+#include "fuzzer/store/seed_archive.h"
+#include "fuzzer/tuning.h"
 
 #define SWEEP_TIME (2 * SECOND)
 
@@ -155,7 +158,7 @@ static int save_missed(struct trial *trial, uint64_t bug, struct test_case test,
 
 /* Takes over the symptom, which the file at `path` gave. */
 static void add_symptom(const struct sweep *sweep, struct judged *finding, struct symptom symptom,
-                        const char *path)
+                        const char *path, bool is_seed)
 {
     struct symptom *known = find_case(finding, &symptom);
     char *folder = path_join(sweep->trial->store.findings, finding->id);
@@ -167,7 +170,7 @@ static void add_symptom(const struct sweep *sweep, struct judged *finding, struc
         known = &finding->symptoms.items[finding->symptoms.count - 1];
     }
     /* A seed is held to a stricter proof than the one that it may have had as a finding's input. */
-    if (sweep->of_seeds && !known->is_seed) {
+    if (is_seed && !known->is_seed) {
         known->is_seed = true;
         known->is_old = known->was_tried = false;
         known->proof = NONE;
@@ -180,9 +183,15 @@ static void add_symptom(const struct sweep *sweep, struct judged *finding, struc
 /* Returns 1 if the test case is worth its replays. */
 static int is_worth_replaying(const struct sweep *sweep, struct test_case test, struct error *error)
 {
+    uint64_t max_size = sweep->trial->head.options.max_size;
     enum outcome head, base = OUTCOME_DONE;
 
-    if (!sweep->of_seeds || clock_now() < sweep->deadline)
+    if (!sweep->of_seeds || test.input.size > (max_size ? max_size : LARGEST_USUAL_SEED))
+        return 1;
+    /* The campaign has run it whole. */
+    if (!sweep->trial->verdict.findings.count)
+        return 0;
+    if (clock_now() < sweep->deadline)
         return 1;
     if (side_glance(&sweep->trial->head, test, &head, error) < 0 ||
         (head != OUTCOME_DONE && side_glance(&sweep->trial->base, test, &base, error) < 0))
@@ -197,6 +206,14 @@ static bool is_among(const struct trial *trial, const struct symptom *symptom,
         if (same_failure(symptom, before, &trial->change))
             return true;
     return false;
+}
+
+static bool survived(const symptom_array *shown)
+{
+    array_each(symptom, shown)
+        if (!symptom->is_recovered && symptom->outcome != OUTCOME_LEAK)
+            return false;
+    return true;
 }
 
 static bool has_route(const symptom_array *known, const struct symptom *symptom)
@@ -227,7 +244,7 @@ static int take_case(void *context, const char *path, struct test_case test, str
 
         if (finding && finding->symptoms.count < MOST_SYMPTOMS &&
             !is_among(trial, symptom, &on_base))
-            add_symptom(sweep, finding, *symptom, path);
+            add_symptom(sweep, finding, *symptom, path, sweep->of_seeds && survived(&on_base));
         else
             symptom_free(symptom);
     }
@@ -242,14 +259,20 @@ static int take_case(void *context, const char *path, struct test_case test, str
     return status < 0 ? -1 : *trial->options->project.interrupted;
 }
 
-static int sweep_paths(struct trial *trial, const string_array *paths, bool of_seeds,
+static int sweep_files(struct trial *trial, const struct input_files *files, bool of_seeds,
                        struct error *error)
 {
     struct replay_loop loop = {
         take_case, &(struct sweep){trial, of_seeds, clock_now() + SWEEP_TIME}, .cut = INPUT_LIMIT};
+
+    return input_files_replay(files, &loop, error);
+}
+
+static int sweep_paths(struct trial *trial, const string_array *paths, struct error *error)
+{
     struct input_files files = {0};
     bool failed = input_files_add_all(&files, paths, error) < 0 ||
-                  input_files_replay(&files, &loop, error) < 0;
+                  sweep_files(trial, &files, false, error) < 0;
 
     input_files_free(&files);
     return failed ? -1 : 0;
@@ -293,7 +316,7 @@ static int gather_symptoms(struct trial *trial, struct error *error)
     if (folder_exists(suspects))
         array_push(&paths, string_copy(suspects));
     if (status == 0)
-        status = sweep_paths(trial, &paths, false, error);
+        status = sweep_paths(trial, &paths, error);
 
     folder_remove(suspects);
     string_array_free(&paths);
@@ -380,17 +403,72 @@ static int judge_all(struct trial *trial, struct error *error)
     return 0;
 }
 
+/* A finding that was let through would show again by hand, and a hang would take long to. */
+static bool needs_run_by_hand(const struct trial *trial)
+{
+    array_each(finding, &trial->verdict.findings)
+        if (finding->standing != STANDING_EXISTING ||
+            judged_chief(finding)->outcome >= OUTCOME_TIMEOUT)
+            return false;
+    return true;
+}
+
+static int admit_by_hand(struct trial *trial, const struct by_hand_failure *failure,
+                         struct test_case test, struct error *error)
+{
+    const struct fault *chief = failure->faults.items, *fault;
+    int repeats =
+        question_shows(replay_question(&trial->head.replayer), test, chief->variant, &fault, error);
+    struct finding finding = {repeats > 0 ? fault : chief, test, repeats > 0, trial->head.target,
+                              buffer_bytes(&failure->hints)};
+
+    if (repeats < 0 || find_bug(trial, chief->bug, chief->former_bug))
+        return MIN(repeats, 0);
+
+    struct judged *judged = add_finding(trial, &finding);
+
+    judged->symptoms.items->is_seed = judged->symptoms.items->was_tried = true;
+    judge(trial, judged);
+    trial->has_suspect |= judged->fails;
+    return MIN(finding_save(&trial->store, &finding, error), 0);
+}
+
+static int run_by_hand(struct trial *trial, const struct input_files *seeds, struct error *error)
+{
+    struct by_hand_failure failure = {0};
+    struct owned_case test = {0};
+    int status = needs_run_by_hand(trial) ? by_hand_compare(trial, seeds, &failure, error) : 0;
+
+    if (status > 0) {
+        input_read_or_skip(failure.last_seed, INPUT_LIMIT, &test, NULL);
+        status = admit_by_hand(trial, &failure, case_view(&test), error);
+    }
+    case_free(&test);
+    by_hand_failure_free(&failure);
+    return status;
+}
+
+/* Before a change is let through, every seed must bear that out. */
+static int check_seeds(struct trial *trial, struct error *error)
+{
+    struct input_files seeds = {0};
+    bool failed =
+        seeds_list(&seeds, &trial->head.options.seed_folders, trial->store.root, error) < 0 ||
+        sweep_files(trial, &seeds, true, error) < 0 || judge_all(trial, error) < 0 ||
+        run_by_hand(trial, &seeds, error) < 0;
+
+    input_files_free(&seeds);
+    return failed ? -1 : 0;
+}
+
 int sorting_finish(struct trial *trial, struct error *error)
 {
     if (trial->cannot_start)
         return 0;
     if (gather_symptoms(trial, error) < 0 || judge_all(trial, error) < 0)
         return -1;
-    /* Before findings are let through, every seed must bear that out. */
-    if (!trial->has_suspect && trial->verdict.findings.count && trial->base.target &&
-        !trial->is_same &&
-        (sweep_paths(trial, &trial->head.options.seed_folders, true, error) < 0 ||
-         judge_all(trial, error) < 0))
+    if (!trial->has_suspect && trial->base.target && !trial->is_same &&
+        check_seeds(trial, error) < 0)
         return -1;
     array_each(finding, &trial->verdict.findings)
         if (save_evidence(trial, finding, error) < 0)

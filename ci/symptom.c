@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/base/file.h"
+#include "fuzzer/triage/sanitizer_text.h"
 #include "patchmap/diff/change.h"
 
 static bool ever_returns(const struct map *map, uint32_t function)
@@ -96,6 +97,7 @@ struct symptom symptom_of(const struct fault *fault, const struct program *progr
     }
     if (symptom_site(&symptom))
         symptom.code = hash_code(root, symptom_site(&symptom));
+    symptom.shape = sanitizer_text_shape(buffer_bytes(&fault->output));
     fault_report(fault, &report);
     symptom.report = (char *)report.data;
     case_assign(&symptom.test, test);

@@ -18,12 +18,13 @@ struct symptom {
     ARRAY(struct spot) stack; /* the program's own frames, innermost first */
     uint32_t site;            /* in the stack, or NONE */
     uint64_t code;            /* a hash of the text on the site's line, or 0 */
+    uint64_t shape;           /* as sanitizer_text_shape() */
     char *report;
     struct owned_case test;
     char *input_name; /* in the finding's folder */
     bool is_reproduced;
     bool is_recovered; /* the run went on after it */
-    bool is_seed;      /* the user gave this input */
+    bool is_seed;      /* the user gave this input, and the base survives it */
     /* Of a symptom of the head. */
     bool was_tried;
     uint32_t proof; /* the base's symptom that shows the bug to be old, or NONE */

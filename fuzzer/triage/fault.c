@@ -166,6 +166,7 @@ static bool is_machinery(const struct frame *frame)
 
     return text_starts_with(object, "libasan.") || text_starts_with(object, "libubsan.") ||
            strcmp(frame->function, "record_exit") == 0 ||
+           strcmp(frame->function, "reports_add") == 0 ||
            text_starts_with(frame->function, "__asan_") ||
            text_starts_with(frame->function, "__ubsan_");
 }
@@ -347,6 +348,22 @@ void faults_examine(fault_array *faults, struct examiner *examiner, const struct
     /* The program may have closed standard error. */
     if (faults->count == before)
         add_end(faults, examiner, run);
+}
+
+void faults_read_report(fault_array *faults, struct examiner *examiner, struct bytes output)
+{
+    struct fault fault = {.outcome = OUTCOME_CRASH};
+
+    faults_free(faults);
+    output = sanitizer_text_error(output);
+    add_leaks(faults, examiner, output);
+    if (faults->count || !sanitizer_text_kind(output, true, fault.kind, sizeof fault.kind))
+        return;
+    if (strcmp(fault.kind, "ABRT") == 0)
+        strcpy(fault.kind, "abort");
+    sanitizer_text_stack(examiner->symbolizer, output, &fault.stack);
+    finish(&fault, examiner, output);
+    array_push(faults, fault);
 }
 
 void fault_free(struct fault *fault)

@@ -43,6 +43,8 @@ void fault_examine(struct fault *fault, struct examiner *examiner, const struct 
 /* As fault_examine(), but replaces `faults` with all those of any run. */
 void faults_examine(fault_array *faults, struct examiner *examiner, const struct executor *executor,
                     const struct run *run);
+/* Replaces `faults` with those that ASan printed for a run that had no executor. */
+void faults_read_report(fault_array *faults, struct examiner *examiner, struct bytes output);
 void fault_free(struct fault *fault);
 void faults_free(fault_array *faults);
 

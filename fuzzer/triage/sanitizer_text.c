@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/hash.h"
 #include "common/base/text.h"
 
 static bool holds(struct bytes line, const char *text)
@@ -20,7 +21,7 @@ static bool opens_with(struct bytes line, const char *text)
 /* TSan's names have several words, as "data race". The place or a remark comes after them. */
 static void copy_name(const char *summary, bool has_words, char *kind, size_t size)
 {
-    size_t length = strcspn(summary, " ");
+    size_t length = strcspn(summary, " :");
 
     while (has_words && summary[length] == ' ' && islower((uint8_t)summary[length + 1])) {
         size_t word = strcspn(summary + length + 1, " ");
@@ -73,6 +74,16 @@ static struct bytes from_to(struct bytes first, struct bytes last)
     return (struct bytes){first.data, (size_t)(last.data + last.size - first.data)};
 }
 
+/* Empty unless the line holds both, in that order. */
+static struct bytes between(struct bytes line, const char *opening, const char *closing)
+{
+    const uint8_t *first = memmem(line.data, line.size, opening, strlen(opening));
+    const uint8_t *end = memmem(line.data, line.size, closing, strlen(closing));
+
+    return first && end && first < end ? (struct bytes){first, (size_t)(end - first)}
+                                       : text_bytes("");
+}
+
 bool sanitizer_text_next_leak(struct bytes *rest, bool is_direct, struct bytes *leak)
 {
     for (struct bytes line; text_next_line(rest, &line);) {
@@ -83,6 +94,30 @@ bool sanitizer_text_next_leak(struct bytes *rest, bool is_direct, struct bytes *
         return true;
     }
     return false;
+}
+
+struct bytes sanitizer_text_error(struct bytes output)
+{
+    for (struct bytes rest = output, line; text_next_line(&rest, &line);)
+        if (holds(line, "==ERROR: ") && holds(line, "Sanitizer"))
+            return from_to(line, output);
+    return (struct bytes){0};
+}
+
+uint64_t sanitizer_text_shape(struct bytes output)
+{
+    uint64_t shape = 0;
+
+    for (struct bytes line; text_next_line(&output, &line);) {
+        if (opens_with(line, "0x") && holds(line, "-byte region ["))
+            line = between(line, " is located ", "[");
+        else if (opens_with(line, "READ of size ") || opens_with(line, "WRITE of size "))
+            line = between(line, "", " at ");
+        else if (!opens_with(line, "Direct leak of "))
+            continue;
+        shape = hash_combine(shape, hash_bytes(line.data, line.size));
+    }
+    return shape;
 }
 
 struct bytes sanitizer_text_undefined(struct bytes output, uint32_t line_number)

@@ -17,5 +17,9 @@ void sanitizer_text_stack(struct symbolizer *symbolizer, struct bytes output, fr
 /* Appends the output with functions and lines in place of addresses. */
 void sanitizer_text_symbolize(struct symbolizer *symbolizer, struct bytes output,
                               struct buffer *out);
+/* From the start of the first fatal report on, or nothing. */
+struct bytes sanitizer_text_error(struct bytes output);
+/* A hash of the sizes and offsets in ASan's report, which do not depend on the build. 0 if none. */
+uint64_t sanitizer_text_shape(struct bytes output);
 
 #endif
