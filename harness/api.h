@@ -89,6 +89,16 @@ void api_guess_purposes(struct api *api);
 int api_measure_reach(struct api *api, struct workshop *workshop, struct error *error);
 void api_read_examples(struct api *api, const struct workshop *workshop);
 
+/* A callback that fills a buffer, as read() or fread() does. Any other parameter is its context. */
+struct reader_shape {
+    uint32_t buffer; /* its position, which a size follows */
+    bool has_items;  /* that is the size of one item, and their number comes next */
+};
+
+bool reader_shape_of(const struct api *api, const struct type *callback,
+                     struct reader_shape *shape);
+/* Offers a constant that one of the project's examples passes there. */
+void parameter_learn(struct parameter *parameter, struct constant constant);
 /* In how many of the project's tests and examples `first` is named before `second`. */
 uint32_t examples_with_order(const struct function *first, const struct function *second);
 /* "int parse(const char *text)" */

@@ -43,12 +43,18 @@ static bool guesses_size(const struct call *call, bool of_local)
     return !of_local && has_string && has_number;
 }
 
+/* As when a function is given an object of the wrong kind, or in the wrong state. */
+static bool looks_like_precondition(const struct fault *fault)
+{
+    return strcmp(fault->kind, "SEGV") == 0 || strcmp(fault->kind, "abort") == 0 ||
+           strstr(fault->kind, "null") || strstr(buffer_text(&fault->output), "Assertion");
+}
+
 static bool arguments_explain(const struct call *call, const struct fault *fault)
 {
     if (!is_on_stack(fault, call->function))
         return false;
-    if (strcmp(fault->kind, "SEGV") == 0 || strcmp(fault->kind, "abort") == 0 ||
-        strstr(fault->kind, "null"))
+    if (looks_like_precondition(fault))
         return call_passes_null(call);
     return strstr(fault->kind, "buffer-") &&
            guesses_size(call, text_starts_with(fault->kind, "stack"));
@@ -63,7 +69,7 @@ static bool last_step_is_suspect(const struct scenario *scenario, const struct f
     if (!call)
         return false;
     if (fault->outcome != OUTCOME_CRASH || !is_on_stack(fault, call->function) ||
-        strstr(buffer_text(&fault->output), "Assertion"))
+        looks_like_precondition(fault))
         return true;
     for (uint32_t i = 0; i < call->function->parameter_count; i++)
         if (call->function->parameters[i].purpose == FOR_NUMBER)

@@ -206,12 +206,15 @@ static void name_parameters(struct api *api, struct function *function, struct b
         uint8_t byte = *rest.data;
 
         if (isalpha(byte) || byte == '_') {
+            bool is_callback = depth == 2 && rest.data[-1] == '*' && rest.data[-2] == '(';
+
             next_identifier(&rest, &word);
 
             const char *name = types_keep(&api->types, word);
 
-            if (depth == 1 && !spells(parameter->type, name) && !text_starts_with(name, "__") &&
-                !name_has(name, "const restrict unsigned int long"))
+            if ((depth == 1 || is_callback) && !spells(parameter->type, name) &&
+                !text_starts_with(name, "__") &&
+                !name_has(name, "const restrict unsigned int long void"))
                 parameter->name = name;
             continue;
         }

@@ -1,4 +1,5 @@
-/* In what order the project's own tests and examples call its public functions. */
+/* In what order the project's own tests and examples call its functions, with what constants. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,9 +16,51 @@ enum {
 
 struct reader {
     struct api *api;
-    struct interned names; /* the functions' come first */
+    struct interned names;  /* the functions' come first */
+    struct table constants; /* by the index of a name: among the macros, and then the enumerators */
     uint32_t files;
 };
+
+static void add_constants(struct reader *reader, const constant_array *constants, uint32_t first)
+{
+    for (uint32_t i = 0; i < constants->count; i++)
+        table_put(&reader->constants, intern_text(&reader->names, constants->items[i].name),
+                  first + i);
+}
+
+static void read_constant(struct reader *reader, struct parameter *parameter, struct bytes word)
+{
+    const struct api *api = reader->api;
+    uint32_t index =
+        table_get(&reader->constants, intern_bytes(&reader->names, word.data, word.size));
+
+    if (index != NONE)
+        parameter_learn(parameter, index < api->macros.count
+                                       ? api->macros.items[index]
+                                       : api->types.enumerators.items[index - api->macros.count]);
+}
+
+/* `rest` follows the function's name. */
+static void read_arguments(struct reader *reader, struct function *function, struct bytes rest)
+{
+    uint32_t position = 0;
+    struct bytes word;
+
+    for (int depth = 0; rest.size && position < function->parameter_count;) {
+        uint8_t byte = *rest.data;
+
+        if (depth == 1 && isalpha(byte)) {
+            next_identifier(&rest, &word);
+            read_constant(reader, &function->parameters[position], word);
+            continue;
+        }
+        depth += (byte == '(') - (byte == ')');
+        position += byte == ',' && depth == 1;
+        if (byte == ';' || (depth <= 0 && !isspace(byte)))
+            return;
+        rest = (struct bytes){rest.data + 1, rest.size - 1};
+    }
+}
 
 static void read_file(struct reader *reader, const char *path)
 {
@@ -39,6 +82,7 @@ static void read_file(struct reader *reader, const char *path)
         struct function *function = &reader->api->functions.items[index];
         uint32_t count = function->mentions.count;
 
+        read_arguments(reader, function, rest);
         if (count && function->mentions.items[count - 1].file == reader->files)
             function->mentions.items[count - 1].last = position;
         else
@@ -99,10 +143,13 @@ void api_read_examples(struct api *api, const struct workshop *workshop)
 
     array_each(function, &api->functions)
         intern_text(&reader.names, function->name);
+    add_constants(&reader, &api->macros, 0);
+    add_constants(&reader, &api->types.enumerators, api->macros.count);
     array_each(folder, &workshop->options->example_folders)
         read_folder(&reader, *folder, true, 0);
     if (!workshop->options->example_folders.count && workshop->headers.count)
         read_beside(&reader, workshop->headers.items[0]);
+    table_free(&reader.constants);
     intern_free(&reader.names);
 }
 

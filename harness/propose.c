@@ -62,7 +62,7 @@ bool function_takes_input(const struct function *function)
 
 bool function_sets_option(const struct function *function)
 {
-    return name_has(function->name, "set enable use config configure option setopt allow");
+    return name_has(function->name, "set enable use config configure option setopt allow support");
 }
 
 static uint32_t choose_input(struct builder *builder, const struct function *function)
@@ -165,6 +165,9 @@ static struct argument bind_number(struct builder *builder, const struct paramet
         return literal("1.0");
     if (parameter->type->is_plain_char)
         return literal("','");
+    if (parameter->purpose == FOR_ENUM && parameter->type->kind == TYPE_INTEGER &&
+        parameter->choices.count == 1)
+        return either(builder, literal(parameter->choices.items[0].name), literal("0"));
     if (parameter->purpose == FOR_ENUM)
         return parameter->choices.count
                    ? either(builder, choice, literal(parameter->choices.items[0].name))
@@ -184,6 +187,15 @@ static bool can_write_stub(const struct api *api, const struct type *callback)
             return false;
     return callback->target->spelling && callback->target->kind != TYPE_POINTER &&
            callback->target->kind != TYPE_STRUCT;
+}
+
+/* It answers a question about plain values, so a stub's one answer would switch code off. */
+static bool is_predicate(const struct api *api, const struct type *callback)
+{
+    range_each(i, callback->parts)
+        if (api->types.parameters.items[i]->kind == TYPE_POINTER)
+            return false;
+    return callback->target->kind != TYPE_VOID;
 }
 
 static struct argument bind_string(struct builder *builder, const struct function *function)
@@ -215,6 +227,9 @@ static struct argument bind_other(struct builder *builder, const struct call *ca
     case FOR_VERSION:
         return literal(builder->api->version_macro ?: "NULL");
     case FOR_HANDLER:
+        if (function_sets_option(call->function) &&
+            is_predicate(builder->api, parameter->type->target))
+            return refuse(builder);
         if (!can_write_stub(builder->api, parameter->type->target) || builder->depth)
             return literal("NULL");
         return either(builder, from(FROM_STUB), literal("NULL"));

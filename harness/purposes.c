@@ -22,16 +22,22 @@ static bool is_count(const struct type *type)
     return type->kind == TYPE_INTEGER && type->size >= 2;
 }
 
-/* It has a buffer, a count after that, and a handle or a context before it. */
+bool reader_shape_of(const struct api *api, const struct type *callback, struct reader_shape *shape)
+{
+    const struct type *const *types = api->types.parameters.items + callback->parts.first;
+    uint32_t count = callback->parts.count, at = count > 2 && types[1]->kind == TYPE_POINTER;
+
+    if (count < 2 || count > 4 || !points_to_bytes(types[at]) || types[at]->target->is_const ||
+        !is_count(types[at + 1]) || !is_count(callback->target))
+        return false;
+    *shape = (struct reader_shape){.buffer = at, .has_items = count == 4};
+    return count < 4 || is_count(types[at + 2]);
+}
+
 static bool is_reader(const struct api *api, const struct function *function,
                       const struct parameter *parameter)
 {
-    const struct type *callback = parameter->type->target;
-    const struct type *const *types = api->types.parameters.items + callback->parts.first;
-
-    return callback->parts.count == 3 && is_count(callback->target) &&
-           ((points_to_bytes(types[1]) && !types[1]->target->is_const && is_count(types[2])) ||
-            (points_to_bytes(types[0]) && !types[0]->target->is_const && is_count(types[1]))) &&
+    return reader_shape_of(api, parameter->type->target, &(struct reader_shape){0}) &&
            !name_has(parameter->name, "write") && !name_has(function->name, "write dump save");
 }
 
@@ -129,6 +135,17 @@ static void pair(struct function *function, uint32_t buffer, uint32_t length)
     function->parameters[length].purpose = FOR_LENGTH;
 }
 
+/* Older parsers take text that is not const, and some cut it up in place. */
+static bool is_text_to_parse(const struct function *function, const struct parameter *parameter)
+{
+    for (const struct parameter *other = function->parameters; other < parameter; other++)
+        if (purpose_takes_input(other->purpose))
+            return false;
+    return parameter->type->target->is_plain_char &&
+           name_has(function->name, "parse compile tokenize eval") &&
+           !name_has(parameter->name, "out output dst dest err errbuf error result");
+}
+
 /* With as many lengths as buffers they go in order. Otherwise a length follows its buffer. */
 static void pair_lengths(struct function *function)
 {
@@ -156,8 +173,10 @@ static void pair_lengths(struct function *function)
         const struct type *target = parameter->type->target;
 
         if (is_buffer(parameter) && parameter->partner == NONE)
-            parameter->purpose =
-                target->kind == TYPE_INTEGER && target->is_const ? FOR_STRING : FOR_POINTER;
+            parameter->purpose = (target->kind == TYPE_INTEGER && target->is_const) ||
+                                         is_text_to_parse(function, parameter)
+                                     ? FOR_STRING
+                                     : FOR_POINTER;
     }
 }
 
@@ -218,21 +237,38 @@ static void offer_macros(const struct api *api, struct parameter *parameter, con
         parameter->choices.count = 0;
 }
 
-/* Offers the bits among the last run of macros before the function, if that is near. */
+/* The macros from this one on that are ever higher bits; none if they go on to count, as 1, 2, 3.
+ */
+static uint32_t count_flags(const constant_array *macros, uint32_t first)
+{
+    const struct constant *start = &macros->items[first], *end = macros->items + macros->count;
+    const struct constant *macro = start;
+
+    while (macro < end && macro->position == start->position && is_bit(macro->value) &&
+           (macro == start || macro->value > macro[-1].value) && !name_has(macro->name, "version"))
+        macro++;
+    return macro > start && macro < end && macro->value == macro[-1].value + 1
+               ? 0
+               : (uint32_t)(macro - start);
+}
+
+/* Offers the longest list of flags shortly before the function. */
 static void offer_nearby_macros(const struct api *api, const struct function *function,
                                 struct parameter *parameter)
 {
-    size_t run = 0;
+    struct range best = {0, 0};
 
-    array_each(macro, &api->macros)
-        if (macro->position <= function->position && macro->position + NEARBY > function->position)
-            run = macro->position;
-    array_each(macro, &api->macros)
-        if (macro->position == run && is_bit(macro->value) && !is_reckless(macro->name) &&
-            !name_has(macro->name, "version"))
-            offer(parameter, *macro);
-    if (parameter->choices.count < 2)
-        parameter->choices.count = 0;
+    for (uint32_t i = 0; i < api->macros.count; i++) {
+        size_t position = api->macros.items[i].position;
+        uint32_t count = count_flags(&api->macros, i);
+
+        if (position <= function->position && position + NEARBY > function->position &&
+            count >= MAX(best.count, 2U))
+            best = (struct range){i, count};
+    }
+    range_each(i, best)
+        if (!is_reckless(api->macros.items[i].name))
+            offer(parameter, api->macros.items[i]);
 }
 
 /* A header seldom says which constants go with a parameter, other than by their names and place. */
@@ -270,6 +306,21 @@ static void guess(const struct api *api, struct function *function)
             function->obstacle = string_format("takes a %s, which a draft cannot make",
                                                parameter->type->spelling ?: "value");
     }
+}
+
+void parameter_learn(struct parameter *parameter, struct constant constant)
+{
+    bool is_number = parameter->purpose == FOR_NUMBER || parameter->purpose == FOR_ENUM;
+
+    /* A draft reads, and a size that an example passes need not fit the draft's buffers. */
+    if (is_reckless(constant.name) ||
+        name_has(constant.name, "write rdwr create append size len length max count"))
+        return;
+    if (is_number && parameter->type->kind == TYPE_INTEGER)
+        parameter->purpose = FOR_ENUM;
+    else if (parameter->purpose != FOR_FLAGS || !is_bit(constant.value))
+        return;
+    offer(parameter, constant);
 }
 
 void api_guess_purposes(struct api *api)

@@ -14,6 +14,7 @@ enum {
     FINDING_LIMIT = 6,
     FAILURE_LIMIT = 100, /* each costs a process, and most are the same bug again */
     CORPUS_SAMPLES = 20,
+    LEAST_MAX_SIZE = 1024,
     SHARE_OF_TIME = 16, /* a campaign takes at most this part of the time limit */
 };
 
@@ -25,6 +26,7 @@ struct entry_cover {
 typedef ARRAY(struct entry_cover) cover_array;
 
 struct watch {
+    uint64_t deadline; /* which, unlike a campaign's limit, also holds while it replays */
     struct samples *failing;
     uint64_t failures;
 };
@@ -46,7 +48,18 @@ static bool has_enough(void *context)
 {
     const struct watch *watch = context;
 
-    return watch->failing->count >= FINDING_LIMIT || watch->failures >= FAILURE_LIMIT;
+    return watch->failing->count >= FINDING_LIMIT || watch->failures >= FAILURE_LIMIT ||
+           clock_now() > watch->deadline;
+}
+
+/* Long inputs cost most of a short campaign's time, and show no more misuse. */
+static uint64_t max_size_for(const struct samples *samples)
+{
+    uint64_t size = LEAST_MAX_SIZE;
+
+    for (uint32_t i = 0; i < samples->count; i++)
+        size = MAX(size, samples->inputs[i].size);
+    return size;
 }
 
 static int save_samples(const struct samples *samples, const char *folder, struct error *error)
@@ -68,7 +81,7 @@ static int fuzz(struct drafter *drafter, const char *corpus, uint64_t runs, stru
     struct workshop *workshop = &drafter->workshop;
     char *folder = path_join(workshop->folder, "campaign"),
          *seeds = path_join(workshop->folder, "seeds");
-    struct watch watch = {failing, 0};
+    struct watch watch = {clock_now() + 3 * workshop->time_limit / SHARE_OF_TIME, failing, 0};
     struct campaign_options options = {
         .target = workshop_program(workshop),
         .folder = folder,
@@ -78,6 +91,7 @@ static int fuzz(struct drafter *drafter, const char *corpus, uint64_t runs, stru
         .replays_first = true,
         .run_limit = runs,
         .seed = 1,
+        .max_size = max_size_for(&drafter->samples),
         .skips_minimizing = true,
         .interrupted = workshop->options->interrupted,
         .listener = {.progress = count_failures,

@@ -1,19 +1,23 @@
 /*
  * Which statuses mean failure. C has several conventions, so this is observed: what a call returns
- * for noise is a failure, and what it returns instead for the input that goes deepest is a success.
+ * for the input that goes deepest is a success, and what it returns instead for noise is a failure.
+ * If noise never gets as far as the call, the shallowest input that does stands in for it.
  */
 #ifndef GIMLET_HARNESS_STATUSES_H
 #define GIMLET_HARNESS_STATUSES_H
 
+#include "harness/samples.h"
 #include "harness/scenario.h"
 
 /* A zeroed one has seen nothing. */
 struct statuses {
-    uint32_t noise_depth;
     struct observed_status {
-        bool has_noise;
-        int64_t for_noise, for_deepest;
-        uint32_t depth; /* 0 while every status has been that for noise */
+        struct observation {
+            int64_t value;
+            uint32_t depth;
+        } by_order[SAMPLE_LIMIT];
+        uint32_t count;
+        bool has_noise; /* as the first */
     } by_id[CALL_LIMIT];
 };
 

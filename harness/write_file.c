@@ -95,34 +95,49 @@ static const char *add_name(struct interned *names, const char *wanted)
     return (const char *)names->strings.items[index].data;
 }
 
+static const char *reader_word(struct reader_shape shape, uint32_t position)
+{
+    if (position == shape.buffer)
+        return "to";
+    if (shape.has_items && position == shape.buffer + 1)
+        return "item_size";
+    return position == shape.buffer + 1 + shape.has_items ? "room" : "context";
+}
+
+static void write_reading(const struct type *callback, struct reader_shape shape,
+                          struct buffer *out)
+{
+    const char *room = shape.has_items ? "(size_t)room * item_size" : "(size_t)room";
+
+    write_line(out, 1, "size_t count = %s < unread_size ? %s : unread_size;\n", room, room);
+    if (callback->parts.count > 2)
+        write_line(out, 1, "(void)context;");
+    buffer_append_text(out, "    memcpy(to, unread, count);\n    unread += count;\n"
+                            "    unread_size -= count;\n");
+    write_line(out, 1, "return (%s)%s;", callback->target->spelling,
+               shape.has_items ? "(count ? count / item_size : 0)" : "count");
+}
+
 static void define_callback(const struct api *api, const struct type *callback, const char *name,
                             bool reads, struct buffer *out)
 {
     const struct type *const *types = api->types.parameters.items + callback->parts.first;
-    uint32_t buffer = reads ? types[1]->kind == TYPE_POINTER : NONE;
     struct buffer head = {0}, unused = {0};
+    struct reader_shape shape;
 
+    reads = reads && reader_shape_of(api, callback, &shape);
     append_declaration(&head, callback->target, name);
     buffer_append_text(&head, callback->parts.count ? "(" : "(void");
     for (uint32_t i = 0; i < callback->parts.count; i++) {
         char letter[] = {(char)('a' + i % 26), 0};
-        const char *word = !reads            ? letter
-                           : i == buffer     ? "to"
-                           : i == buffer + 1 ? "room"
-                                             : "context";
 
         buffer_append_text(&head, i ? ", " : "");
-        append_declaration(&head, types[i], word);
-        buffer_printf(&unused, "%s(void)%s", i ? ", " : "", word);
+        append_declaration(&head, types[i], reads ? reader_word(shape, i) : letter);
+        buffer_printf(&unused, "%s(void)%s", i ? ", " : "", letter);
     }
     write_line(out, 0, "static %s%s)\n{", buffer_text(&head), callback->is_variadic ? ", ..." : "");
     if (reads)
-        buffer_printf(
-            out,
-            "    size_t count = (size_t)room < unread_size ? (size_t)room : unread_size;\n\n"
-            "    (void)context;\n    memcpy(to, unread, count);\n    unread += count;\n"
-            "    unread_size -= count;\n    return (%s)count;\n",
-            callback->target->spelling);
+        write_reading(callback, shape, out);
     else if (unused.size)
         write_line(out, 1, "%s;", buffer_text(&unused));
     if (!reads && callback->target->kind != TYPE_VOID)

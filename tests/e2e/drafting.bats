@@ -80,6 +80,25 @@ END
   gimlet-cc -Wall -Wextra -Werror -fsanitize=fuzzer draft.c library.a -o program
 }
 
+@test "the input arrives as text that is not const, or through a callback like fread" {
+  cat >old.h <<'END'
+int old_parse(char *text, char *error, int error_size);
+int old_load(void *source, unsigned long (*fill)(void *, unsigned long, unsigned long, void *));
+END
+  cat >old.c <<'END'
+int old_parse(char *text, char *error, int error_size)
+{ for (; *text; text++) if (*text == '=') *text = 0; else if (*text == '{') return 1; return 0; }
+int old_load(void *source, unsigned long (*fill)(void *, unsigned long, unsigned long, void *))
+{ char b[2]; int n = 0; while (fill(b, 2, 1, source)) if (*b == '<') n++; else if (*b == '{') n--; else if (*b == 'a') n = 0; return n; }
+END
+  archive old.c -fsanitize=address
+  draft old.h -I. -- library.a
+  same "$status" 0
+  grep -qF 'old_parse(text, (char *)output, sizeof output);' draft.c
+  grep -qF 'old_load(NULL, read_input);' draft.c
+  gimlet-cc -Wall -Wextra -Werror -fsanitize=fuzzer,address draft.c library.a -o program
+}
+
 @test "what the map cannot see is stopped before it writes, and nothing is overwritten" {
   echo 'int parse(const char *text, int length); int add(int a, int b);' >hidden.h
   printf '#include <stdio.h>\nvoid record(void) { fopen("%s/record", "w"); }\n' "$PWD" >plain.c
@@ -155,9 +174,10 @@ END
 
 @test "a rare failure that no argument explains is the library's, and its call stays" {
   notes
-  sed -i "s/^    \*at = '.0';/&\n    if (book->text[0] == '!')\n        at[book->size + 1] = 0;/" notes.c
+  sed -i "s/^    \*at = '.0';/&\n    if (book->size == 3 \&\& book->text[0] == '!')\n        at[book->size + 1] = 0;/" notes.c
   archive notes.c -fsanitize=address
-  seed two '!=\n'
+  seed rare '!=\n'
+  for n in {1..8}; do seed "usual$n" "key=$n"; done
   draft notes.h -i seeds -- library.a
   same "$status" 0
   grep -q 'notes_format(' draft.c
@@ -178,4 +198,50 @@ END
   same "$status" 0
   grep -qF 'table_init();' draft.c
   grep -qF 'weigh((const char *)data, (const char *)data + size);' draft.c
+}
+
+@test "constants come from the examples, or from the nearest list of flags, and a late status is checked" {
+  cat >reel.h <<'END'
+#define REEL_BAD_HEAD 1
+#define REEL_BAD_BODY 2
+#define REEL_BAD_TAIL 3
+#define REEL_STRICT 1
+#define REEL_QUIET 2
+enum { REEL_READ = 16, REEL_WRITE = 32 };
+struct reel *reel_open(const char *data, unsigned long size, int mode, int options);
+int reel_load(struct reel *reel, void (*progress)(int));
+int reel_first(const struct reel *reel);
+void reel_close(struct reel *reel);
+END
+  cat >reel.c <<'END'
+#include <stdlib.h>
+#include "reel.h"
+struct reel { const char *data, *first; unsigned long size; };
+struct reel *reel_open(const char *data, unsigned long size, int mode, int options)
+{
+    struct reel *reel = mode == REEL_READ && size && *data == 'R' ? malloc(sizeof *reel) : NULL;
+    if (reel)
+        *reel = (struct reel){data, NULL, size};
+    return reel;
+}
+int reel_load(struct reel *reel, void (*progress)(int))
+{
+    for (unsigned long i = 0; i < reel->size; i++)
+        if (reel->data[i] == '=' && !reel->first)
+            reel->first = reel->data + i, progress(1);
+        else if (reel->data[i] == ';' && reel->first)
+            progress(2);
+    return reel->first ? 1 : 0;
+}
+int reel_first(const struct reel *reel) { if (reel->first[-1] == 'a') return *reel->first; return 0; }
+void reel_close(struct reel *reel) { free(reel); }
+END
+  echo 'reel_open(a, f(b, c), REEL_READ, 0); reel_open(a, b, REEL_WRITE, 0);' >example.c
+  seed one 'Ra=1;' && seed two 'Rb=2;' && seed three 'R'
+  archive reel.c -fsanitize=address
+  draft reel.h -i seeds -- library.a
+  same "$status" 0
+  output=$(tr -s ' \n' ' ' <draft.c)
+  says 'size, REEL_READ, choice[1] & (REEL_STRICT | REEL_QUIET));'
+  says 'if (!reel_load(reel, on_progress)) goto release_reel; reel_first(reel);'
 }
