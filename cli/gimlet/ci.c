@@ -89,10 +89,13 @@ int command_ci(char **argv)
         "[OPTION]... [-- PROGRAM [ARG]...]",
         "Builds the work tree and the base, fuzzes what changed (for 60 s, without --time), and "
         "says\n"
-        "which findings are new and which changed lines did not run. Exits 1 if one is new.",
+        "which findings are new and which changed lines did not run. Exits 1 if one is new.\n"
+        "It needs no option: the base, the build, the programs and the seeds are found.",
         {project.table, table, flags.table, flags.target.table},
         .takes_program = true,
         .program_is_optional = true,
+        .usual = (const char *[]){"--time", "--base", "--build", "--program", "--accept", NULL},
+        .hidden = (const char *[]){"--patch", "--trace", "--module", NULL},
     };
 
     fuzz_flags_init(&flags);

@@ -31,17 +31,32 @@ void flags_refuse(const struct syntax *syntax, const char *format, ...)
     exit(EXIT_TROUBLE);
 }
 
-static _Noreturn void show_help(const struct syntax *syntax)
+static void show_flag(const struct flag *flag)
 {
     const int column = 26;
+    int used = printf("  %s %s", flag->name, flag->value ? flag->value : "");
 
+    printf("%s%*s%s\n", used < column ? "" : "\n", used < column ? column - used : column, "",
+           flag->help);
+}
+
+static bool is_among(const char *const *names, const struct flag *flag)
+{
+    while (names && *names && strcmp(*names, flag->name) != 0)
+        names++;
+    return names && *names;
+}
+
+static _Noreturn void show_help(const struct syntax *syntax)
+{
     printf("Usage: gimlet %s %s\n\n%s\n\n", syntax->name, syntax->usage, syntax->summary);
-    flags_each(flag, syntax) {
-        int used = printf("  %s %s", flag->name, flag->value ? flag->value : "");
-
-        printf("%s%*s%s\n", used < column ? "" : "\n", used < column ? column - used : column, "",
-               flag->help);
-    }
+    for (const char *const *name = syntax->usual; name && *name; name++)
+        show_flag(flags_find(syntax, *name));
+    if (syntax->usual)
+        puts("\nFurther options:\n");
+    flags_each(flag, syntax)
+        if (!is_among(syntax->usual, flag) && !is_among(syntax->hidden, flag))
+            show_flag(flag);
     exit(EXIT_CLEAN);
 }
 

@@ -30,6 +30,8 @@ struct syntax {
     uint32_t least_operands, most_operands;
     bool takes_program; /* after "--" */
     bool program_is_optional;
+    const char *const *usual;  /* the flags that the help shows first; NULL, or ending in NULL */
+    const char *const *hidden; /* likewise, those of shared tables that have no use here */
     const char *origin; /* the file that mistakes are in, or NULL for the command line */
 };
 

@@ -156,3 +156,10 @@ completions() {
     "$(realpath --relative-to="$ROOT" "$GIMLET_HOME")/obj/tool/tracer/code/x86_decode.o"
   says "-DHAVE_ZYDIS=$((!${HAVE_ZYDIS:-1}))"
 }
+
+@test "the help of gimlet ci starts with the usual options, and has none that it refuses" {
+  run -0 gimlet ci --help
+  same "$(sed '/^Further/q' <<<"$output" | awk '/^  -/ { print $1 }' | paste -sd ' ')" \
+    '--time --base --build --program --accept'
+  same "$(grep -cE '^  --(time|patch|trace) ' <<<"$output")" 1
+}
