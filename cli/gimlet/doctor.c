@@ -18,9 +18,10 @@
 /* Chance alone does not pass its three conditions, so a finding proves that coverage is seen. */
 static const char patient[] = "#include <stdlib.h>\n"
                               "#include <unistd.h>\n"
+                              "unsigned char *input;\n"
                               "int main(void)\n"
                               "{\n"
-                              "    unsigned char *input = (unsigned char *)calloc(8, 1);\n"
+                              "    input = (unsigned char *)calloc(8, 1);\n"
                               "    if (read(0, input, 8) < 0 || input[0] != 'G')\n"
                               "        return 0;\n"
                               "    if (input[1] != 'i')\n"
