@@ -11,6 +11,8 @@ export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_SYSTEM=/dev/null
 export GIT_AUTHOR_NAME=test GIT_AUTHOR_EMAIL=test@example.invalid
 export GIT_COMMITTER_NAME=test GIT_COMMITTER_EMAIL=test@example.invalid
 unset ASAN_OPTIONS LSAN_OPTIONS UBSAN_OPTIONS TSAN_OPTIONS
+# gimlet ci would take its base from the service that runs these tests.
+unset "${!GITHUB_@}" "${!CI_@}" CHANGE_TARGET GIT_PREVIOUS_SUCCESSFUL_COMMIT
 
 setup() {
   cd "$BATS_TEST_TMPDIR" || return

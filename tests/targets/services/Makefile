@@ -1,0 +1,2 @@
+fuzz: harness.c
+	$(CC) $(CFLAGS) -fsanitize=fuzzer harness.c -o $@
