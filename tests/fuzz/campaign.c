@@ -1,6 +1,7 @@
-/* A campaign's state: the input serves as stats.json, as the timeline and as a journal. */
+/* A campaign's state: the input serves as each of its files in turn. */
 #include "tests/fuzz/harness.h"
 
+#include "fuzzer/store/differences.h"
 #include "fuzzer/store/workers.h"
 #include "report/timeline.h"
 
@@ -13,6 +14,33 @@ static int take(void *context, enum record_kind kind, const char *text, struct e
     if (kind == RECORD_FINDING)
         workers_read_finding(text, &note);
     return 0;
+}
+
+static void read_extras(struct bytes input, struct error *error)
+{
+    struct owned_case test = {0}, again = {0};
+
+    require(folder_create("state/.extras", error) == 0, "the harness can make a folder");
+    put_file("state/input", input);
+    put_file("state/.extras/input.json", input);
+    if (case_read("state/input", 0, &test, error) == 0)
+        require(case_write("state/copy", NULL, case_view(&test), error) == 0 &&
+                    case_read("state/copy", 0, &again, error) == 0 &&
+                    again.extras.arguments_size == test.extras.arguments_size,
+                "extras that load are saved whole");
+    case_free(&again);
+    case_free(&test);
+}
+
+static void read_difference(struct bytes input, struct error *error)
+{
+    struct differences differences = {0};
+
+    require(folder_create("state/behavior/id", error) == 0, "the harness can make a folder");
+    put_file("state/behavior/id/input", input);
+    put_file("state/behavior/id/difference.json", input);
+    differences_load("state", DIFFERENCE_BEHAVIOR, &differences, error);
+    differences_free(&differences);
 }
 
 static void fuzz(struct bytes input, struct error *error)
@@ -33,4 +61,6 @@ static void fuzz(struct bytes input, struct error *error)
     array_free(&timeline.rows);
     journal_reader_free(&reader);
     store_free(&store);
+    read_extras(input, error);
+    read_difference(input, error);
 }
