@@ -454,6 +454,14 @@ int executor_run_case(struct executor *executor, struct test_case test, struct r
 struct target *target_inspect(const struct target_options *options, struct error *error)
 {
     struct target *target = target_open(options, error);
+
+    if (target && target->has_other_runtime) {
+        notice(&options->notices,
+               "%s was linked with another version of Gimlet, so its shared libraries are left out",
+               options->argv[0]);
+        return target;
+    }
+
     struct executor *executor =
         target ? executor_create(target, (struct executor_plan){0}, error) : NULL;
     bool has_started = executor && executor_start(executor, error) == 0;

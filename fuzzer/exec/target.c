@@ -10,9 +10,10 @@
 #include "fuzzer/exec/environment.h"
 #include "graph/elf_file.h"
 
-static int check_runtime(const struct elf_file *file, const char *name, bool has_counters,
+static int check_runtime(struct target *target, const struct elf_file *file, bool has_counters,
                          struct error *error)
 {
+    const char *name = target->options.argv[0];
     struct elf_section runtime;
     uint32_t version = 0;
 
@@ -27,7 +28,8 @@ static int check_runtime(const struct elf_file *file, const char *name, bool has
                                name);
     if (runtime.bytes.size >= sizeof version)
         memcpy(&version, runtime.bytes.data, sizeof version);
-    if (version != PROTOCOL_VERSION)
+    target->has_other_runtime = version != PROTOCOL_VERSION;
+    if (target->has_other_runtime && !(target->options.only_reads && has_counters))
         return error_set(error, "%s was linked with another version of Gimlet\nLink it again.",
                          name);
     return 0;
@@ -49,7 +51,7 @@ static int read_executable(struct target *target, struct error *error)
 
     bool has_counters = elf_file_find_section(&file, COUNTER_SECTION, &counters);
     bool is_plain = !has_counters && !elf_file_find_section(&file, RUNTIME_SECTION, &runtime);
-    int status = check_runtime(&file, target->options.argv[0], has_counters, error);
+    int status = check_runtime(target, &file, has_counters, error);
 
     elf_file_close(&file);
     if (wants_tracer(target) || (is_plain && target->options.trace == TRACE_AUTO))

@@ -29,6 +29,7 @@ struct target_options {
     bool fixes_addresses; /* switch address randomisation off, where the system allows that */
     bool never_reuses;    /* fork for each input, even where one process could run many */
     bool forks_early;     /* fork before main(), not at the first read of the input */
+    bool only_reads;      /* no input will run, so a runtime of another version will do */
     enum trace_method trace;
     string_array
         modules; /* without the plugin: patterns for the files to cover, or none for most */
@@ -43,6 +44,7 @@ struct target {
     string_array argv; /* what options.argv points to: the suffix is written after each "@@" */
     char *path;
     bool input_in_file;
+    bool has_other_runtime; /* so it cannot be started */
     enum trace_method trace;       /* never TRACE_AUTO */
     struct table files_considered; /* as modules, without the plugin */
     /* It grows when a run loads a library, which may happen in any call to an executor. */
