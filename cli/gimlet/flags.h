@@ -32,7 +32,7 @@ struct syntax {
     bool program_is_optional;
     const char *const *usual;  /* the flags that the help shows first; NULL, or ending in NULL */
     const char *const *hidden; /* likewise, those of shared tables that have no use here */
-    const char *origin; /* the file that mistakes are in, or NULL for the command line */
+    const char *origin;        /* the file that mistakes are in, or NULL for the command line */
 };
 
 struct parsed {

@@ -57,7 +57,8 @@ static int show(const struct patch_flags *flags, const struct change *change,
 static struct target *open_program(char *const *argv, struct error *error)
 {
     return target_inspect(&(struct target_options){.argv = argv,
-                                                   .timeout_ms = DEFAULT_TIMEOUT_MS, .only_reads = true,
+                                                   .timeout_ms = DEFAULT_TIMEOUT_MS,
+                                                   .only_reads = true,
                                                    .notices = say_notices},
                           error);
 }

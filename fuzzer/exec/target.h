@@ -44,7 +44,7 @@ struct target {
     string_array argv; /* what options.argv points to: the suffix is written after each "@@" */
     char *path;
     bool input_in_file;
-    bool has_other_runtime; /* so it cannot be started */
+    bool has_other_runtime;        /* so it cannot be started */
     enum trace_method trace;       /* never TRACE_AUTO */
     struct table files_considered; /* as modules, without the plugin */
     /* It grows when a run loads a library, which may happen in any call to an executor. */

@@ -66,3 +66,16 @@ build() {
   run -2 gimlet patch subject.map -- ./program
   [[ $output == *subject.map*'format 2'* ]]
 }
+
+@test "a program map of format 1 is read, and its object is fuzzed once it is linked again" {
+  gimlet-cc -fsanitize=fuzzer subject.s -o program
+  run -1 gimlet fuzz -o out --patch subject.diff --seed 1 --runs 20000 --stop-on-crash -- ./program
+  same "$(jq -c '[.edges.total, .patch.reached]' out/stats.json)" '[7,3]'
+
+  printf '\1\0\0\0' >version
+  objcopy --update-section gimlet_runtime=version program
+  run -2 gimlet fuzz -o out --runs 1 -- ./program
+  says 'Link it again'
+  same "$(gimlet patch subject.diff --json -- ./program | jq -c '[.functions[].name, .blocks[].line]')" \
+    '["parse",14,14,15]'
+}
