@@ -98,6 +98,8 @@ int project_start_base(struct project *project, struct error *error)
     base->must_sanitize = head->sanitizers;
     base->has_harnesses = head->has_harnesses;
     base->first_choice = head->recipe;
+    if (base->is_kept)
+        build_start_from(base, head);
     notice(&project->options.notices, "building the base, %.*s, meanwhile",
            workspace->commit ? 12 : (int)strlen(project->base_name), project->base_name);
     if (pipe2(ends, O_CLOEXEC) < 0 || (workspace->builder = fork()) < 0)

@@ -90,7 +90,7 @@ int draft_link(const struct project *project, struct project_program *program,
                enum revision revision, struct error *error)
 {
     const struct harness_order order = {program->source, program->path,
-                                        &project->options.harness_flags};
+                                        .flags = &project->options.harness_flags};
 
     remove_below(project->roots[revision], program->path);
 

@@ -10,6 +10,7 @@
 #include "common/base/file.h"
 #include "common/base/text.h"
 
+/* Of one length, so that a build can be moved from one folder to the other. */
 static const char *const revision_names[REVISIONS] = {"head", "base"};
 
 static bool keeps_builds(const struct project_options *options)

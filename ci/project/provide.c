@@ -147,8 +147,8 @@ static int record(struct project *project, struct error *error)
     char *log = path_join(workspace->folder, "tests.log"), *command = project_test_command(project);
     struct recording_order order = {
         {&workspace->builds[REVISION_HEAD], options->test, &workspace->edited,
-         options->test_time ? options->test_time : DEFAULT_TEST_TIME, log},
-        .runs_tests = command && !options->skips_tests,
+         options->test_time ? options->test_time : DEFAULT_TEST_TIME, log, &workspace->library},
+        .runs_tests = !options->skips_tests,
         folder};
     recorded_command_array commands = {0};
 
@@ -158,7 +158,7 @@ static int record(struct project *project, struct error *error)
     array_each(path, &workspace->edited)
         add_sample(project, *path, &order.new_samples);
     samples_list(project, &order.samples);
-    if (order.runs_tests)
+    if (order.runs_tests && command)
         notice(&options->notices, "seeds come from the tests: %s", command);
 
     int status = recording_obtain(&order, &commands, error);

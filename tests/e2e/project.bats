@@ -12,7 +12,7 @@ setup() {
 }
 
 ci() {
-  gimlet ci --seed 1 --runs 300 --base-time 0.5 --sanitize none "$@"
+  gimlet ci --seed 1 --runs 300 --base-time 0.5 --sanitize none --check none "$@"
 }
 
 plant() {
@@ -40,6 +40,9 @@ prose() {
   says "the base is HEAD~1"
   says "the harness fuzz/words_fuzzer has"
   same "$(git status --porcelain --ignored)" '!! .gimlet/'
+  # The base began as a copy of the head's build, and has no trace of that.
+  same "$(stat -c %y .gimlet/build/*/tree/words/tools/main.o | uniq | wc -l)" 1
+  run -1 grep -r "$PWD/.gimlet/build/head" .gimlet/build/base
   untouched=$(stat -c %y .gimlet/build/*/tree/words/tools/main.o)
   mend && commit mend
   run -0 ci
@@ -48,6 +51,41 @@ prose() {
   run -0 ci
   says "the base is HEAD, since there are uncommitted edits"
   [ .gimlet/build/head/tree/words/tools/main.o -nt include/words.h ]
+}
+
+@test "what a Makefile generates is made again, though it lacks the dependency" {
+  echo 'int main(void) { return __builtin_puts("#define FEATURE return 1") < 0; }' >src/table.c
+  printf 'src/words.o: src/table.h\nsrc/table.h:\n\tcc src/table.c -o table && ./table >$@\n' >>Makefile
+  sed -i 's|return 1; /\*|FEATURE; /*|; 2a #include "table.h"' src/words.c
+  commit base && sed -i 's/return 1/abort()/' src/table.c && commit bug
+  run -1 ci --program words_fuzzer
+  same "$(jq '.new | length' .gimlet/ci.json)" 1
+}
+
+@test "a test that does not compile stops nothing, and Valgrind is passed by" {
+  echo '#include <absent.h>' >tests/needy.c
+  sed -i '1i all: words tests/needy.o' Makefile
+  sed -i 's|&& ./test_words|\&\& valgrind -q --tool=memcheck ./test_words|; /secret/d' Makefile
+  mkdir ../bin && ln -s /bin/false ../bin/valgrind
+  PATH=$PWD/../bin:$PATH catches
+  says "part of the build failed"
+}
+
+@test "where the tests need a missing package, CMake leaves them out, and Gimlet builds what it can" {
+  rm Makefile
+  cat >CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.13)
+project(words NONE)
+OPTION ( WORDS_TESTS "Build the tests" ON)
+if(WORDS_TESTS)
+  find_package(Absent REQUIRED)
+endif()
+enable_language(C)
+include_directories(include)
+add_library(words src/words.c)
+END
+  catches
+  says "1 test that the build ignores"
 }
 
 @test "CMake, in a subfolder; a harness that does not build is skipped" {
@@ -110,13 +148,14 @@ END
 
 @test "in a Debian source package, the top patch is the change and the rules are the build" {
   mkdir -p debian/patches .pc
-  printf 'build-arch:\n\t$(MAKE)\n' >debian/rules
+  printf 'build-arch: build-stamp\nbuild-stamp:\n\t$(MAKE) && touch $@\n' >debian/rules
   cp -r . ../old && plant
   (cd .. && diff -u old/src/words.c words/src/words.c >words/debian/patches/bug.patch) || true
   printf 'earlier.patch\r\nbug.patch\r\n' >.pc/applied-patches
   run -1 ci
   says "top patch, bug.patch"
   says "with debian/rules"
+  same "$(stat -c %y .gimlet/build/*/tree/words/tools/main.o | uniq | wc -l)" 1
 }
 
 @test "the base is where a branch began, or what the CI service says" {

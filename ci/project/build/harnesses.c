@@ -65,7 +65,8 @@ static int link_variant(const struct library *library, const char *source, const
     if (definition)
         array_push(&all, (char *)definition);
 
-    int status = harness_link(library, &(struct harness_order){source, program, &all}, error);
+    int status =
+        harness_link(library, &(struct harness_order){source, program, .flags = &all}, error);
 
     if (status == 0)
         add(harnesses, program, source);

@@ -119,7 +119,12 @@ static bool find_missing_header(struct linker *linker, const char *source)
     return has_learnt;
 }
 
-/* A source's own main() makes way for the fuzzer's. */
+/* Any other main() makes way for the fuzzer's, or the test's. */
+static bool keeps_main(const struct linker *linker, const char *source)
+{
+    return linker->order->is_test && strcmp(source, linker->order->source) == 0;
+}
+
 static void compile_command(const struct linker *linker, const char *source, const char *object,
                             struct buffer *command)
 {
@@ -132,7 +137,9 @@ static void compile_command(const struct linker *linker, const char *source, con
     command_add_all(command, &flags);
     command_add_all(command, &linker->found_flags);
     command_add_all(command, linker->order->flags);
-    buffer_printf(command, " -Dmain=main_%s -o %s.new -c", path_base(object), object);
+    if (!keeps_main(linker, source))
+        buffer_printf(command, " -Dmain=main_%s", path_base(object));
+    buffer_printf(command, " -o %s.new -c", object);
     command_add(command, source);
     buffer_printf(command, " && mv %s.new %s.o", object, object);
     string_array_free(&flags);
@@ -147,6 +154,7 @@ static char *object_stem(const struct linker *linker, const char *source)
     source_read(linker->library->build->root, source, &all);
     command_add(&all, source);
     command_add_all(&all, linker->order->flags);
+    buffer_append_byte(&all, keeps_main(linker, source));
     hash_name(all.data, all.size, name);
     buffer_free(&all);
     return string_format(OBJECTS_FOLDER "/%s", name);
@@ -261,7 +269,9 @@ static void link_command(const struct linker *linker, struct buffer *command)
     array_each(flag, &flags)
         if (path_fits(*flag, "-f* -m*"))
             command_add(command, *flag);
-    buffer_append_text(command, " -fsanitize=fuzzer -Wl,--as-needed");
+    if (!linker->order->is_test)
+        command_add(command, "-fsanitize=fuzzer");
+    command_add(command, "-Wl,--as-needed");
     command_add_all(command, &linker->objects);
     if (library->object_count)
         command_add(command, LIBRARY_ARCHIVE);

@@ -11,6 +11,7 @@ struct harness_order {
     const char *source;        /* from the root, or absolute */
     const char *program;       /* from the root, in PROGRAMS_FOLDER */
     const string_array *flags; /* for every compilation, and for the link */
+    bool is_test;              /* it keeps its own main() */
 };
 
 /* Returns 0 if the program is there now, 1 if it does not build, and -1 on an error. */

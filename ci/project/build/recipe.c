@@ -29,14 +29,23 @@ static bool has_file(const struct tree *tree, const char *folder, const char *na
     return has;
 }
 
-static void add_out_of_tree(recipe_array *recipes, enum build_system system, const char *configure,
-                            const char *folder, const char *make)
+static void add_out_of_tree(const struct tree *tree, const char *folder, enum build_system system,
+                            recipe_array *recipes)
 {
+    const char *make =
+        system == SYSTEM_CMAKE ? MAKE " -C " BUILD_FOLDER : "ninja -k 0 -C " BUILD_FOLDER;
     struct buffer command = {0};
+    string_array lean = {0};
 
-    buffer_append_text(&command, configure);
+    buffer_append_text(&command, system == SYSTEM_CMAKE ? CMAKE : MESON);
     command_add(&command, folder);
-    array_push(recipes, {system, (char *)command.data, string_copy(make)});
+    array_push(recipes, {system, string_copy(buffer_text(&command)), string_copy(make)});
+    lean_options_find(tree, system, &lean);
+    command_add_all(&command, &lean);
+    if (lean.count)
+        array_push(recipes, {system, string_copy(buffer_text(&command)), string_copy(make)});
+    string_array_free(&lean);
+    buffer_free(&command);
 }
 
 static void add_in_tree(recipe_array *recipes, enum build_system system, const char *configure,
@@ -78,9 +87,9 @@ static void add_autotools(const struct tree *tree, const char *folder, recipe_ar
 static void add_for_folder(const struct tree *tree, const char *folder, recipe_array *recipes)
 {
     if (has_file(tree, folder, "CMakeLists.txt"))
-        add_out_of_tree(recipes, SYSTEM_CMAKE, CMAKE, folder, MAKE " -C " BUILD_FOLDER);
+        add_out_of_tree(tree, folder, SYSTEM_CMAKE, recipes);
     if (has_file(tree, folder, "meson.build"))
-        add_out_of_tree(recipes, SYSTEM_MESON, MESON, folder, "ninja -k 0 -C " BUILD_FOLDER);
+        add_out_of_tree(tree, folder, SYSTEM_MESON, recipes);
     if (has_file(tree, folder, "configure.ac") || has_file(tree, folder, "configure.in"))
         add_autotools(tree, folder, recipes);
     else if (has_file(tree, folder, "configure"))

@@ -47,4 +47,8 @@ uint32_t recipe_add_targets(const struct recipe *recipe, const char *root,
                             const string_array *sources, bool with_products,
                             struct buffer *command);
 
+/* lean.c */
+/* Appends the options of CMake or Meson that leave out tests, examples and documentation. */
+void lean_options_find(const struct tree *tree, enum build_system system, string_array *options);
+
 #endif

@@ -5,26 +5,20 @@
 #include <unistd.h>
 
 #include "ci/project/build/build.h"
+#include "ci/project/build/staleness.h"
 #include "ci/project/tree/kinds.h"
 #include "ci/project/tree/mirror.h"
+#include "ci/project/tree/relocate.h"
 #include "common/base/file.h"
 #include "common/base/hash.h"
 #include "common/base/json.h"
-#include "patchmap/diff/paths.h"
+#include "common/base/text.h"
 
 #define STATE_FILE "state.json"
 #define MANIFEST_FILE "manifest"
 
 enum {
     STATE_FORMAT = 1
-};
-
-/* How much a change outdates. Each takes in those before it. */
-enum staleness {
-    STALE_NOTHING,
-    STALE_UNITS,      /* the changed sources' own objects, and what is linked */
-    STALE_DEPENDENTS, /* whatever the build system says */
-    STALE_EVERYTHING,
 };
 
 /* What has been built, from the least. */
@@ -46,8 +40,14 @@ struct update {
 /* All but the sources that decides what comes out. */
 static void hash_settings(const struct build *build, char hash[HASH_NAME_SIZE])
 {
-    const char *const texts[] = {build->root,           build->sanitizers,  getenv("CFLAGS"),
-                                 getenv("CXXFLAGS"),    getenv("CPPFLAGS"), getenv("LDFLAGS"),
+    char *place = path_parent(build->folder);
+    const char *const texts[] = {place,
+                                 path_base(build->root),
+                                 build->sanitizers,
+                                 getenv("CFLAGS"),
+                                 getenv("CXXFLAGS"),
+                                 getenv("CPPFLAGS"),
+                                 getenv("LDFLAGS"),
                                  build->plugin_argument};
     char *wrapper = path_join(build->workshop->tools, "gimlet-cc");
     struct buffer all = {0};
@@ -61,6 +61,7 @@ static void hash_settings(const struct build *build, char hash[HASH_NAME_SIZE])
     hash_name(all.data, all.size, hash);
     buffer_free(&all);
     free(wrapper);
+    free(place);
 }
 
 static json_int_t recipe_key(const struct recipe *recipe)
@@ -76,23 +77,34 @@ static const struct recipe *find_recipe(const struct build *build, json_int_t ke
     return NULL;
 }
 
-/* A state that cannot be read only costs a fresh build. Returns whether it is for these settings.
- */
+/* NULL unless it is for these settings. One that cannot be read only costs a fresh build. */
+static json_t *read_state(const struct build *build, const char *settings)
+{
+    char *path = path_join(build->folder, STATE_FILE);
+    json_t *state = json_load_versioned(path, "a build's state", STATE_FORMAT, &(struct error){0});
+    const char *own = json_string_value(json_object_get(state, "settings"));
+
+    free(path);
+    if (own && strcmp(own, settings) == 0)
+        return state;
+    json_decref(state);
+    return NULL;
+}
+
+/* Returns whether the last build can be gone on from. */
 static bool load_state(struct update *update)
 {
     struct build *build = update->build;
-    char *path = path_join(build->folder, STATE_FILE);
-    json_t *state = json_load_versioned(path, "a build's state", STATE_FORMAT, &(struct error){0});
-    const char *settings = "";
+    json_t *state = read_state(build, update->settings);
     json_int_t key = 0;
     int is_sanitized = true, built = BUILT_NOTHING;
 
-    json_unpack(state, "{s:s, s:I, s:b, s:i}", "settings", &settings, "recipe", &key, "sanitized",
-                &is_sanitized, "built", &built);
+    json_unpack(state, "{s:I, s:b, s:i}", "recipe", &key, "sanitized", &is_sanitized, "built",
+                &built);
     build->recipe = find_recipe(build, key);
 
-    bool fits = build->recipe && strcmp(settings, update->settings) == 0 &&
-                folder_exists(build->root) && (is_sanitized || !build->must_sanitize);
+    bool fits =
+        build->recipe && folder_exists(build->root) && (is_sanitized || !build->must_sanitize);
 
     if (fits) {
         update->built = (enum extent)built;
@@ -100,7 +112,6 @@ static bool load_state(struct update *update)
         build_read_steps(build);
     }
     json_decref(state);
-    free(path);
     return fits;
 }
 
@@ -121,90 +132,28 @@ static int save_state(const struct update *update, enum extent built, struct err
     return status;
 }
 
-static bool is_named_by_scripts(const struct tree *tree, const char *path)
-{
-    struct buffer text = {0};
-    bool is_found = false;
-
-    array_each(file, &tree->files)
-        is_found =
-            is_found ||
-            ((path_is_build_script(*file) || path_fits(*file, "*.sh *.py *.pl")) &&
-             source_read(tree->root, *file, &text) && strstr(buffer_text(&text), path_base(path)));
-    buffer_free(&text);
-    return is_found;
-}
-
-static bool is_included(const struct tree *tree, const char *path)
-{
-    char *quoted = string_format("%s\"", path_base(path));
-    char *bracketed = string_format("%s>", path_base(path));
-    struct buffer text = {0};
-    bool is_found = false;
-
-    array_each(file, &tree->files)
-        if (!is_found && path_is_source(*file) && strcmp(*file, path) != 0 &&
-            source_read(tree->root, *file, &text))
-            is_found = strstr(buffer_text(&text), quoted) || strstr(buffer_text(&text), bracketed);
-    buffer_free(&text);
-    free(bracketed);
-    free(quoted);
-    return is_found;
-}
-
-/* A Makefile that lacks a dependency would leave the head like the base, and so let it pass. */
-static enum staleness staleness_of(const struct update *update, const char *path, bool is_removed)
+/* Tests and examples often need packages that the library does not. */
+static bool lacks_only_extras(const struct update *update)
 {
     const struct build *build = update->build;
-    bool is_tracked = recipe_tracks_headers(build->recipe);
-    bool is_compiled = steps_find(&build->steps, path);
+    bool lacks_extra = false, lacks_product = false, has_product = false;
 
-    if (path_fits(path, ".git* " CONFIG_FILE))
-        return STALE_NOTHING;
-    if (path_is_prose(path) && !is_included(update->tree, path) &&
-        !is_named_by_scripts(update->tree, path) && !strstr(build->recipe->make, path_base(path)))
-        return STALE_NOTHING;
-    if (path_is_build_script(path) || build->recipe->system == SYSTEM_DEBIAN ||
-        (is_removed && is_compiled))
-        return STALE_EVERYTHING;
-    if (path_is_unit(path) && (is_compiled || path_is_test(path)) &&
-        !is_included(update->tree, path))
-        return STALE_UNITS;
-    if (path_is_test(path) && !path_is_source(path) && is_tracked)
-        return STALE_UNITS;
-    /* A new source may be one that a wildcard takes only while the tree is configured. */
-    if (is_tracked && (path_is_header(path) || path_is_prose(path) ||
-                       (path_is_unit(path) && exists_below(build->root, path))))
-        return STALE_DEPENDENTS;
-    return STALE_EVERYTHING;
-}
+    array_each(step, &build->steps.compilations) {
+        bool is_missing = *step->output != '/' && !exists_below(build->root, step->output);
+        bool is_extra = path_is_auxiliary(step->source);
 
-static enum staleness staleness_of_all(const struct update *update)
-{
-    enum staleness worst = STALE_NOTHING;
+        lacks_extra |= is_missing && is_extra;
+        lacks_product |= is_missing && (!is_extra || strings_have(update->edited, step->source));
+        has_product |= !is_missing && !is_extra;
+    }
+    array_each(step, &build->steps.linkings) {
+        bool is_missing = *step->output != '/' && !exists_below(build->root, step->output);
 
-    array_each(path, &update->plan.changed)
-        worst = worst < STALE_EVERYTHING ? MAX(worst, staleness_of(update, *path, false)) : worst;
-    array_each(path, &update->plan.removed)
-        worst = worst < STALE_EVERYTHING ? MAX(worst, staleness_of(update, *path, true)) : worst;
-    return worst;
-}
-
-static void remove_outdated(const struct update *update, enum staleness staleness)
-{
-    const struct build *build = update->build;
-
-    if (staleness == STALE_NOTHING)
-        return;
-    remove_below(build->root, PROGRAMS_FOLDER);
-    if (staleness > STALE_UNITS)
-        remove_below(build->root, OBJECTS_FOLDER);
-    array_each(step, &build->steps.compilations)
-        if (*step->output != '/' && strings_have(&update->plan.changed, step->source))
-            remove_below(build->root, step->output);
-    array_each(step, &build->steps.linkings)
-        if (*step->output != '/' && !recipe_tracks_headers(build->recipe))
-            remove_below(build->root, step->output);
+        lacks_extra |= is_missing && path_is_auxiliary(step->output);
+        lacks_product |= is_missing && !path_is_auxiliary(step->output);
+    }
+    return lacks_extra && has_product && !lacks_product &&
+           !build_has_compile_error(build, update->edited);
 }
 
 /* Returns as job_run() does. A failure with no compiler's error is mostly in the documentation. */
@@ -221,14 +170,31 @@ static int make(struct update *update, bool may_be_partial, struct error *error)
     int status = build_step(build, is_narrow ? buffer_text(&command) : recipe->make, error);
 
     if (status > 0 && may_be_partial && recipe->system > SYSTEM_DEBIAN &&
-        build->steps.compilations.count && !build_has_compile_error(build, NULL)) {
+        build->steps.compilations.count &&
+        (!build_has_compile_error(build, NULL) || lacks_only_extras(update))) {
         notice(&build->workshop->notices,
-               "part of the build failed, though nothing failed to compile; see %s", build->log);
+               "part of the build failed, but no source of the product; see %s", build->log);
         status = 0;
     }
     buffer_free(&command);
     return status ? status
                   : save_state(update, is_narrow ? BUILT_FOR_HARNESSES : BUILT_WHOLE, error);
+}
+
+/* Some tests use Valgrind wherever they find it, and it cannot run a sanitized program. */
+static int bypass_valgrind(const char *folder, struct error *error)
+{
+    static const char script[] = "#!/bin/sh\n"
+                                 "while [ \"${1#-}\" != \"$1\" ]; do shift; done\n"
+                                 "exec \"$@\"\n";
+    char *installed = path_find_program("valgrind"), *path = path_join(folder, "valgrind");
+    int status = installed ? file_replace(path, NULL, text_bytes(script), error) : 0;
+
+    if (installed && status == 0 && chmod(path, ACCESSPERMS & ~(S_IWGRP | S_IWOTH)) < 0)
+        status = error_errno(error, "cannot write %s", path);
+    free(path);
+    free(installed);
+    return status;
 }
 
 /* For Makefiles that name their compiler, whatever $CC says. */
@@ -237,7 +203,7 @@ static int make_aliases(const struct build *build, struct error *error)
     static const char *const names[] = {"cc",  "gcc", "clang",   "x86_64-linux-gnu-gcc",
                                         "c++", "g++", "clang++", "x86_64-linux-gnu-g++"};
     char *folder = path_join(build->folder, "aliases");
-    int status = folder_create(folder, error);
+    int status = folder_create(folder, error) < 0 ? -1 : bypass_valgrind(folder, error);
 
     for (size_t i = 0; status == 0 && i < COUNT_OF(names); i++) {
         char *alias = path_join(folder, names[i]);
@@ -325,11 +291,25 @@ static int build_again(struct update *update, enum staleness staleness, struct e
            recipe_name(build->recipe));
     /* Until the manifest is true again, an interruption must cost a fresh build. */
     remove_below(build->folder, STATE_FILE);
-    remove_outdated(update, staleness);
-    if (mirror_apply(&update->plan, update->tree, build->root, error) < 0 ||
-        save_state(update, BUILT_NOTHING, error) < 0)
-        return -1;
-    return make(update, staleness == STALE_UNITS && update->built != BUILT_NOTHING, error);
+
+    string_array owed = {0};
+
+    outdated_remove(build, &update->plan, staleness, &owed);
+
+    int status =
+        mirror_apply(&update->plan, update->tree, build->root, error) < 0 ||
+                save_state(update, BUILT_NOTHING, error) < 0
+            ? -1
+            : make(update, staleness == STALE_UNITS && update->built != BUILT_NOTHING, error);
+
+    array_each(path, &owed)
+        if (status == 0 && !exists_below(build->root, *path)) {
+            error_format(error, "%s did not make %s again", recipe_name(build->recipe), *path);
+            remove_below(build->folder, STATE_FILE);
+            status = 1;
+        }
+    string_array_free(&owed);
+    return status;
 }
 
 static int plan_update(struct update *update, struct error *error)
@@ -354,7 +334,8 @@ static int run_update(struct update *update, struct error *error)
     const char *sanitizers = build->sanitizers;
     /* The file that a plugin argument names may have changed. */
     bool can_go_on = load_state(update) && !build->plugin_argument;
-    enum staleness staleness = can_go_on ? staleness_of_all(update) : STALE_EVERYTHING;
+    enum staleness staleness =
+        can_go_on ? staleness_of(build, update->tree, &update->plan) : STALE_EVERYTHING;
     const struct recipe *first =
         build->first_choice ? find_recipe(build, recipe_key(build->first_choice)) : build->recipe;
 
@@ -366,6 +347,28 @@ static int run_update(struct update *update, struct error *error)
     }
     build->sanitizers = sanitizers;
     return try_recipes(update, first ? first : build->recipes.items, error);
+}
+
+void build_start_from(const struct build *build, const struct build *twin)
+{
+    /* The state comes last, since it vouches for the rest. */
+    static const char *const parts[] = {"tree", "aliases", STEPS_FILE, MANIFEST_FILE, STATE_FILE};
+    char settings[HASH_NAME_SIZE];
+
+    hash_settings(build, settings);
+
+    json_t *own = read_state(build, settings), *other = read_state(twin, settings);
+    bool copies =
+        other && !json_equal(json_object_get(own, "recipe"), json_object_get(other, "recipe"));
+
+    if (copies) {
+        remove_below(build->folder, STATE_FILE);
+        folder_remove(build->folder);
+    }
+    for (size_t i = 0; copies && i < COUNT_OF(parts); i++)
+        copies = relocate_copy(twin->folder, build->folder, parts[i], &(struct error){0}) == 0;
+    json_decref(other);
+    json_decref(own);
 }
 
 int build_update(struct build *build, const struct tree *tree, const string_array *harnesses,

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "ci/project/seeds/loose_tests.h"
 #include "ci/project/tree/kinds.h"
 #include "common/base/file.h"
 #include "common/base/text.h"
@@ -49,7 +50,8 @@ static const char *test_target(const char *root, const char *makefile)
     return found;
 }
 
-static void look_in(const char *root, const char *folder, struct found_tests *found)
+static void look_in(const char *root, const char *folder, bool takes_make,
+                    struct found_tests *found)
 {
     static const char *const makefiles[] = {"GNUmakefile", "makefile", "Makefile"};
     char *path = path_join(root, folder);
@@ -58,7 +60,7 @@ static void look_in(const char *root, const char *folder, struct found_tests *fo
         found->runner = RUNNER_CTEST;
     else if (exists_below(path, "meson-info"))
         found->runner = RUNNER_MESON;
-    for (size_t i = 0; !found->runner && i < COUNT_OF(makefiles); i++)
+    for (size_t i = 0; takes_make && !found->runner && i < COUNT_OF(makefiles); i++)
         if ((found->target = test_target(path, makefiles[i])))
             found->runner = RUNNER_MAKE;
     if (found->runner)
@@ -66,18 +68,21 @@ static void look_in(const char *root, const char *folder, struct found_tests *fo
     free(path);
 }
 
-/* Whatever built the tree, as a package's rules or the user's command, has left the signs. */
+/*
+ * Whatever built the tree, as a package's rules or the user's command, has left the signs. A folder
+ * that was configured comes before a Makefile, which may be another way to build.
+ */
 static void find_tests(const struct build *build, struct found_tests *found)
 {
     string_array names = {0};
 
-    look_in(build->root, BUILD_FOLDER, found);
-    if (!found->runner)
-        look_in(build->root, ".", found);
+    strings_add(&names, BUILD_FOLDER);
+    strings_add(&names, ".");
     folder_list(build->root, &names, &(struct error){0});
-    array_each(name, &names)
-        if (!found->runner && **name != '.' && !path_fits(*name, "doc docs po"))
-            look_in(build->root, *name, found);
+    for (int takes_make = false; takes_make <= true; takes_make++)
+        array_each(name, &names)
+            if (!found->runner && !path_fits(*name, ".?* doc docs po"))
+                look_in(build->root, *name, takes_make, found);
     string_array_free(&names);
 }
 
@@ -113,17 +118,30 @@ static void list_edited_tests(const struct test_suite *suite, string_array *test
             strings_add(tests, *path);
 }
 
+/* A Makefile's tests may clean the tree, or build it again with other flags. */
+static bool needs_copy(const struct test_suite *suite, const struct found_tests *found)
+{
+    const struct build *build = suite->build;
+
+    return build->is_kept && (suite->given ? !recipe_tracks_headers(build->recipe)
+                                           : found->runner == RUNNER_MAKE &&
+                                                 build->recipe->system != SYSTEM_AUTOTOOLS);
+}
+
 static void append_building(const struct test_suite *suite, const struct found_tests *found,
                             const string_array *edited, struct buffer *command)
 {
     const struct build *build = suite->build;
     const struct recipe *recipe = build->recipe;
     struct buffer targets = {0};
+    bool lists_targets = (recipe->system == SYSTEM_CMAKE || recipe->system == SYSTEM_MESON) &&
+                         !needs_copy(suite, found) && (found->runner || suite->given);
 
-    recipe_add_targets(recipe, build->root, edited, false, &targets);
+    if (lists_targets)
+        recipe_add_targets(recipe, build->root, edited, false, &targets);
     if (targets.size)
         buffer_printf(command, "%s %s; ", recipe->make, buffer_text(&targets));
-    if (recipe->system == SYSTEM_CMAKE || recipe->system == SYSTEM_MESON)
+    if (lists_targets)
         buffer_append_text(command, recipe->make);
     else if (found->runner == RUNNER_MAKE && recipe->system == SYSTEM_AUTOTOOLS)
         buffer_printf(command,
@@ -145,34 +163,29 @@ static void append_direct_run(const char *path, struct buffer *command)
 }
 
 /* A commit's own test usually reaches its new code, and the suite may not get as far as that. */
-static void append_edited_tests(const char *root, const char *steps_log, const string_array *edited,
-                                struct buffer *command)
+static void append_edited_tests(const char *root, const struct steps *steps,
+                                const string_array *edited, struct buffer *command)
 {
-    struct steps steps = {0};
-
-    steps_read(&steps, steps_log, root);
     array_each(path, edited) {
         char *whole = path_join(root, *path);
 
         if (path_fits(*path, "*.sh *.test") && access(whole, X_OK) == 0 && !strstr(*path, "fuzz"))
             append_direct_run(*path, command);
-        array_each(step, &steps.linkings)
-            if (!step->is_shared && *step->output != '/' && linking_takes(step, &steps, *path) &&
+        array_each(step, &steps->linkings)
+            if (!step->is_shared && *step->output != '/' && linking_takes(step, steps, *path) &&
                 !binary_defines(root, step->output, "__gimlet_has_harness"))
                 append_direct_run(step->output, command);
         free(whole);
     }
-    steps_free(&steps);
 }
 
-/* A Makefile's tests may clean the tree, or build it again with other flags. */
-static int choose_root(const struct test_suite *suite, struct job job, char **root,
-                       struct error *error)
+static int choose_root(const struct test_suite *suite, const struct found_tests *found,
+                       struct job job, char **root, struct error *error)
 {
     const struct build *build = suite->build;
     struct buffer command = {0};
 
-    if (!build->is_kept || recipe_tracks_headers(build->recipe)) {
+    if (!needs_copy(suite, found)) {
         *root = string_copy(build->root);
         return 0;
     }
@@ -192,39 +205,78 @@ static int choose_root(const struct test_suite *suite, struct job job, char **ro
     return status ? -1 : 0;
 }
 
-static int build_and_run(const struct test_suite *suite, struct job job, const char *steps_log,
-                         const watch_array *watches, struct observations *seen, struct error *error)
-{
-    struct found_tests found = {0};
-    struct buffer command = {0};
-    string_array edited = {0};
+/* One run of the suite. */
+struct testing {
+    const struct test_suite *suite;
+    const watch_array *watches;
+    struct found_tests found;
+    string_array edited; /* tests */
+    char *steps_log;
+    struct job job;
+    bool is_built; /* otherwise the command that runs the tests builds them */
+};
 
-    find_tests(suite->build, &found);
-    list_edited_tests(suite, &edited);
-    if (suite->build->is_kept)
-        append_building(suite, &found, &edited, &command);
+static int build_tests(struct testing *testing, struct error *error)
+{
+    struct buffer command = {0};
+    struct job job = testing->job;
+
+    if (testing->suite->build->is_kept)
+        append_building(testing->suite, &testing->found, &testing->edited, &command);
     job.command = buffer_text(&command);
     job.activity = "building the tests";
-    job.time_limit = BUILDING_SHARE * suite->time_limit;
+    job.time_limit = BUILDING_SHARE * testing->suite->time_limit;
+    testing->is_built =
+        command.size || !(testing->found.runner == RUNNER_MAKE || testing->suite->given);
 
     int status = command.size ? job_run(&job, error) : 0;
 
-    /* Where they are not built beforehand, the command that runs them builds them. */
-    job.time_limit = suite->time_limit + (command.size ? 0 : job.time_limit);
-    buffer_clear(&command);
-    append_edited_tests(job.directory, steps_log, &edited, &command);
+    buffer_free(&command);
+    return MIN(status, 0);
+}
+
+static int append_all_tests(const struct testing *testing, struct buffer *command,
+                            struct error *error)
+{
+    const struct test_suite *suite = testing->suite;
+    string_array loose = {0};
+    struct steps built = {0};
+
+    steps_read(&built, testing->steps_log, testing->job.directory);
+    append_edited_tests(testing->job.directory, &built, &testing->edited, command);
+    array_each(path, &testing->edited)
+        array_push(&loose, *path);
+    /* Until the suite has been built, nothing shows which tests it leaves out. */
+    if (testing->is_built && !suite->given)
+        array_each(path, &suite->library->tree->files)
+            if (!strings_have(&testing->edited, *path))
+                array_push(&loose, *path);
+
+    int status =
+        suite->given ? 0 : loose_tests_add(suite, &loose, &built, testing->watches, command, error);
+
     if (suite->given)
-        buffer_append_text(&command, suite->given);
+        buffer_append_text(command, suite->given);
     else
-        append_command(&found, &command);
+        append_command(&testing->found, command);
+    steps_free(&built);
+    array_free(&loose);
+    return status;
+}
+
+static int run_tests(const struct testing *testing, struct observations *seen, struct error *error)
+{
+    struct buffer command = {0};
+    struct job job = testing->job;
+    int status = append_all_tests(testing, &command, error);
+
     job.command = buffer_text(&command);
     job.activity = "running the tests";
-    if (status >= 0 && (status = spy_on(job, watches, seen, error)) > 0)
+    job.time_limit = testing->suite->time_limit * (testing->is_built ? 1 : 1 + BUILDING_SHARE);
+    if (status == 0 && command.size && (status = spy_on(job, testing->watches, seen, error)) > 0)
         notice(&job.workshop->notices, "the tests' command %s, which stops nothing; see %s",
                error->message, job.log);
-    string_array_free(&edited);
     buffer_free(&command);
-    buffer_free(&found.folder);
     return MIN(status, 0);
 }
 
@@ -232,20 +284,25 @@ int test_suite_run(const struct test_suite *suite, const watch_array *watches,
                    struct observations *seen, char **root, struct error *error)
 {
     const struct build *build = suite->build;
-    char *steps_log = path_join(build->folder, "test-steps");
     string_array variables = {0};
-    struct job job = {build->workshop, .directory = build->root, &variables, .log = suite->log};
+    struct testing testing = {
+        suite, watches, .steps_log = path_join(build->folder, "test-steps"),
+        .job = {build->workshop, .directory = build->root, &variables, .log = suite->log}};
 
     unlink(suite->log);
     build_environment(build, &variables);
-    array_push(&variables, string_format(BUILD_LOG_VARIABLE "=%s", steps_log));
+    array_push(&variables, string_format(BUILD_LOG_VARIABLE "=%s", testing.steps_log));
+    find_tests(build, &testing.found);
+    list_edited_tests(suite, &testing.edited);
 
-    int status = choose_root(suite, job, root, error);
+    int status = choose_root(suite, &testing.found, testing.job, root, error);
 
-    job.directory = *root;
+    testing.job.directory = *root;
     if (status == 0)
-        status = build_and_run(suite, job, steps_log, watches, seen, error);
+        status = build_tests(&testing, error) < 0 ? -1 : run_tests(&testing, seen, error);
+    string_array_free(&testing.edited);
+    buffer_free(&testing.found.folder);
     string_array_free(&variables);
-    free(steps_log);
+    free(testing.steps_log);
     return status;
 }

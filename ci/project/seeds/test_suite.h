@@ -2,7 +2,7 @@
 #ifndef GIMLET_CI_PROJECT_SEEDS_TEST_SUITE_H
 #define GIMLET_CI_PROJECT_SEEDS_TEST_SUITE_H
 
-#include "ci/project/build/build.h"
+#include "ci/project/build/library.h"
 #include "ci/project/seeds/spy.h"
 
 #define DEFAULT_TEST_TIME (20 * SECOND)
@@ -13,6 +13,7 @@ struct test_suite {
     const string_array *edited; /* the change's files */
     uint64_t time_limit;        /* for running them; building them may take twice as long again */
     const char *log;
+    const struct library *library; /* of a kept build, for tests that it ignores */
 };
 
 /* The command that runs the tests from the root, for the caller to free, or NULL. */

@@ -80,8 +80,9 @@ bool path_is_vendored(const char *path)
 bool path_is_data(const char *path)
 {
     return !path_is_source(path) && !path_is_prose(path) && !path_is_build_script(path) &&
-           !path_fits(path_base(path), ".* README* *.sh *.py *.pl *.bat *.in *.log *.trs *.err "
-                                       "*.expected *.supp *.dict *.options *.o *.a *.so *.so.*");
+           !path_fits(path_base(path),
+                      ".* README* *.sh *.py *.pl *.bat *.in *.log *.trs *.err "
+                      "*_seed_corpus.zip *.expected *.supp *.dict *.options *.o *.a *.so *.so.*");
 }
 
 char *path_without_ending(const char *path)

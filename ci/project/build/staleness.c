@@ -1,0 +1,157 @@
+#include "ci/project/build/staleness.h"
+
+#include <fts.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "ci/project/tree/kinds.h"
+#include "common/base/file.h"
+#include "common/base/text.h"
+#include "patchmap/diff/paths.h"
+
+static bool is_named_by_scripts(const struct tree *tree, const char *path)
+{
+    struct buffer text = {0};
+    bool is_found = false;
+
+    array_each(file, &tree->files)
+        is_found =
+            is_found ||
+            ((path_is_build_script(*file) || path_fits(*file, "*.sh *.py *.pl")) &&
+             source_read(tree->root, *file, &text) && strstr(buffer_text(&text), path_base(path)));
+    buffer_free(&text);
+    return is_found;
+}
+
+static bool is_included(const struct tree *tree, const char *path)
+{
+    char *quoted = string_format("%s\"", path_base(path));
+    char *bracketed = string_format("%s>", path_base(path));
+    struct buffer text = {0};
+    bool is_found = false;
+
+    array_each(file, &tree->files)
+        if (!is_found && path_is_source(*file) && strcmp(*file, path) != 0 &&
+            source_read(tree->root, *file, &text))
+            is_found = strstr(buffer_text(&text), quoted) || strstr(buffer_text(&text), bracketed);
+    buffer_free(&text);
+    free(bracketed);
+    free(quoted);
+    return is_found;
+}
+
+static enum staleness staleness_by(const struct build *build, const struct tree *tree,
+                                   const char *path, bool is_removed)
+{
+    bool is_tracked = recipe_tracks_headers(build->recipe);
+    bool is_compiled = steps_find(&build->steps, path);
+
+    if (path_fits(path, ".git* " CONFIG_FILE))
+        return STALE_NOTHING;
+    if (path_is_prose(path) && !is_included(tree, path) && !is_named_by_scripts(tree, path) &&
+        !strstr(build->recipe->make, path_base(path)))
+        return STALE_NOTHING;
+    if (path_is_build_script(path) || (is_removed && is_compiled))
+        return STALE_EVERYTHING;
+    if (path_is_unit(path) && (is_compiled || path_is_test(path)) && !is_included(tree, path))
+        return STALE_UNITS;
+    if (path_is_test(path) && !path_is_source(path) && is_tracked)
+        return STALE_UNITS;
+    /* A new source may be one that a wildcard takes only while the tree is configured. */
+    if (is_tracked && (path_is_header(path) || path_is_prose(path) ||
+                       (path_is_unit(path) && exists_below(build->root, path))))
+        return STALE_DEPENDENTS;
+    return STALE_EVERYTHING;
+}
+
+/* As x.h.in or x.h.cmake for x.h. */
+static bool has_template(const struct tree *tree, const char *name)
+{
+    array_each(path, &tree->files)
+        if (text_starts_with(path_base(*path), name) && path_base(*path)[strlen(name)] == '.')
+            return true;
+    return false;
+}
+
+/* Whether the build has written code, other than by filling in a template. */
+static bool generates_code(const struct build *build, const struct tree *tree,
+                           const struct mirror_plan *plan)
+{
+    FTS *walk = fts_open((char *[]){build->root, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+    bool generates = !walk;
+
+    for (const FTSENT *entry; !generates && (entry = fts_read(walk));) {
+        const char *path = path_below(entry->fts_path, build->root), *name = entry->fts_name;
+
+        generates = entry->fts_info == FTS_F &&
+                    (path_is_source(name) || path_fits(name, "*.inc *.def *.tbl *.s")) &&
+                    !path_fits(path, "*CMakeFiles/* *meson-private/* *.libs/* *config.h") &&
+                    !tree_has(tree, path) && !strings_have(&plan->removed, path) &&
+                    !has_template(tree, name);
+    }
+    if (walk)
+        fts_close(walk);
+    return generates;
+}
+
+enum staleness staleness_of(const struct build *build, const struct tree *tree,
+                            const struct mirror_plan *plan)
+{
+    enum staleness worst = STALE_NOTHING;
+
+    array_each(path, &plan->changed)
+        if (worst < STALE_EVERYTHING)
+            worst = MAX(worst, staleness_by(build, tree, *path, false));
+    array_each(path, &plan->removed)
+        if (worst < STALE_EVERYTHING)
+            worst = MAX(worst, staleness_by(build, tree, *path, true));
+    /* The changed source may be the generator's, or its input. */
+    if (worst == STALE_UNITS && !recipe_tracks_headers(build->recipe) &&
+        generates_code(build, tree, plan))
+        return STALE_EVERYTHING;
+    return worst;
+}
+
+static void remove_output(const struct build *build, const char *path, string_array *owed)
+{
+    if (*path == '/' || !exists_below(build->root, path))
+        return;
+    remove_below(build->root, path);
+    if (!recipe_tracks_headers(build->recipe))
+        strings_add(owed, path);
+}
+
+/* By these files a package's rules know that they have nothing to do. */
+static void remove_stamps(const char *root, const char *folder)
+{
+    char *path = path_join(root, folder);
+    string_array names = {0};
+
+    folder_list(path, &names, &(struct error){0});
+    array_each(name, &names)
+        if (path_fits(*name, "*build*stamp* *stamp*build* *.debhelper.log"))
+            remove_below(path, *name);
+    string_array_free(&names);
+    free(path);
+}
+
+void outdated_remove(const struct build *build, const struct mirror_plan *plan,
+                     enum staleness staleness, string_array *owed)
+{
+    if (staleness == STALE_NOTHING)
+        return;
+    remove_below(build->root, PROGRAMS_FOLDER);
+    if (staleness > STALE_UNITS)
+        remove_below(build->root, OBJECTS_FOLDER);
+    if (build->recipe->system == SYSTEM_DEBIAN) {
+        remove_stamps(build->root, ".");
+        remove_stamps(build->root, "debian");
+    }
+    array_each(step, &build->steps.compilations)
+        if (strings_have(&plan->changed, step->source))
+            remove_output(build, step->output, owed);
+    /* Make does not know of what libtool keeps in .libs, and so would not miss it. */
+    array_each(step, &build->steps.linkings)
+        if (!recipe_tracks_headers(build->recipe) && !strstr(step->output, ".libs/"))
+            remove_output(build, step->output, owed);
+}
