@@ -44,24 +44,24 @@ insert() {
   git_as_benchmark commit --quiet --all --message "$3"
 }
 
-# judge LOG [OPTION]...: prints the exit status and the seconds taken.
+# judge LOG [OPTION]...: prints the exit status, and the seconds by the clock and of CPU.
 judge() {
-  local start=$SECONDS status=0
-  gimlet ci --seed 1 "${@:2}" >"$RESULTS/projects-$1.log" 2>&1 || status=$?
-  echo "$status $((SECONDS - start))"
+  local TIMEFORMAT='%R %U %S' taken status=0
+  taken=$({ time gimlet ci --seed 1 "${@:2}" >"$RESULTS/projects-$1.log" 2>&1; } 2>&1) || status=$?
+  awk -v status="$status" '{ printf "%d %.0f %.0f\n", status, $1, $2 + $3 }' <<<"$taken"
 }
 
 planted_row() {
-  local file function caught first passed second
+  local file function caught first passed wall second
   read -r file function <<<"${SITES[$1]}"
   enter "$1"
   insert "$file" "$function" 'char *volatile planted = __builtin_malloc(1); planted[1] = 0; __builtin_free(planted);'
-  read -r caught first < <(judge "$1-bug" --time "$TIME" --stop-on-crash)
+  read -r caught _ first < <(judge "$1-bug" --time "$TIME" --stop-on-crash)
   grep -qs "$function" .gimlet/findings/*/report.txt || caught=
   sed -i 's/planted\[1\]/planted[0]/' "$file"
   git_as_benchmark commit --quiet --all --message mend
-  read -r passed second < <(judge "$1-mend" --time "$TIME")
-  echo "| $1 | $([ "$caught" = 1 ] && echo yes || echo no) | $first | $passed | $((second - TIME)) |"
+  read -r passed wall second < <(judge "$1-mend" --time "$TIME")
+  echo "| $1 | $([ "$caught" = 1 ] && echo yes || echo no) | $first | $passed | $second | $((wall - TIME)) |"
 }
 
 # reached LOG [OPTION]...: changed lines that ran in 5 s, from an empty corpus.
@@ -73,23 +73,27 @@ reached() {
 
 seeded_row() {
   local file=${SITES[$1]% *}
-  enter "$1"
+  if [[ " $PROJECTS " == *" $1 "* ]]; then cd "$CACHE/projects/$1"; else enter "$1"; fi
   sed -i -E 's/^( +|\t+)(break;|return [^;]*;)$/\1{ __asm__(""); \2 }/' "$file"
   git_as_benchmark commit --quiet --all --message 'Touch each break and return'
-  echo "| $1 | $(reached "$1-unseeded" --no-tests) | $(reached "$1-seeded") |"
+  local seeded
+  seeded=$(reached "$1-seeded")
+  echo "| $1 | $(reached "$1-unseeded" --no-tests) | $seeded |"
 }
 
 report() {
   cat <<END
 ## Projects with no configuration
 
-A bare \`gimlet ci --time $TIME\` in Debian's sources, on $(nproc) cores, once each. One commit plants a
-heap overflow at the start of a function, and the next mends it. Times are wall seconds.
+A bare \`gimlet ci --time $TIME\` in Debian's sources, on $(nproc) cores, once each${CFLAGS:+, with \`CFLAGS=$CFLAGS\`}.
+One commit plants a heap overflow at the start of a function, and the next mends it. CPU seconds
+include the fuzzing.
 
-| Package | Bug caught | First run, with both builds | Exit status of the mend | The mend, beyond \`--time\` |
-|---|---|---|---|---|
+| Package | Bug caught | First run, CPU s | Exit status of the mend | The mend, CPU s | Its wall s beyond \`--time\` |
+|---|---|---|---|---|---|
 END
   for package in $PROJECTS; do (planted_row "$package"); done
+  printf '\nThe load average at the end was %s.\n' "$(cut -d ' ' -f 3 /proc/loadavg)"
   [ -n "$SEEDED" ] || return 0
   cat <<END
 

@@ -12,6 +12,7 @@
 #include "ci/project/workspace.h"
 #include "common/base/clock.h"
 #include "common/base/file.h"
+#include "patchmap/diff/paths.h"
 
 #define BASE_REMEDY                                                                                \
     "If the base lacks the harness, give it this tree's with --carry PATH, once for each\n"        \
@@ -84,22 +85,52 @@ static _Noreturn void become_builder(const struct project *project, pid_t parent
     _exit(write(pipe, &report, sizeof report) < 0);
 }
 
+static void follow_head(struct workspace *workspace, bool is_closer)
+{
+    const struct build *head = &workspace->builds[REVISION_HEAD];
+    struct build *base = &workspace->builds[REVISION_BASE];
+
+    base->sanitizers = head->sanitizers;
+    base->must_sanitize = head->sanitizers;
+    base->is_package = head->is_package;
+    base->has_harnesses = head->has_harnesses;
+    base->first_choice = head->recipe;
+    if (base->is_kept)
+        build_start_from(base, head, is_closer);
+}
+
+static bool is_as_before(const char *root, const struct changed_file *file)
+{
+    struct buffer text = {0};
+
+    source_read(root, file->old_path, &text);
+
+    bool is_same = strcmp(buffer_text(&text), buffer_text(&file->old_text)) == 0;
+
+    buffer_free(&text);
+    return is_same;
+}
+
+/* A wrong guess costs only time, since the base's update compares every file. */
+void base_inherit_head(const struct project *project)
+{
+    if (!project->change || project->options.skips_base || project->workspace->has_started_base)
+        return;
+    array_each(file, &project->change->files)
+        if (!is_as_before(project->roots[REVISION_HEAD], file))
+            return;
+    follow_head(project->workspace, true);
+}
+
 int project_start_base(struct project *project, struct error *error)
 {
     struct workspace *workspace = project->workspace;
-    const struct build *head = &workspace->builds[REVISION_HEAD];
-    struct build *base = &workspace->builds[REVISION_BASE];
     pid_t parent = getpid();
     int ends[2];
 
     if (workspace->has_started_base)
         return 0;
-    base->sanitizers = head->sanitizers;
-    base->must_sanitize = head->sanitizers;
-    base->has_harnesses = head->has_harnesses;
-    base->first_choice = head->recipe;
-    if (base->is_kept)
-        build_start_from(base, head);
+    follow_head(workspace, false);
     notice(&project->options.notices, "building the base, %.*s, meanwhile",
            workspace->commit ? 12 : (int)strlen(project->base_name), project->base_name);
     if (pipe2(ends, O_CLOEXEC) < 0 || (workspace->builder = fork()) < 0)

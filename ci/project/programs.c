@@ -227,6 +227,10 @@ static int build_copy(struct project *project, const request_array *requests, st
     harness_array harnesses = {0};
 
     choose_harness_sources(project, requests);
+    /* Commits to a library are upstream's work, and a package's rules may build it several times.
+     */
+    head->is_package &= !(head->has_harnesses && exists_below(project->options.root, ".git"));
+    base_inherit_head(project);
 
     int status = build_update(head, &workspace->tree,
                               workspace->builds_everything ? NULL : &workspace->harness_sources,

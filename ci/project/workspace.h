@@ -38,6 +38,9 @@ int base_choose(struct project *project, struct error *error);
 int base_stage(const struct project *project, struct error *error);
 
 /* base_build.c */
+/* Before the head is built: if its last build was of the base's sources, the base takes that over.
+ */
+void base_inherit_head(const struct project *project);
 void base_build_stop(struct workspace *workspace);
 
 /* programs.c */

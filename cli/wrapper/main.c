@@ -84,6 +84,8 @@ static void add_users_arguments(string_array *line, const struct request *reques
     if (sanitizers && !request->sanitizes && !request->is_static) {
         array_push(line, string_format("-fsanitize=%s", sanitizers));
         add(line, "-g");
+        /* Following variables through sanitized code takes a fifth of the time to compile it. */
+        add(line, "-fno-var-tracking");
     }
     array_each(argument, &request->arguments)
         add(line, *argument);

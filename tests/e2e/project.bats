@@ -44,8 +44,10 @@ prose() {
   same "$(stat -c %y .gimlet/build/*/tree/words/tools/main.o | uniq | wc -l)" 1
   run -1 grep -r "$PWD/.gimlet/build/head" .gimlet/build/base
   untouched=$(stat -c %y .gimlet/build/*/tree/words/tools/main.o)
+  last_head=$(stat -c %y .gimlet/build/head/tree/words/src/words.o)
   mend && commit mend
   run -0 ci
+  same "$(stat -c %y .gimlet/build/base/tree/words/src/words.o)" "$last_head"
   same "$(stat -c %y .gimlet/build/*/tree/words/tools/main.o)" "$untouched"
   echo '#define words_parse(...) words_parse(__VA_ARGS__)' >>include/words.h
   run -0 ci

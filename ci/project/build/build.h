@@ -56,10 +56,10 @@ int build_in_place(struct build *build, const string_array *edited, struct error
 int build_update(struct build *build, const struct tree *tree, const string_array *harnesses,
                  const string_array *edited, struct error *error);
 /*
- * Where a kept build would have to start from nothing, it becomes a copy of `twin`, whose folder
- * has a path as long. The next update then builds only what differs.
+ * Makes a kept build a copy of `twin`, whose folder has a path as long, so that the next update
+ * builds only what differs. One that it could go on from stays, unless the twin `is_closer`.
  */
-void build_start_from(const struct build *build, const struct build *twin);
+void build_start_from(const struct build *build, const struct build *twin, bool is_closer);
 
 /* Runs a command at the root. Returns as job_run() does; a failure quotes the log. */
 int build_command(const struct build *build, const char *command, const string_array *variables,

@@ -1,6 +1,6 @@
 /*
- * The options that leave a project's tests, examples and documentation out of its build. Those
- * often need packages or downloads that its library does not.
+ * The options that leave a project's tests, examples, documentation and bindings out of its build.
+ * Those often need packages or downloads that its library does not.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,7 +17,8 @@ enum {
 
 static bool turns_on_an_extra(const char *option)
 {
-    return path_fits(option, "*test* *doc *docs *documentation *example* *sample* *bench*") &&
+    return path_fits(option,
+                     "*test* *doc *docs *documentation *example* *sample* *bench* *python*") &&
            !path_fits(option, "*without* no[-_]* *[-_]no[-_]* *disable* *skip* *latest*");
 }
 

@@ -349,7 +349,7 @@ static int run_update(struct update *update, struct error *error)
     return try_recipes(update, first ? first : build->recipes.items, error);
 }
 
-void build_start_from(const struct build *build, const struct build *twin)
+void build_start_from(const struct build *build, const struct build *twin, bool is_closer)
 {
     /* The state comes last, since it vouches for the rest. */
     static const char *const parts[] = {"tree", "aliases", STEPS_FILE, MANIFEST_FILE, STATE_FILE};
@@ -358,8 +358,8 @@ void build_start_from(const struct build *build, const struct build *twin)
     hash_settings(build, settings);
 
     json_t *own = read_state(build, settings), *other = read_state(twin, settings);
-    bool copies =
-        other && !json_equal(json_object_get(own, "recipe"), json_object_get(other, "recipe"));
+    bool copies = other && (is_closer || !json_equal(json_object_get(own, "recipe"),
+                                                     json_object_get(other, "recipe")));
 
     if (copies) {
         remove_below(build->folder, STATE_FILE);
