@@ -51,6 +51,27 @@ static int by_gravity(const void *left, const void *right)
     return a->fails != b->fails ? ORDER(b->fails, a->fails) : strcmp(a->id, b->id);
 }
 
+/* Each harness has callers of its own, which may be part of a bug's name. */
+static bool is_told_by_other_program(const struct verdict *verdict, const struct judged *finding)
+{
+    const struct symptom *symptom = judged_chief(finding);
+    const struct spot *site = symptom_site(symptom);
+
+    /* Many leaks start on one line. */
+    if (!site || !site->line || symptom->outcome == OUTCOME_LEAK)
+        return false;
+    array_each(other, &verdict->findings) {
+        const struct spot *there = symptom_site(judged_chief(other));
+
+        if (there && there->line == site->line && strcmp(there->file, site->file) == 0 &&
+            strcmp(judged_chief(other)->kind, symptom->kind) == 0 &&
+            strcmp(other->program, finding->program) != 0 && other->standing <= finding->standing &&
+            other->fails >= finding->fails)
+            return true;
+    }
+    return false;
+}
+
 /* Of one bug in several programs, the gravest stands for all. The trial keeps the others. */
 static int merge_finding(struct verdict *verdict, const struct trial *trial, struct judged *finding,
                          struct error *error)
@@ -62,6 +83,8 @@ static int merge_finding(struct verdict *verdict, const struct trial *trial, str
             known = other;
     if (known && (known->fails || (finding->is_from_draft && !finding->fails) ||
                   (!finding->fails && by_gravity(known, finding) <= 0)))
+        return 0;
+    if (!known && is_told_by_other_program(verdict, finding))
         return 0;
     if (!known) {
         array_push(&verdict->findings, {0});

@@ -287,7 +287,9 @@ int proof_by_other_case(struct trial *trial, struct symptom *symptom, struct err
         if ((status = accounts_for(&inquiry, &trial->on_base.items[i], error)) > 0)
             settle(symptom, i);
     }
-    if (symptom->is_old || status < 0 || alike == NONE || symptom_wanders(symptom))
+    /* A smaller input may leak the same object for quite another reason. */
+    if (symptom->is_old || status < 0 || alike == NONE || symptom_wanders(symptom) ||
+        symptom->outcome == OUTCOME_LEAK)
         return MIN(status, 0);
     if ((status = is_luck(&inquiry, error)) > 0)
         settle(symptom, alike);

@@ -212,6 +212,7 @@ int check_base_is_apart(const struct trial *trial, struct error *error)
 {
     const char *source = shared_source(trial);
     const char *module = shared_module(trial);
+    const char *stale = program_stale_source(&trial->base.target->program, trial->base.root);
 
     if (program_check_unchanged(&trial->head.target->program, &(struct error){0}) < 0)
         return error_set(error, "building the base changed the head's program\n"
@@ -227,5 +228,10 @@ int check_base_is_apart(const struct trial *trial, struct error *error)
                          "the base was compiled with the head's %s, so both have the change\n"
                          "Let the build use only paths relative to its folder.",
                          source);
+    if (stale)
+        return error_set(error,
+                         "the base's build was not made from its %s\n"
+                         "Start the build command with make clean or the like.",
+                         path_below(stale, trial->base.root));
     return 0;
 }

@@ -108,11 +108,28 @@ void trial_close(struct trial *trial)
     store_free(&trial->store);
 }
 
+/* The head may be built in a copy, whose paths would mean nothing to the user. */
+static void announce(const struct trial *trial, struct finding finding, bool is_new)
+{
+    struct fault fault = *finding.fault;
+
+    fault.stack = (frame_array){0};
+    array_each(frame, &finding.fault->stack) {
+        const char *name = path_below(frame->file, trial->head.root);
+
+        array_push(&fault.stack, *frame);
+        fault.stack.items[fault.stack.count - 1].file = name ? name : frame->file;
+    }
+    finding.fault = &fault;
+    trial->options->announce(&finding, is_new, trial->store.root);
+    array_free(&fault.stack);
+}
+
 static int on_found(void *context, const struct finding *finding, bool is_new, struct error *error)
 {
     struct trial *trial = context;
 
-    trial->options->announce(finding, is_new, trial->store.root);
+    announce(trial, *finding, is_new);
     return sorting_admit(trial, finding, error);
 }
 

@@ -78,7 +78,8 @@ static void name_kind(struct fault *fault, const struct evidence *evidence, cons
     char stated[sizeof fault->kind] = "";
 
     memcpy(stated, evidence->kind, sizeof stated - 1);
-    if (!*stated)
+    /* A sanitizer that does not tell the runtime prints its report, and aborts. */
+    if (!*stated || strcmp(stated, "abort") == 0)
         sanitizer_text_kind(run->output, evidence->report_count != 0, stated, sizeof stated);
     snprintf(fault->kind, sizeof fault->kind, "%s",
              names[run->outcome] ? names[run->outcome]

@@ -34,6 +34,7 @@ void hunks_between(struct bytes old, struct bytes new, hunk_array *hunks)
     const git_diff_options options = {.version = GIT_DIFF_OPTIONS_VERSION,
                                       .flags = GIT_DIFF_FORCE_TEXT | GIT_DIFF_INDENT_HEURISTIC};
 
+    /* It is never shut down, since each start reads all the system's certificates. */
     git_libgit2_init();
     /* It fails only for want of memory, and then it is safe to say that everything differs. */
     if (git_diff_buffers(old.data, old.size, NULL, new.data, new.size, NULL, &options, NULL, NULL,
@@ -41,7 +42,6 @@ void hunks_between(struct bytes old, struct bytes new, hunk_array *hunks)
         hunks->count = 0;
         array_push(hunks, {{1, count_lines(old)}, {1, count_lines(new)}});
     }
-    git_libgit2_shutdown();
 }
 
 /* The last hunk that starts at or before a new line, or NULL. */

@@ -323,6 +323,7 @@ void sources_close(struct sources *sources)
     intern_free(&sources->paths);
     table_free(&sources->by_map_file);
     string_array_free(&sources->copies);
+    *sources = (struct sources){0};
 }
 
 struct source *sources_of_function(const struct sources *sources,

@@ -143,10 +143,10 @@ callers() {
 
 @test "inputs that get further before an old crash are mutated" {
   seed a note0000
-  run -1 fuzz plain before_crash --runs 4000
+  run -1 fuzz plain before_crash --runs 7000
   same "$(findings)" 'SEGV-write_first abort-on_the_way'
   rm -r out
-  run -1 fuzz plain before_crash --runs 4000 --without crashing-inputs
+  run -1 fuzz plain before_crash --runs 7000 --without crashing-inputs
   same "$(findings)" SEGV-write_first
 }
 

@@ -333,7 +333,8 @@ digit_seeds() {
   commit base
   cp "$TARGETS/invariants/five.c" .
   commit change
-  options=(--base HEAD~1 --build "$BUILD_FIVE" -i seeds --seed 1 --runs 900000 --base-time 0.1)
+  options=(--base HEAD~1 --build "$BUILD_FIVE" -i seeds --seed 1 --runs 900000 --base-time 0.1
+    --check none --sanitize none)
   run -1 gimlet ci "${options[@]}" -o out --invariants --stop-on-crash -- ./program
   jq -e '.new | length == 1' out/ci.json
   run -0 gimlet ci "${options[@]}" -o blind -- ./program

@@ -55,6 +55,9 @@ ci() {
   same "$(jq -c '[.result, .lines[0].status, .behavior, .slowdowns]' ../out/ci.json)" '["untouched","no-code",[],[]]'
   change 's/8/64/' limits.md
   BUILD='make -B' run -1 ci
+  mkdir spec && git mv limits.md spec && git rm --quiet Makefile && echo 8 >spec/limits.md && commit moved
+  change 's/8/64/' spec/limits.md
+  BUILD+=' -DLIMIT=$(cat spec/*)' run -1 ci
 }
 
 @test "a file that the program reads as it runs is part of it" {
@@ -98,6 +101,46 @@ ci() {
   run -1 ci --runs 6000
 }
 
+@test "a new leak is not excused by a part of its input that leaks on the base" {
+  base "if (d[0] != 'A') return 0;" 'keep = malloc(9);' 'if (n == 1) return keep = 0, 1;' \
+    "if (d[1] != 'B' || sink < 1) free(keep);" 'keep = 0;'
+  change 's/sink < 1/sink < 0/'
+  run -1 ci --runs 4000 --check none
+}
+
+@test "a seed that only the head fails on is a regression, also if it is long or in an archive" {
+  base "if (d[n - 1] == 'A')" 'abort();'
+  change "s/'A'/'B'/"
+  seed a A && seed b B && tar -C seeds -cf ../corpus.tar . && rm -r seeds
+  run -1 ci -i ../corpus.tar --runs 0
+  base 'static char b[1500000];' 'if (n <= 1500000) memcpy(b, d, n);'
+  change 's/n <= 15/n <= 25/'
+  seed long %02000000d 0 && mv seeds ..
+  run -1 ci -i ../seeds --runs 0 --check none
+  says 'new: global-buffer-overflow'
+}
+
+@test "a line that the change mends does not excuse one that it breaks" {
+  base 'char *b = calloc(1, 400);' 'sink = d[n];' 'keep = b;' 'sink = b[0];' 'free(b);'
+  change 's/d\[n\]/d[0]/; s/b\[0\]/b[400]/'
+  run -1 ci --runs 0
+}
+
+@test "what shows only in a run by hand is a finding, unless the base shows it too" {
+  base 'static void *slot;' "if (d[0] == 'A') free(slot), slot = malloc(1);" \
+    "if (d[0] == 'B') free(slot), slot = 0;"
+  change '/B/s/free(slot), //'
+  seed a A && seed b B && seed c C && mv seeds ..
+  run -1 ci -i ../seeds --runs 0
+  same "$(findings ../out) $(cat ../out/findings/*/input)" 'memory-leak-parse B'
+  run -0 ci -i ../seeds --runs 0 --accept "$(jq -r '.new[0]' ../out/ci.json)"
+  change '$a __attribute__((destructor)) static void end(void) { free((char *)malloc(9) + 1 + sink); }'
+  run -1 ci --runs 0
+  says 'new: bad-free in end at parse.c'
+  change 's/n < 1/n == 0/'
+  run -0 ci --runs 0
+}
+
 @test "a wider way to an old overflow is new, and one through a new feature is old" {
   base '/* prefix */' 'char b[8];' 'size_t limit = 8;' "if (n <= limit || d[0] == 'A')" 'memcpy(b, d, n);'
   change "s|/\* prefix \*/|if (n > 1 \&\& d[0] == '#') d++, n--;|"
@@ -138,6 +181,22 @@ ci() {
   says "(accepted)"
   sed -i 's/sink = 2/sink = d[n]/' parse.c
   run -1 ci --accept "$id"
+}
+
+@test "a harness that rejects every input is what blocks the change" {
+  base 'sink = 1;'
+  change 's/{ parse/{ if (size < 100000) return -1; parse/' harness.c
+  change 's/sink = 1/sink = 2/'
+  run -0 ci --runs 100
+  says 'parse.c:7: blocked at harness.c:3'
+}
+
+@test "every check is on by default" {
+  base 'int *p = calloc(1, 4);' 'if (!p) return 0;' 'if (*p) sink = 1;' 'free(p);'
+  change 's/calloc(1, /malloc(/'
+  run -1 ci --runs 200
+  says 'new: uninitialised-value'
+  run -0 ci --runs 200 --check none -o ../unchecked
 }
 
 @test "what did not run is not tested, tests are counted apart, and a blocker is named once" {
