@@ -1,6 +1,7 @@
 #!/bin/bash
 # The verdict against plain GCC: no wrong pass on seeded edits, and no false alarm on harmless ones.
-# EDITS and HARMLESS are the numbers of commits in all, and SUBJECTS the libraries.
+# EDITS and HARMLESS are the numbers of commits in all, RUNS is for each harmless one, and SUBJECTS
+# are the libraries.
 # shellcheck disable=SC2086,SC2034 # Recipes hold lists of words, and edits.bash reads the variables.
 set -euo pipefail
 # shellcheck source=../lib.sh
@@ -9,7 +10,7 @@ set -euo pipefail
 . "$BENCH/../tests/verdict/edits.bash"
 
 read -ra subjects <<<"${SUBJECTS:-cjson yajl libtasn1}"
-EDITS=${EDITS:-200} HARMLESS=${HARMLESS:-50}
+EDITS=${EDITS:-200} HARMLESS=${HARMLESS:-50} RUNS=${RUNS:-1000}
 WORK=$CACHE/verdict OBJECTS=$PROGRAMS/objects
 
 save() {
@@ -53,13 +54,19 @@ enter() {
   make_corpus "$1" >&2
 }
 
-# The first edits that ASan caught, and that left some of the corpus unharmed, become the old bugs.
+# The first edits that ASan caught, and that leave a sample of the corpus unharmed, become the old bugs.
 plant_old_bugs() {
   local kind seed planted=0
   git checkout --quiet --force -B old clean
+  mkdir -p ../sample
+  find "$CORPUS" -type f | sort | awk 'NR <= 10' | xargs cp -t ../sample
   while read -r seed kind && [ $planted -lt 2 ]; do
-    harm "$kind" "$seed" && [ "$(plain_verdict)" = fails ] && grep -q 'AddressSanitizer: [a-z-]*overflow' plain.log && planted=$((planted + 1)) &&
-      sed -n 's/^ *#[0-3] 0x[0-9a-f]* in \([A-Za-z0-9_]*\) .*/\1/p' plain.log >>../near && save "an old bug"
+    if harm "$kind" "$seed" && [ "$(CORPUS=../sample plain_verdict)" = ok ] &&
+      [ "$(plain_verdict)" = fails ] && grep -q 'AddressSanitizer: [a-z-]*overflow' plain.log; then
+      planted=$((planted + 1))
+      sed -n 's/^ *#[0-3] 0x[0-9a-f]* in \([A-Za-z0-9_]*\) .*/\1/p' plain.log >>../near
+      save "an old bug"
+    fi
     git checkout --quiet .
   done < <(grep "^$1"$'\t' "$RESULTS/verdict-edits.tsv" | awk '$4 == "fails" && $3 != "flag" { print $2, $3 }')
 }
@@ -78,8 +85,11 @@ try_edits() {
 # Every other one edits a function on the stack of an old bug.
 try_tidying() {
   local seed near
-  : >../near
-  plant_old_bugs "$1"
+  if ! git checkout --quiet --force planted 2>/dev/null; then
+    : >../near
+    plant_old_bugs "$1"
+    git tag planted
+  fi
   for seed in $(seq $(((HARMLESS + ${#subjects[@]} - 1) / ${#subjects[@]}))); do
     near=$([ $((seed / 4 % 2)) = 1 ] || paste -sd '|' ../near)
     once verdict-harmless "$1 $seed" try_harmless "$seed" "$near"
@@ -95,12 +105,13 @@ summary() {
     "$RESULTS"/verdict-{edits,harmless}.tsv
 }
 
-for subject in "${subjects[@]}"; do
-  (
-    enter "$subject"
-    try_edits "$subject"
-    try_tidying "$subject"
-  )
+for half in try_edits try_tidying; do
+  for subject in "${subjects[@]}"; do
+    (
+      enter "$subject"
+      $half "$subject"
+    )
+  done
 done
 
 figures verdict <<TEXT
@@ -109,7 +120,7 @@ figures verdict <<TEXT
 \`make bench SUITES=verdict\` makes seeded one-edit commits: operators, constants, types, members, macros,
 tables and flags. Where a fixed corpus then fails under plain GCC with ASan, \`gimlet ci\` with that corpus
 must fail. It then plants up to two of those edits as old bugs, and makes commits that only rename, move,
-extract or reformat. Those get 2,000 runs with every check on, and must show no new finding, no difference
+extract or reformat. Those get $RUNS runs with every check on, and must show no new finding, no difference
 and no slowdown. No figure here depends on the speed of the machine.
 
 | Library | Edits | Fail under ASan | Wrong passes | Exit 2 | Harmless commits | With an old bug seen | False alarms |

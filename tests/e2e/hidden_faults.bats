@@ -82,7 +82,7 @@ tool() {
   LSAN_OPTIONS=suppressions=known run -1 fuzz asan two_leaks
   says 'the leaks that known suppresses'
   same "$(findings)" memory-leak-leak_little
-  echo 'const char *__lsan_default_suppressions(void) { return "leak:main\n"; }' >own.c
+  printf '%s\n' 'const char *__lsan_default_suppressions(void) { return "leak:main\n"; }' >own.c
   tool 'for (int i = 0; i < 9; i++) kept = malloc(9);' own.c -fsanitize=address
   run -0 gimlet replay seeds -- ./tool
 }

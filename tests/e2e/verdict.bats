@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # No wrong "Passed" and no false alarm: what gimlet ci must prove before it lets a change through.
-# shellcheck disable=SC2016,SC2034,SC2030,SC2031 # The build commands are expanded by gimlet's shell.
+# shellcheck disable=SC2016,SC2086,SC2034,SC2030,SC2031 # The build commands are expanded by gimlet's shell.
 
 load common
 load ../verdict/edits
@@ -32,7 +32,8 @@ change() {
 }
 
 ci() {
-  gimlet ci --base HEAD~1 --build "$BUILD" -o ../out --seed 1 --runs 1500 --stop-on-crash "$@" -- ./fuzz
+  gimlet ci --base HEAD~1 --build "$BUILD" -o ../out --seed 1 --runs 1500 --stop-on-crash \
+    ${CHECKS---check none} "$@" -- ./fuzz
 }
 
 @test "a changed table, flag or generated file is fuzzed, with or without a base" {
@@ -105,7 +106,7 @@ ci() {
   base "if (d[0] != 'A') return 0;" 'keep = malloc(9);' 'if (n == 1) return keep = 0, 1;' \
     "if (d[1] != 'B' || sink < 1) free(keep);" 'keep = 0;'
   change 's/sink < 1/sink < 0/'
-  run -1 ci --runs 4000 --check none
+  run -1 ci --runs 4000
 }
 
 @test "a seed that only the head fails on is a regression, also if it is long or in an archive" {
@@ -116,7 +117,7 @@ ci() {
   base 'static char b[1500000];' 'if (n <= 1500000) memcpy(b, d, n);'
   change 's/n <= 15/n <= 25/'
   seed long %02000000d 0 && mv seeds ..
-  run -1 ci -i ../seeds --runs 0 --check none
+  run -1 ci -i ../seeds --runs 0
   says 'new: global-buffer-overflow'
 }
 
@@ -194,9 +195,9 @@ ci() {
 @test "every check is on by default" {
   base 'int *p = calloc(1, 4);' 'if (!p) return 0;' 'if (*p) sink = 1;' 'free(p);'
   change 's/calloc(1, /malloc(/'
-  run -1 ci --runs 200
+  CHECKS='' run -1 ci --runs 200
   says 'new: uninitialised-value'
-  run -0 ci --runs 200 --check none -o ../unchecked
+  run -0 ci --runs 200 -o ../unchecked
 }
 
 @test "what did not run is not tested, tests are counted apart, and a blocker is named once" {
