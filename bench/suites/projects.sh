@@ -1,11 +1,13 @@
 #!/bin/bash
 # A bare gimlet ci in Debian's sources: a planted bug, its mend, and what the tests' seeds are worth.
 # PROJECTS and SEEDED choose packages, and TIME is the seconds of fuzzing.
+# OPTIMIZE=-O0 makes the builds three times as fast.
 set -euo pipefail
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
 
 TIME=${TIME:-60}
+[ -z "${OPTIMIZE:-}" ] || export CFLAGS=$OPTIMIZE CXXFLAGS=$OPTIMIZE
 PROJECTS=${PROJECTS-json-c expat libxml2 lz4 libsndfile cjson libonig}
 SEEDED=${SEEDED-expat cjson libonig}
 # The file and the function in which the bug is planted. Only some syntax leads to each.

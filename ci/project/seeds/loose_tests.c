@@ -37,7 +37,7 @@ static bool is_worth_linking(const struct test_suite *suite, const char *path,
     return is_worth;
 }
 
-/* Its data may be named from its own folder, or from the root. */
+/* Its data may be named from its own folder, or from the root. A signal is not for want of data. */
 static void append_run(const char *root, const char *source, const char *program,
                        struct buffer *command)
 {
@@ -47,7 +47,7 @@ static void append_run(const char *root, const char *source, const char *program
     command_add(command, folder);
     buffer_append_text(command, " &&");
     command_add(command, whole);
-    buffer_append_text(command, ") ||");
+    buffer_append_text(command, ") || [ $? -gt 128 ] ||");
     command_add(command, whole);
     buffer_append_text(command, "; ");
     free(whole);

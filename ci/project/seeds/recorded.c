@@ -10,6 +10,8 @@ enum {
     MOST_BYTES = 32 << 20, /* of one program's seeds */
     /* The commit's own tests run first, so that all of theirs are among these. */
     ALWAYS_TAKEN = 1000,
+    /* A test that has handed so many buffers to a function uses it as its way into the library. */
+    WAY_IN_BUFFERS = 8,
 };
 
 struct piece {
@@ -84,12 +86,40 @@ static const struct sink *sink_of(const struct framing *framing, const watch_arr
     return NULL;
 }
 
+/*
+ * For each process, the outermost sink that is its way in. Those within get parts of the same
+ * buffers, or garbage where a register only happened to hold the length.
+ */
+static void find_ways_in(const struct framing *framing, const watch_array *watches,
+                         const struct observations *seen, struct table *ways)
+{
+    struct table counts = {0};
+
+    array_each(observation, &seen->all) {
+        const struct spy_record *record = &observation->record;
+        const struct sink *sink = sink_of(framing, watches, record);
+
+        if (!sink || !framing_leads_to(framing, sink))
+            continue;
+
+        uint32_t index = (uint32_t)(sink - framing->sinks.items);
+        uint64_t key = hash_combine(record->process, index);
+        uint32_t count = table_get(&counts, key) == NONE ? 1 : table_get(&counts, key) + 1;
+
+        table_put(&counts, key, count);
+        if (count >= WAY_IN_BUFFERS && index < table_get(ways, record->process))
+            table_put(ways, record->process, index);
+    }
+    table_free(&counts);
+}
+
 /* What a process hands to a later sink belongs with what it last handed to a leading one. */
 static void collect(const struct framing *framing, const watch_array *watches,
                     const struct observations *seen, piece_array *pieces)
 {
-    struct table distinct = {0}, latest = {0};
+    struct table distinct = {0}, latest = {0}, ways = {0};
 
+    find_ways_in(framing, watches, seen, &ways);
     array_each(observation, &seen->all) {
         const struct spy_record *record = &observation->record;
         const struct sink *sink = sink_of(framing, watches, record);
@@ -99,7 +129,8 @@ static void collect(const struct framing *framing, const watch_array *watches,
         if (sink && !framing_leads_to(framing, sink)) {
             if (partner != NONE && !pieces->items[partner].rest.size)
                 pieces->items[partner].rest = content;
-        } else if ((sink || record->kind == SPY_INPUT ||
+        } else if (((sink && sink - framing->sinks.items <= table_get(&ways, record->process)) ||
+                    record->kind == SPY_INPUT ||
                     (record->kind == SPY_READ &&
                      is_test_input((const char *)observation->body.data))) &&
                    table_add(&distinct, hash_bytes(content.data, content.size))) {
@@ -107,6 +138,7 @@ static void collect(const struct framing *framing, const watch_array *watches,
             array_push(pieces, {.buffer = content});
         }
     }
+    table_free(&ways);
     table_free(&latest);
     table_free(&distinct);
 }
