@@ -20,6 +20,8 @@ declare -A SITES=(
   [cjson]='cJSON.c utf16_literal_to_utf8'
   [libonig]='src/regparse.c prs_cc'
 )
+# The harness that this release ships does not compile.
+declare -A CONFIGS=(['json-c']='program = json_parse @@')
 
 # enter PACKAGE: makes a repository of its sources, and goes there.
 enter() {
@@ -30,6 +32,7 @@ enter() {
   cp -a "$download"/*/ "$folder"
   cd "$folder"
   rm -rf .pc debian
+  [ -z "${CONFIGS[$1]:-}" ] || printf '[gimlet]\n%s\n' "${CONFIGS[$1]}" >.gimlet.conf
   git init --quiet --initial-branch=main
   git add --all --force
   git_as_benchmark commit --quiet --message base
@@ -89,7 +92,8 @@ report() {
 
 A bare \`gimlet ci --time $TIME\` in Debian's sources, on $(nproc) cores, once each${CFLAGS:+, with \`CFLAGS=$CFLAGS\`}.
 One commit plants a heap overflow at the start of a function, and the next mends it. CPU seconds
-include the fuzzing.
+include the fuzzing. Only json-c, whose harness does not compile, has a \`.gimlet.conf\`, with
+\`${CONFIGS[json-c]}\`.
 
 | Package | Bug caught | First run, CPU s | Exit status of the mend | The mend, CPU s | Its wall s beyond \`--time\` |
 |---|---|---|---|---|---|

@@ -10,6 +10,8 @@
 #include "patchmap/diff/paths.h"
 
 #define RECORDING_FOLDER "seeds"
+/* The name under which seeds are recorded for programs that no test runs. */
+#define ANY_PROGRAM "any program"
 
 enum {
     MOST_SAMPLES = 500
@@ -24,9 +26,8 @@ static void add_sample(const struct project *project, const char *path, string_a
 {
     char *whole = path_join(project->roots[REVISION_HEAD], path), *resolved = path_absolute(whole);
 
-    if (path_is_auxiliary(path) && path_is_data(path) &&
-        !path_fits(path, "debian/* doc/* docs/* .*") &&
-        path_below(resolved, project->roots[REVISION_HEAD]) && path_is_regular(resolved))
+    if (path_is_sample(path) && path_below(resolved, project->roots[REVISION_HEAD]) &&
+        path_is_regular(resolved))
         array_push(samples, string_copy(resolved));
     free(resolved);
     free(whole);
@@ -124,12 +125,13 @@ static void apply_recording(struct project *project, const char *folder,
     uint32_t before = project->programs.count;
 
     array_each(program, &project->programs) {
-        char *seeds = recording_seeds_of(folder, (*program)->name);
+        bool is_harness = (*program)->is_harness;
+        char *seeds = recording_seeds_of(folder, is_harness ? (*program)->name : ANY_PROGRAM);
 
-        if (folder_exists(seeds))
-            strings_add(&(*program)->provisions.seeds, seeds);
-        if (!(*program)->is_harness)
+        if (!is_harness)
             complete_named(project, *program, commands);
+        if (folder_exists(seeds) && (is_harness || !(*program)->provisions.seeds.count))
+            strings_add(&(*program)->provisions.seeds, seeds);
         free(seeds);
     }
     if (options->argv || options->programs.count || !programs_miss_change(project))
@@ -155,6 +157,8 @@ static int record(struct project *project, struct error *error)
     array_each(program, &project->programs)
         if ((*program)->is_harness)
             array_push(&order.harnesses, {(*program)->name, (*program)->argv[REVISION_HEAD].items});
+    if (order.harnesses.count < project->programs.count)
+        array_push(&order.harnesses, {.name = ANY_PROGRAM});
     array_each(path, &workspace->edited)
         add_sample(project, *path, &order.new_samples);
     samples_list(project, &order.samples);

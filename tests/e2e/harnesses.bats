@@ -144,13 +144,15 @@ finds_abort() {
 @test "FuzzedDataProvider takes the same bytes as LLVM's" {
   gimlet-c++ -std=gnu++11 -Wall -Werror -H "$TARGETS/data_provider.cc" -o ours 2>headers
   grep 'lib/gimlet/include/fuzzer/FuzzedDataProvider.h' headers
-  mkdir -p llvm/fuzzer
-  cp "$(clang -print-resource-dir)/include/fuzzer/FuzzedDataProvider.h" llvm/fuzzer
-  "$PLAIN_CXX" -I llvm -include limits "$TARGETS/data_provider.cc" -o theirs
   ./ours >ours.txt
-  ./theirs >theirs.txt
-  same "$(wc -l <ours.txt)" 36000
-  cmp ours.txt theirs.txt
+  # What the program prints with the header of Debian's libclang-rt-19-dev.
+  same "$(sha256sum <ours.txt)" '68ab965cec2deede593bb43f75a22d7d524074747e5946a9413329bf07284ce4  -'
+  llvm=$(compgen -G '/usr/lib/llvm-*/lib/clang/*/include/fuzzer' | tail -n 1)
+  if [ -n "$llvm" ]; then
+    mkdir llvm && ln -s "$llvm" llvm
+    "$PLAIN_CXX" -I llvm -include limits "$TARGETS/data_provider.cc" -o theirs
+    ./theirs | cmp ours.txt
+  fi
 }
 
 @test "where ptrace is denied, leaks go unchecked with a notice, and nothing is found" {

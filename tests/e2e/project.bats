@@ -90,6 +90,18 @@ END
   says "1 test that the build ignores"
 }
 
+@test "a build system that has rotted gives way, but an error of the change's is shown" {
+  sed -i '2a #ifndef BY_MAKE\nrotten\n#endif' src/words.c
+  sed -i 's/^CPPFLAGS =/& -DBY_MAKE/' Makefile
+  printf '#!/bin/sh\ncc -Iinclude -c src/words.c\n' >configure && chmod +x configure
+  touch configure.ac Makefile.am
+  catches
+  says "autotools failed, so another way is tried"
+  echo 'int broken = ;' >>src/words.c
+  run -2 ci
+  says "error: expected expression"
+}
+
 @test "CMake, in a subfolder; a harness that does not build is skipped" {
   rm Makefile && mkdir cmake
   cat >cmake/CMakeLists.txt <<'END'
@@ -123,6 +135,20 @@ END
   rm -r fuzz
   catches
   says "the program words @@.txt has 1 seed from the tests, 1 option"
+}
+
+@test "a program that no test runs starts from the sample files" {
+  rm -r fuzz && sed -i '/^check/,$d' Makefile
+  printf 'open sesame' >tests/sample.txt
+  catches --program 'words @@'
+}
+
+@test "a new flag for the harness builds it again, in a folder with spaces" {
+  cd .. && mv words 'wörds two' && cd 'wörds two'
+  sed -i 's/words_parse(data, size)/PARSE(data, size)/' fuzz/words_fuzzer.c
+  commit base && plant && commit bug
+  run -0 gimlet init --sanitize none --harness-flag '-DPARSE(data, size)=words_parse(data, 0)'
+  run -1 ci --harness-flag -DPARSE=words_parse
 }
 
 @test "a harness that is new is built for the base too" {

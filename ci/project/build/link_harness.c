@@ -310,29 +310,48 @@ static void explain(const struct linker *linker, struct error *error)
     free(symbol);
 }
 
+static int compile_and_link(struct linker *linker, struct error *error)
+{
+    char *folder = path_parent(linker->log);
+    int status =
+        folder_create(folder, error) < 0 ? -1 : compile(linker, linker->order->source, error);
+
+    if (status == 0)
+        status = link_program(linker, error);
+    if (status > 0)
+        explain(linker, error);
+    free(folder);
+    return status;
+}
+
+/* A file beside the program names the object that it was linked from, and so its source and flags.
+ */
 int harness_link(const struct library *library, const struct harness_order *order,
                  struct error *error)
 {
     const char *root = library->build->root;
-
-    if (exists_below(root, order->program))
-        return 0;
-
     struct linker linker = {library, order,
                             .log = string_format("%s/%s.log", root, order->program)};
-    char *folder = path_parent(linker.log);
-    int status = folder_create(folder, error) < 0 ? -1 : compile(&linker, order->source, error);
+    char *origin = string_format("%s/%s.origin", root, order->program);
+    char *stem = object_stem(&linker, order->source);
+    struct buffer last = {0};
+    int status = 0;
 
-    if (status == 0)
-        status = link_program(&linker, error);
-    if (status > 0)
-        explain(&linker, error);
+    source_read(root, origin, &last);
+    if (!exists_below(root, order->program) || !text_starts_with(buffer_text(&last), stem)) {
+        remove_below(root, order->program);
+        status = compile_and_link(&linker, error);
+        if (status == 0)
+            status = file_replace(origin, NULL, text_bytes(stem), error);
+    }
     string_array_free(&linker.found_flags);
     string_array_free(&linker.tried);
     string_array_free(&linker.objects);
     string_array_free(&linker.unavailable);
     buffer_free(&linker.said);
+    buffer_free(&last);
     free(linker.log);
-    free(folder);
+    free(origin);
+    free(stem);
     return status;
 }

@@ -169,6 +169,10 @@ static int make(struct update *update, bool may_be_partial, struct error *error)
                      recipe_add_targets(recipe, build->root, update->harnesses, true, &command);
     int status = build_step(build, is_narrow ? buffer_text(&command) : recipe->make, error);
 
+    /* A handwritten Makefile may work only in the order of its lines. */
+    if (status > 0 && recipe->system == SYSTEM_MAKE &&
+        !build_has_compile_error(build, update->edited))
+        status = build_step(build, recipe->make, error);
     if (status > 0 && may_be_partial && recipe->system > SYSTEM_DEBIAN &&
         build->steps.compilations.count &&
         (!build_has_compile_error(build, NULL) || lacks_only_extras(update))) {
@@ -249,29 +253,37 @@ static int build_afresh(struct update *update, const struct recipe *recipe, stru
     return status ? status : make(update, true, error);
 }
 
-static bool is_worth_another_try(const struct update *update, int status)
+static bool fails_in_change(const struct update *update)
 {
-    return status > 0 && !build_has_compile_error(update->build, update->edited);
+    return build_has_compile_error(update->build, update->edited);
 }
 
-/* The error is that of the last try, since the log is. */
+/*
+ * An error in a changed file may be the change's, or that of a build system which nobody uses any
+ * more. So only other systems are then tried, and if they fail too, that error is the one to show.
+ */
 static int try_recipes(struct update *update, const struct recipe *first, struct error *error)
 {
     struct build *build = update->build;
     int status = build_afresh(update, first, error);
     /* A sanitizer is not what stopped a build that compiled nothing. */
     const struct recipe *furthest = build->steps.compilations.count ? first : NULL;
+    const struct recipe *blamed = status > 0 && fails_in_change(update) ? first : NULL;
+    struct error other;
 
     array_each(recipe, &build->recipes) {
-        if (recipe == first || !is_worth_another_try(update, status))
+        if (status <= 0 || recipe == first || (blamed && recipe->system == blamed->system))
             continue;
         notice(&build->workshop->notices, "%s failed, so another way is tried",
                recipe_name(build->recipe));
-        status = build_afresh(update, recipe, error);
+        status = build_afresh(update, recipe, &other);
         furthest = !furthest && build->steps.compilations.count ? recipe : furthest;
+        if (status < 0 || (status > 0 && !blamed))
+            *error = other;
+        if (status > 0 && fails_in_change(update))
+            blamed = recipe;
     }
-    if (!is_worth_another_try(update, status) || !furthest || !build->sanitizers ||
-        build->must_sanitize)
+    if (status <= 0 || blamed || !furthest || !build->sanitizers || build->must_sanitize)
         return status;
     notice(&build->workshop->notices,
            "the build fails with -fsanitize=%s added, so it is run as given", build->sanitizers);
@@ -322,7 +334,7 @@ static int plan_update(struct update *update, struct error *error)
     int status = mirror_plan(&update->plan, update->tree, buffer_bytes(&manifest), error);
 
     array_each(changed, &update->plan.changed)
-        update->build->tests_changed |= path_is_test(*changed);
+        update->build->tests_changed |= path_is_test(*changed) || path_is_sample(*changed);
     buffer_free(&manifest);
     free(path);
     return status;
@@ -342,7 +354,7 @@ static int run_update(struct update *update, struct error *error)
     if (staleness < STALE_EVERYTHING && (!first || first == build->recipe)) {
         int status = build_again(update, staleness, error);
 
-        if (!is_worth_another_try(update, status))
+        if (status <= 0 || (update->built != BUILT_NOTHING && fails_in_change(update)))
             return status;
     }
     build->sanitizers = sanitizers;

@@ -127,7 +127,7 @@ static void collect(const struct framing *framing, const watch_array *watches,
         uint32_t partner = table_get(&latest, record->process);
 
         if (sink && !framing_leads_to(framing, sink)) {
-            if (partner != NONE && !pieces->items[partner].rest.size)
+            if (partner < pieces->count && !pieces->items[partner].rest.size)
                 pieces->items[partner].rest = content;
         } else if (((sink && sink - framing->sinks.items <= table_get(&ways, record->process)) ||
                     record->kind == SPY_INPUT ||

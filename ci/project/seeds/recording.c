@@ -35,7 +35,8 @@ static int learn_framings(const struct recording_order *order, struct framing *f
     int status = 0;
 
     for (uint32_t i = 0; status == 0 && i < order->harnesses.count; i++) {
-        status = framing_learn(&framings[i], job, order->harnesses.items[i].argv, error);
+        if (order->harnesses.items[i].argv)
+            status = framing_learn(&framings[i], job, order->harnesses.items[i].argv, error);
         watches_add(watches, &framings[i]);
     }
     free(log);

@@ -8,7 +8,7 @@
 /* A harness to record for. */
 struct listener {
     const char *name;
-    char *const *argv;
+    char *const *argv; /* or NULL, for files as they are */
 };
 
 struct recording_order {

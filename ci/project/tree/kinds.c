@@ -85,6 +85,12 @@ bool path_is_data(const char *path)
                       "*_seed_corpus.zip *.expected *.supp *.dict *.options *.o *.a *.so *.so.*");
 }
 
+bool path_is_sample(const char *path)
+{
+    return path_is_auxiliary(path) && path_is_data(path) &&
+           !path_fits(path, "debian/* doc/* docs/* .*");
+}
+
 char *path_without_ending(const char *path)
 {
     const char *name = path_base(path), *dot = strrchr(name, '.');

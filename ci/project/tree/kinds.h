@@ -22,6 +22,8 @@ bool path_is_auxiliary(const char *path);
 bool path_is_vendored(const char *path);
 /* Neither code, nor a script, nor prose, nor a test's expected output. */
 bool path_is_data(const char *path);
+/* Data among the tests and examples, which may be an input. */
+bool path_is_sample(const char *path);
 
 /* The path without the ending of its last component. The caller frees it. */
 char *path_without_ending(const char *path);
