@@ -94,11 +94,13 @@ static void announce_aim(const struct trial *trial)
                trial->program->name);
 }
 
-/* With no time left it still runs the seeds and the saved inputs. */
+/* With no time left it still runs the seeds and the saved inputs, once. */
 static int fuzz_for(struct trial *trial, struct limits limits, struct error *error)
 {
     struct campaign_options options = trial_campaign(trial);
 
+    if (trial->has_run_seeds && options.time_limit && limits.time < (double)LEAST_TIME)
+        return 0;
     if (options.time_limit)
         options.time_limit = MAX((uint64_t)limits.time, LEAST_TIME);
     if (options.run_limit != NO_RUN_LIMIT)

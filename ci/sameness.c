@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "common/base/file.h"
+#include "common/base/hash.h"
 #include "common/base/text.h"
 #include "graph/freshness.h"
 #include "graph/identical.h"
@@ -167,10 +168,68 @@ bool builds_are_same(const struct trial *trial)
                               trial->head.root, trial->base.root);
 }
 
+/* Of the words that look like a compiler's flags. */
+static uint64_t hash_flags(const char *text)
+{
+    uint64_t hash = 0;
+
+    for (const char *at = text; (at = strchr(at, '-')); at++) {
+        size_t size = strcspn(at, " \t\r\n");
+
+        if (at > text && strchr(" \t=", at[-1]) && size > 2 && strchr("DUIOfm", at[1]))
+            hash = hash_combine(hash, hash_bytes(at, size));
+    }
+    return hash;
+}
+
+static bool has_source_beside(const struct program *program, const char *path)
+{
+    char *folder = path_parent(path);
+    bool found = false;
+
+    array_each(entry, &program->manifest)
+        found |= entry->kind == MANIFEST_SOURCE && path_below(entry->name, folder);
+    free(folder);
+    return found;
+}
+
+static bool is_newer(const char *path, const char *other)
+{
+    struct stat a, b;
+
+    return stat(path, &a) == 0 && stat(other, &b) == 0 &&
+           (a.st_mtime != b.st_mtime ? a.st_mtime > b.st_mtime
+                                     : a.st_mtim.tv_nsec > b.st_mtim.tv_nsec);
+}
+
+/* Make does not compile again for a change of flags, and no source shows that one was missed. */
+static bool has_missed_flags(const struct trial *trial, const struct changed_file *file)
+{
+    static const char *const makefiles[] = {"[Mm]akefile", "GNUmakefile", "*.mk", NULL};
+    const struct target *head = trial->head.target;
+    char *path = path_join(trial->head.root, file->path);
+    struct buffer old = {0}, new = {0};
+
+    buffer_assign(&old, buffer_bytes(&file->old_text));
+
+    bool found = matches_any(path_base(path), makefiles) && is_newer(path, head->path) &&
+                 has_source_beside(&head->program, path) &&
+                 source_read(trial->head.root, file->path, &new) &&
+                 hash_flags(buffer_text(&old)) != hash_flags(buffer_text(&new));
+
+    buffer_free(&old);
+    buffer_free(&new);
+    free(path);
+    return found;
+}
+
 int check_head_is_fresh(const struct trial *trial, struct error *error)
 {
     const char *stale = program_stale_source(&trial->head.target->program, trial->head.root);
 
+    array_each(file, &trial->change.files)
+        if (!stale && trial->project->options.build && has_missed_flags(trial, file))
+            stale = file->path;
     if (!stale)
         return 0;
     return error_set(error,

@@ -153,6 +153,9 @@ struct campaign_options trial_campaign(struct trial *trial)
     options.change = &trial->change;
     options.base = trial->base.target ? &trial->base.options.target : NULL;
     options.replays_first = true;
+    /* The corpus has what they gave. */
+    if (trial->has_run_seeds)
+        options.seed_folders = (string_array){0};
     options.stop_on_finding = false;
     options.listener =
         (struct campaign_listener){.found = on_found, .context = trial, .has_enough = has_enough};
@@ -189,6 +192,8 @@ int trial_fuzz(struct trial *trial, struct campaign_options options, struct erro
     trial->deadline = options.time_limit ? clock_now() + options.time_limit : 0;
     if (trial->options->fuzz(options, &stats, error) < 0)
         return -1;
+    /* Otherwise has_enough() may have ended the campaign before the last of them. */
+    trial->has_run_seeds |= !trial->awaits_base && !trial->has_suspect;
     trial->corpus_size = stats.corpus_size;
     trial->verdict.runs += stats.execs - stats.earlier_execs;
     trial->verdict.seconds += stats.seconds - stats.earlier_seconds;

@@ -22,6 +22,7 @@ struct trial {
     bool cannot_start;      /* the head crashes before any input */
     bool awaits_base;       /* so nothing can be judged yet */
     bool is_same;           /* the two builds are proved to be one program */
+    bool has_run_seeds;     /* all of them, and beside the base */
     uint32_t corpus_size;
     uint64_t deadline; /* of the current campaign, or 0 */
     bool has_suspect;  /* a finding that may fail the run */

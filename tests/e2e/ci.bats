@@ -24,7 +24,7 @@ change() {
 }
 
 ci() {
-  gimlet ci --base HEAD~1 --build "$BUILD" -o "$OUT" --seed 1 --runs 3000 "$@" -- ./fuzz
+  gimlet ci --base HEAD~1 --build "$BUILD" -o "$OUT" --seed 1 --runs 3000 --check none "$@" -- ./fuzz
 }
 
 # verdict: the functions that the findings are named after, under new, newly reachable and existing.

@@ -81,6 +81,16 @@ ci() {
   says "loads the head's"
 }
 
+@test "a program that make did not build again for a change of flags is refused" {
+  base 'char b[8]; if (n <= LIMIT) memcpy(b, d, n);'
+  echo 'fuzz: parse.c ; $(CC) -DLIMIT=8 -fsanitize=fuzzer,address *.c -o fuzz' >Makefile && commit make
+  make CC=gimlet-cc && touch -d yesterday parse.c && touch -d '1 hour ago' fuzz
+  change 's/=8/=64/' Makefile
+  BUILD='make' run -2 ci
+  says 'older than Makefile'
+  BUILD='make -B' run -1 ci
+}
+
 @test "a new caller, a copied line or a further condition is new beside the old bug" {
   base 'void copy(char *, const void *, size_t); char b[16];' "if (d[0] == 'A') copy(b, d, n);" \
     "if (d[0] == 'M') memcpy(b, d, n);" "assert(d[0] != 'X');" '/* new */'
