@@ -27,6 +27,16 @@ static bool is_on_stack(const struct fault *fault, const struct function *functi
     return false;
 }
 
+/* A tail call, or a call through a null pointer, leaves no frame of the public function. */
+static bool shows_call(const struct fault *fault, const struct scenario *scenario)
+{
+    calls_each(call, scenario)
+        if (is_on_stack(fault, call->function) ||
+            (call->release && is_on_stack(fault, call->release)))
+            return true;
+    return false;
+}
+
 /* Whether a call passes a buffer that the library may take to be longer than it is. */
 static bool guesses_size(const struct call *call, bool of_local)
 {
@@ -52,8 +62,6 @@ static bool looks_like_precondition(const struct fault *fault)
 
 static bool arguments_explain(const struct call *call, const struct fault *fault)
 {
-    if (!is_on_stack(fault, call->function))
-        return false;
     if (looks_like_precondition(fault))
         return call_passes_null(call);
     return strstr(fault->kind, "buffer-") &&
@@ -102,7 +110,8 @@ enum blame blame_for(const struct api *api, const struct scenario *scenario,
                    : BLAME_EITHER;
     }
     calls_each(call, scenario)
-        is_explained |= arguments_explain(call, fault);
+        if (is_on_stack(fault, call->function) || !shows_call(fault, scenario))
+            is_explained |= arguments_explain(call, fault);
     if (passes_through_change(api, program, fault))
         return is_explained || is_of_release ? BLAME_PERHAPS_CHANGE : BLAME_CHANGE;
     if (fault->outcome == OUTCOME_EXIT)

@@ -13,6 +13,7 @@ struct drafter {
     uint32_t covered;
     char **reasons; /* by public function: why its trial failed, or NULL if it has had none */
     string_array faults;
+    struct samples doubtful; /* on which the draft fails in a way that may be its own misuse */
 };
 
 /* Replaces the scenarios with the best ways of giving the input to the library, if there are any.

@@ -125,12 +125,14 @@ static uint32_t worth_of(const struct drafter *drafter, const struct candidate *
     uint32_t gain = gain_of(drafter, candidate);
     uint32_t hidden = unentered_blocks(drafter, candidate->proposal.function);
     uint32_t worth = gain + MIN(hidden / 8, 4 * gain);
-    bool is_exact = false;
+    bool is_exact = false, needs_file = false;
 
     /* Only a buffer with a length shows a read just past the input, and it is the fastest form. */
-    calls_each(call, &candidate->scenario)
+    calls_each(call, &candidate->scenario) {
         is_exact |= takes(call->function, FOR_BYTES);
-    return worth + is_exact * (worth / 8 + (worth > 0));
+        needs_file |= call->function->opens_files || takes(call->function, FOR_DESCRIPTOR);
+    }
+    return worth + is_exact * (worth / 8 + (worth > 0)) - needs_file * (worth / 16);
 }
 
 static void take_best(struct drafter *drafter, candidate_array *candidates)

@@ -11,6 +11,7 @@ enum {
     EXPLORING_RUNS = 20000,
     CHECKING_RUNS = 40000,
     CHECK_LIMIT = 3,
+    DOUBTFUL_LIMIT = 3,
 };
 
 static int open_drafter(struct drafter *drafter, const struct harness_options *options,
@@ -44,8 +45,34 @@ static void close_drafter(struct drafter *drafter)
     array_free(&drafter->scenarios);
     string_array_free(&drafter->faults);
     samples_free(&drafter->samples);
+    samples_free(&drafter->doubtful);
     api_free(&drafter->api);
     workshop_close(&drafter->workshop);
+}
+
+/*
+ * Of the ways to call a function, one that survives the doubtful inputs now wins. They do not stay
+ * among the samples, where every later step would get the blame for them.
+ */
+static int choose_entries_again(struct drafter *drafter, struct error *error)
+{
+    struct samples *samples = &drafter->samples;
+    uint32_t count = samples->count;
+    scenario_array former = drafter->scenarios;
+
+    for (uint32_t i = 0; i < MIN(drafter->doubtful.count, DOUBTFUL_LIMIT); i++)
+        samples_add(samples, buffer_bytes(&drafter->doubtful.inputs[i]));
+    drafter->scenarios = (scenario_array){0};
+
+    int status = choose_entries(drafter, error);
+
+    while (samples->count > count)
+        buffer_free(&samples->inputs[--samples->count]);
+    array_each(scenario, &former)
+        if (!drafter->scenarios.count)
+            array_push(&drafter->scenarios, *scenario);
+    array_free(&former);
+    return status;
 }
 
 /* Seeds show few of the ways through a library, so a short campaign adds to the samples. */
@@ -58,9 +85,10 @@ static int find_entries(struct drafter *drafter, struct error *error)
     if (shake_down(drafter, EXPLORING_RUNS, error) < 0)
         return -1;
     /* Without seeds, this may be the first time that any sample is valid. */
-    if (drafter->samples.has_seeds || workshop_is_past(&drafter->workshop, 40))
+    if ((drafter->samples.has_seeds && !drafter->doubtful.count) ||
+        workshop_is_past(&drafter->workshop, 40))
         return 0;
-    return choose_entries(drafter, error);
+    return choose_entries_again(drafter, error);
 }
 
 static void keep_ways_to_change(scenario_array *scenarios)

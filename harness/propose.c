@@ -62,7 +62,11 @@ bool function_takes_input(const struct function *function)
 
 bool function_sets_option(const struct function *function)
 {
-    return name_has(function->name, "set enable use config configure option setopt allow support");
+    /* The first word may be the library's name, as in config_write(). */
+    const char *rest = function->name + strcspn(function->name, "_");
+
+    return name_has(function->name, "set enable use configure setopt allow support") ||
+           name_has(*rest ? rest : function->name, "config option");
 }
 
 static uint32_t choose_input(struct builder *builder, const struct function *function)
@@ -134,6 +138,11 @@ static struct argument bind_handle(struct builder *builder, const struct call *c
     if (scenario_maker(&builder->scenario, builder->position, handle) &&
         !call->function->changes_directly)
         return refuse(builder);
+
+    /* What it returns would be a part of that object, or the object itself. */
+    if (builder->proposal->part == AS_ENTRY &&
+        type_handle(call->function->type->target) == handle && !decide(builder, 2))
+        return literal("NULL");
 
     bool can_declare =
         type->target->size && !type->target->is_const && !handle_is_allocated(builder->api, handle);
@@ -232,6 +241,9 @@ static struct argument bind_other(struct builder *builder, const struct call *ca
             return refuse(builder);
         if (!can_write_stub(builder->api, parameter->type->target) || builder->depth)
             return literal("NULL");
+        /* Whatever a stub answers is a guess, and the library may have a default. */
+        if (parameter->type->target->target->kind != TYPE_VOID)
+            return either(builder, literal("NULL"), from(FROM_STUB));
         return either(builder, from(FROM_STUB), literal("NULL"));
     case FOR_HANDLE:
         return bind_handle(builder, call, index);

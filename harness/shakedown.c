@@ -215,6 +215,8 @@ static int remove_failures(struct drafter *drafter, const struct samples *failin
         if (remove_failing_steps(drafter, scenario, failing, &blame, error) < 0)
             return -1;
         has_changed |= scenario->count < calls;
+        for (uint32_t j = 0; blame >= BLAME_EITHER && j < failing->count; j++)
+            samples_add(&drafter->doubtful, buffer_bytes(&failing->inputs[j]));
         if (blame < (i ? BLAME_EITHER : BLAME_FORBIDDEN))
             continue;
         note_reason(drafter, scenario_step(scenario, 0)->function,

@@ -56,6 +56,10 @@ static bool is_on_topic(const struct api *api, const struct scenario *scenario,
     /* An object that was opened for reading is not one to write with. */
     if (name_has(function->name, "write writer rewrite flush put") && !gives_output(function))
         return function->changes_directly;
+    /* What changed code builds wrongly often shows only when something reads it through. */
+    if (scenario_step(scenario, 0)->function->changes_directly && gives_output(function) &&
+        name_has(function->name, "print dump write serialize encode format render string"))
+        return true;
     return !api->changes || function->changes || paves_way(api, scenario, function) ||
            (function_sets_option(function) && scenario_changes(scenario));
 }

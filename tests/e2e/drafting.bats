@@ -245,3 +245,24 @@ END
   says 'size, REEL_READ, choice[1] & (REEL_STRICT | REEL_QUIET));'
   says 'if (!reel_load(reel, on_progress)) goto release_reel; reel_first(reel);'
 }
+
+@test "a way of calling that only fuzzing shows to be misuse gives way to another" {
+  echo 'int config_scan(const char *text, unsigned long size, int *(*on_error)(void), int *line);
+        int config_count(const char *text, unsigned long size);' >config.h
+  cat >config.c <<'END'
+int config_count(const char *text, unsigned long size)
+{
+    int n = 0;
+    for (unsigned long i = 0; i < size; i++)
+        if (text[i] == '=') n++; else if (text[i] == ';') n--; else if (text[i] == '{') n = 0;
+    return n;
+}
+int config_scan(const char *text, unsigned long size, int *(*on_error)(void), int *line)
+{ return size > 1 && text[0] == '@' ? *on_error() : size ? config_count(text, size) : 0; }
+END
+  seed one 'a=1;' && seed two 'b={'
+  archive config.c -fsanitize=address
+  draft config.h -i seeds -- library.a
+  same "$status" 0
+  same "$(grep -o ' config_[a-z]*(' draft.c)" ' config_count('
+}
