@@ -8,16 +8,20 @@ set -euo pipefail
 DEVELOPED_ON='cjson expat jansson libpng libxml2 tiff'
 KEPT_ASIDE='json-c lz4 pcre2 yajl'
 read -ra subjects <<<"${SUBJECTS:-$DEVELOPED_ON $KEPT_ASIDE}"
+read -ra cases <<<"${CASES-cjson-1 yajl-1 libpng-3}"
 seconds=${SECONDS_EACH:-30}
+ci_runs=${CI_RUNS:-300000}
 
 # A recipe in drafting/ also sets HEADERS, and OWN to the sources of the harness to compare with.
 # If that takes option bytes, OWN_PREFIX or OWN_SUFFIX zeros are added to its seeds.
 recipe() {
+  local file=$BENCH/drafting/$1.sh
+  [ -f "$file" ] || file=$BENCH/regressions/$1.sh
   OPTIONS='' LIBS='' PATCH='' OWN_PREFIX=0 OWN_SUFFIX=0
   # shellcheck disable=SC2317 # Called by prepare.
   configure() { :; }
   # shellcheck source=/dev/null
-  . "$BENCH/drafting/$1.sh"
+  . "$file"
 }
 
 # library SUBJECT FLAVOUR: builds it once, and prints the archive's path.
@@ -74,6 +78,23 @@ trial() {
   rm -rf "$work"
 }
 
+# without_harness CASE: prints whether gimlet ci reports the bug through a draft, and after how many runs.
+without_harness() (
+  local work=$RESULTS/ci-$1
+  rm -rf "$work"
+  git clone --quiet "$CACHE/$1/src" "$work"
+  cd "$work"
+  git reset --quiet --hard HEAD~1
+  { git grep -lz LLVMFuzzerTestOneInput -- '*.c' '*.cc' '*.cpp' || true; } | xargs -0 -r truncate --size 0
+  git_as_benchmark commit --quiet --all --allow-empty --message 'Remove the harnesses'
+  git_as_benchmark cherry-pick origin/main >&2
+  gimlet ci --base HEAD~1 --no-tests -i "$CACHE/$1/seeds" --runs "$ci_runs" --seed 1 --fail-on draft \
+    --stop-on-crash >"$work.log" 2>&1 || true
+  jq -r --arg site "$SITE" '($site | split(" ")) as $names
+    | [.findings[] | select(.draft and .fails and any(.stack[:5][]; .function | IN($names[])))]
+      as $found | "\(if $found == [] then "no" else "yes" end) \(.execs)"' .gimlet/ci.json || echo no 0
+)
+
 middle() {
   column drafting-runs "$1 $2" 4 | median
 }
@@ -109,6 +130,16 @@ END
       "$(column drafting-runs "$subject own" 5 | median)"
   done
   printf '\nMedian ratio: %.2f.\n' "$(median_ratio "${subjects[@]}")"
+  cat <<END
+
+Each regression below has its harnesses emptied and its tests switched off. \`gimlet ci\` gets the
+benchmark's seeds and up to $ci_runs runs, and finds the build and the headers by itself.
+
+END
+  header Regression 'Reported through a draft' Runs
+  for subject in "${cases[@]}"; do
+    row "$subject" "$(column drafting-ci "$subject" 2)" "$(column drafting-ci "$subject" 3)"
+  done
 }
 
 for subject in "${subjects[@]}"; do
@@ -124,4 +155,9 @@ for subject in "${subjects[@]}"; do
     fi
   done
 done
-if [ -n "${SUBJECTS:-}" ]; then table; else table | tee "$BENCH/figures/drafting.md"; fi
+for subject in "${cases[@]}"; do
+  prepare "$subject"
+  recipe "$subject"
+  once drafting-ci "$subject" without_harness "$subject"
+done
+if [ -n "${SUBJECTS:-}" ]; then table; else table | figures drafting; fi
