@@ -40,6 +40,7 @@ struct parameter {
     enum purpose purpose;
     uint32_t partner;       /* the buffer of a length, or the length of a buffer */
     bool is_end;            /* a length that is given as a pointer past the buffer */
+    bool has_example;       /* so its choices are more than a guess from names */
     constant_array choices; /* for an enumeration or flags */
 };
 

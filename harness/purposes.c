@@ -116,6 +116,10 @@ static bool is_length(const struct parameter *parameter)
         type = type->target;
     else if (parameter->purpose != FOR_NUMBER)
         return false;
+    /* As in num_chunks, which counts something larger than a byte. */
+    if (name_has(name, "num count") && strlen(name) > strlen("count") &&
+        !name_has(name, "byte bytes char chars octets"))
+        return false;
     return is_count(type) &&
            (!*name || strstr(type->spelling, "size") || strcasestr(name, "len") ||
             strcasestr(name, "size") || name_has(name, "n sz cb count bytes capacity cap num"));
@@ -308,6 +312,14 @@ static void guess(const struct api *api, struct function *function)
     }
 }
 
+static bool contradicts_guess(const struct parameter *parameter, struct constant constant)
+{
+    array_each(guessed, &parameter->choices)
+        if (strcmp(guessed->name, constant.name) == 0)
+            return false;
+    return parameter->choices.count < CHOICE_LIMIT;
+}
+
 void parameter_learn(struct parameter *parameter, struct constant constant)
 {
     bool is_number = parameter->purpose == FOR_NUMBER || parameter->purpose == FOR_ENUM;
@@ -320,6 +332,9 @@ void parameter_learn(struct parameter *parameter, struct constant constant)
         parameter->purpose = FOR_ENUM;
     else if (parameter->purpose != FOR_FLAGS || !is_bit(constant.value))
         return;
+    if (!parameter->has_example && contradicts_guess(parameter, constant))
+        parameter->choices.count = 0;
+    parameter->has_example = true;
     offer(parameter, constant);
 }
 

@@ -47,11 +47,23 @@ static bool gives_output(const struct function *function)
     return function->type->target->kind == TYPE_POINTER;
 }
 
+static uint32_t count_plain_integers(const struct function *function)
+{
+    uint32_t count = 0;
+
+    parameters_each(parameter, function)
+        count += parameter->purpose == FOR_NUMBER && parameter->type->kind == TYPE_INTEGER;
+    return count;
+}
+
 static bool is_on_topic(const struct api *api, const struct scenario *scenario,
                         const struct function *function)
 {
     /* What takes an object apart leaves less for the other steps to see. */
     if (name_has(function->name, "clear reset remove detach unlink deln stop"))
+        return function->changes_directly;
+    /* Such numbers usually have to agree, with each other or with a buffer. */
+    if (function_sets_option(function) && count_plain_integers(function) > 1)
         return function->changes_directly;
     /* An object that was opened for reading is not one to write with. */
     if (name_has(function->name, "write writer rewrite flush put") && !gives_output(function))

@@ -8,7 +8,7 @@ set -euo pipefail
 DEVELOPED_ON='cjson expat jansson libpng libxml2 tiff'
 KEPT_ASIDE='json-c lz4 pcre2 yajl'
 read -ra subjects <<<"${SUBJECTS:-$DEVELOPED_ON $KEPT_ASIDE}"
-read -ra cases <<<"${CASES-cjson-1 yajl-1 libpng-3}"
+read -ra cases <<<"${CASES-cjson-1 yajl-1 cjson-2}"
 seconds=${SECONDS_EACH:-30}
 ci_runs=${CI_RUNS:-300000}
 
@@ -78,7 +78,7 @@ trial() {
   rm -rf "$work"
 }
 
-# without_harness CASE: prints whether gimlet ci reports the bug through a draft, and after how many runs.
+# without_harness CASE: prints how gimlet ci reports the bug through a draft, and the runs it made.
 without_harness() (
   local work=$RESULTS/ci-$1
   rm -rf "$work"
@@ -90,9 +90,10 @@ without_harness() (
   git_as_benchmark cherry-pick origin/main >&2
   gimlet ci --base HEAD~1 --no-tests -i "$CACHE/$1/seeds" --runs "$ci_runs" --seed 1 --fail-on draft \
     --stop-on-crash >"$work.log" 2>&1 || true
-  jq -r --arg site "$SITE" '($site | split(" ")) as $names
-    | [.findings[] | select(.draft and .fails and any(.stack[:5][]; .function | IN($names[])))]
-      as $found | "\(if $found == [] then "no" else "yes" end) \(.execs)"' .gimlet/ci.json || echo no 0
+  jq -r --arg site "$SITE" 'def named: .function | IN($site | split(" ")[]);
+    if any(.findings[]; .draft and .fails and any(.stack[:5][]; named)) then "finding"
+    elif any(.behavior[]; .site | named) then "difference" else "no" end + " \(.execs)"
+  ' .gimlet/ci.json || echo no 0
 )
 
 middle() {
