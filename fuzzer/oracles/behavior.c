@@ -5,10 +5,10 @@
  */
 #include <stdlib.h>
 
-#include "fuzzer/oracles/comparison.h"
 #include "fuzzer/exec/guidance.h"
 #include "fuzzer/exec/input_files.h"
 #include "fuzzer/exec/observations.h"
+#include "fuzzer/oracles/comparison.h"
 #include "fuzzer/oracles/oracle.h"
 #include "fuzzer/triage/minimize.h"
 
@@ -463,7 +463,8 @@ static int catch_up(void *self, struct confirmer *confirmer, bool is_last,
                                                     step};
     struct behavior *behavior = self;
 
-    return comparison_catch_up(&behavior->comparison, &method, self, confirmer, is_last, harmless, error);
+    return comparison_catch_up(&behavior->comparison, &method, self, confirmer, is_last, harmless,
+                               error);
 }
 
 const struct oracle oracle_behavior = {

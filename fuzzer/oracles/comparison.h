@@ -14,7 +14,7 @@ struct comparison {
     struct pair pair;
     struct blame blame;
     struct rng rng;
-    bool is_last;             /* the search is over, so only what is waiting gets done */
+    bool is_last;     /* the search is over, so only what is waiting gets done */
     bool has_suspect; /* the method sets it while an input that differed waits to be confirmed */
     struct owned_case failed; /* on the head; for the other oracles to look at */
     bool has_failed;

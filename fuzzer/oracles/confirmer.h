@@ -19,8 +19,8 @@ struct finding_listener {
 
 struct confirmer {
     struct search *search;
-    struct replayer replayer; /* for the questions that a fresh process answers */
-    struct routes routes;     /* those for which a finding has an input */
+    struct replayer replayer;   /* for the questions that a fresh process answers */
+    struct routes routes;       /* those for which a finding has an input */
     struct allowance allowance; /* of the costly checks */
     uint64_t inputs_kept;
     /* Of the last answer: each fault_line(), and whether a fault ended the run. */

@@ -7,8 +7,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "fuzzer/oracles/comparison.h"
 #include "fuzzer/compare/growth.h"
+#include "fuzzer/oracles/comparison.h"
 #include "fuzzer/oracles/oracle.h"
 
 enum {
@@ -430,7 +430,8 @@ static int catch_up(void *self, struct confirmer *confirmer, bool is_last,
                                                     step};
     struct slowdown *slowdown = self;
 
-    return comparison_catch_up(&slowdown->comparison, &method, self, confirmer, is_last, harmless, error);
+    return comparison_catch_up(&slowdown->comparison, &method, self, confirmer, is_last, harmless,
+                               error);
 }
 
 const struct oracle oracle_slowdown = {
