@@ -1,19 +1,32 @@
 #include "runtime/fill.h"
 
 #include <malloc.h>
-#include <string.h>
 
 #include "runtime/callers.h"
 
 #define FNV_PRIME UINT64_C(1099511628211)
+/* Only this much of a block is filled, since a program may reserve far more than it touches. */
+#define LONGEST_FILL ((size_t)1 << 20)
 
-HOOK_CODE static uint8_t next_block(bool *is_origin)
+HOOK_CODE static uint64_t next_block(bool *is_origin)
 {
     const struct fill *fill = &channel.requests->checks.fill;
     uint32_t block = ++channel.results->checks.block_count;
 
     *is_origin = block == fill->origin;
-    return block <= fill->split ? fill->early : fill->late;
+    return block >= fill->first && block <= fill->last ? fill->word : 0;
+}
+
+/* The volatile accesses keep the loops from becoming calls. */
+HOOK_CODE void fill_memory(uintptr_t start, size_t size, uint64_t word)
+{
+    uintptr_t end = start + MIN(size, LONGEST_FILL);
+
+    for (uintptr_t at = start; at < end; at++) {
+        for (; at % sizeof word == 0 && end - at > sizeof word; at += sizeof word)
+            *(volatile uint64_t *)at = word;
+        *(volatile uint8_t *)at = (uint8_t)(word >> 8 * (at % sizeof word));
+    }
 }
 
 void *fill_allocation(void *memory, size_t kept)
@@ -23,22 +36,22 @@ void *fill_allocation(void *memory, size_t kept)
 
     if (size <= kept)
         return memory;
-    memset((char *)memory + kept, next_block(&is_origin), MIN(size - kept, LONGEST_FILL));
+    fill_memory((uintptr_t)memory + kept, size - kept, next_block(&is_origin));
     if (is_origin)
         callers_record(&channel.results->checks.origin);
     return memory;
 }
 
-HOOK_CODE uint8_t fill_local(const char *description)
+HOOK_CODE uint64_t fill_local(const char *description)
 {
     volatile char *copy = channel.results->checks.origin_local;
     bool is_origin;
-    uint8_t byte = next_block(&is_origin);
+    uint64_t word = next_block(&is_origin);
 
     for (size_t i = 0; is_origin && i < LOCAL_TEXT_SIZE; i++)
         if (!(copy[i] = description[i]))
             break;
-    return byte;
+    return word;
 }
 
 HOOK_CODE bool fill_trace(uint32_t event)

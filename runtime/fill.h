@@ -7,9 +7,6 @@
 #include "runtime/channel.h"
 #include "runtime/hooks.h"
 
-/* Only this much of a block is filled, since a program may reserve far more than it touches. */
-#define LONGEST_FILL ((size_t)1 << 20)
-
 static inline bool fill_is_on(void)
 {
     return channel.requests->checks.fill.is_on;
@@ -21,8 +18,9 @@ void fill_trace_output(const void *data, size_t size);
 
 /* These serve hooks. */
 
-/* Counts a local variable as a block, and returns the byte for it. */
-uint8_t fill_local(const char *description);
+/* Counts a local variable as a block, and returns the word for it. */
+uint64_t fill_local(const char *description);
+void fill_memory(uintptr_t start, size_t size, uint64_t word);
 /* Returns whether the run is to end here, by fill_end_run(). */
 bool fill_trace(uint32_t event);
 _Noreturn void fill_end_run(void);

@@ -14,7 +14,10 @@
 // clang-format off
 #define EACH_FUNCTION(X)                                                                           \
     X(malloc) X(calloc) X(realloc) X(reallocarray) X(aligned_alloc) X(posix_memalign)              \
-    X(_Znwm) X(_Znam) X(strdup) X(strndup) X(mmap) X(mmap64)                                       \
+    X(memalign) X(_Znwm) X(_Znam) X(_ZnwmRKSt9nothrow_t) X(_ZnamRKSt9nothrow_t)                    \
+    X(strdup) X(strndup) X(vasprintf) X(asprintf) X(mmap) X(mmap64)                                \
+    X(fgets) X(getline) X(getdelim) X(fseeko) X(fseeko64) X(ftell) X(pwrite) X(pwrite64)           \
+    X(__read_chk) X(__fread_chk) X(__vasprintf_chk) X(__asprintf_chk)                              \
     X(open) X(open64) X(read) X(pread) X(pread64) X(write) X(lseek) X(lseek64)                     \
     X(fopen) X(fopen64) X(fdopen) X(tmpfile) X(fread) X(fwrite) X(fseek) X(fflush) X(fclose)       \
     X(fputs) X(puts) X(fputc) X(putc) X(putchar) X(vfprintf) X(fprintf) X(printf)                  \
@@ -40,6 +43,13 @@ static struct stand_in table[FUNCTION_COUNT];
 /* A call by name would lead back to the stand-in. */
 #define REAL(name) ((__typeof__(on_##name) *)table[INDEX_##name].real)
 #define FAILS(name, code) injection_strikes(#name, __builtin_return_address(0), code)
+
+/* So that ferror() agrees. Returns how many items were moved. */
+static size_t fail_stream(FILE *file)
+{
+    file->_flags |= _IO_ERR_SEEN;
+    return 0;
+}
 
 /* A function that only fails, with this result and errno. */
 #define FALLIBLE(type, name, parameters, arguments, failure, code)                                 \
@@ -69,17 +79,48 @@ FALLIBLE(FILE *, fopen64, (const char *path, const char *mode), (path, mode), NU
 FALLIBLE(FILE *, fdopen, (int fd, const char *mode), (fd, mode), NULL, ENOMEM)
 FALLIBLE(FILE *, tmpfile, (void), (), NULL, EMFILE)
 FALLIBLE(int, fseek, (FILE *file, long offset, int whence), (file, offset, whence), -1, ESPIPE)
+FALLIBLE(int, fseeko, (FILE *file, off_t offset, int whence), (file, offset, whence), -1, ESPIPE)
+FALLIBLE(int, fseeko64, (FILE *file, off_t offset, int whence), (file, offset, whence), -1, ESPIPE)
+FALLIBLE(long, ftell, (FILE *file), (file), -1, ESPIPE)
+FALLIBLE(char *, fgets, (char *text, int size, FILE *file), (text, size, file),
+         (fail_stream(file), NULL), EIO)
+FALLIBLE(ssize_t, getline, (char **line, size_t *size, FILE *file), (line, size, file),
+         (fail_stream(file), -1), EIO)
+FALLIBLE(ssize_t, getdelim, (char **line, size_t *size, int end, FILE *file),
+         (line, size, end, file), (fail_stream(file), -1), EIO)
+FALLIBLE(ssize_t, pwrite, (int fd, const void *data, size_t size, off_t at), (fd, data, size, at),
+         -1, ENOSPC)
+FALLIBLE(ssize_t, pwrite64, (int fd, const void *data, size_t size, off_t at),
+         (fd, data, size, at), -1, ENOSPC)
+FALLIBLE(int, vasprintf, (char **text, const char *format, va_list arguments),
+         (text, format, arguments), -1, ENOMEM)
+/* The names with "_chk" are those of _FORTIFY_SOURCE. */
+FALLIBLE(int, __vasprintf_chk, (char **text, int level, const char *format, va_list arguments),
+         (text, level, format, arguments), -1, ENOMEM)
+FALLIBLE(ssize_t, __read_chk, (int fd, void *data, size_t size, size_t room),
+         (fd, data, size, room), -1, EIO)
+FALLIBLE(size_t, __fread_chk, (void *data, size_t room, size_t size, size_t count, FILE *file),
+         (data, room, size, count, file), fail_stream(file), EIO)
 FALLIBLE(int, fflush, (FILE *file), (file), EOF, ENOSPC)
 // clang-format on
 
 /* Allocation. Without a fill each ends in a tail call, which keeps it out of ASan's stacks. */
 
-static void *on_malloc(size_t size)
-{
-    if (fill_is_on())
-        return fill_allocation(REAL(malloc)(size), 0);
-    return FAILS(malloc, ENOMEM) ? NULL : REAL(malloc)(size);
-}
+#define ALLOCATOR(name, shown, parameters, arguments)                                              \
+    static void *on_##name parameters                                                              \
+    {                                                                                              \
+        if (fill_is_on())                                                                          \
+            return fill_allocation(REAL(name) arguments, 0);                                       \
+        return FAILS(shown, ENOMEM) ? NULL : REAL(name) arguments;                                 \
+    }
+
+// clang-format off
+ALLOCATOR(malloc, malloc, (size_t size), (size))
+ALLOCATOR(aligned_alloc, aligned_alloc, (size_t alignment, size_t size), (alignment, size))
+ALLOCATOR(memalign, memalign, (size_t alignment, size_t size), (alignment, size))
+ALLOCATOR(_ZnwmRKSt9nothrow_t, operator new, (size_t size, const void *nothrow), (size, nothrow))
+ALLOCATOR(_ZnamRKSt9nothrow_t, operator new[], (size_t size, const void *nothrow), (size, nothrow))
+// clang-format on
 
 /* With a size of 0 it frees, and cannot fail. */
 static void *on_realloc(void *old, size_t size)
@@ -103,13 +144,6 @@ static void *on_reallocarray(void *old, size_t count, size_t size)
     return fill_allocation(REAL(reallocarray)(old, count, size), kept);
 }
 
-static void *on_aligned_alloc(size_t alignment, size_t size)
-{
-    if (fill_is_on())
-        return fill_allocation(REAL(aligned_alloc)(alignment, size), 0);
-    return FAILS(aligned_alloc, ENOMEM) ? NULL : REAL(aligned_alloc)(alignment, size);
-}
-
 static int on_posix_memalign(void **memory, size_t alignment, size_t size)
 {
     if (!fill_is_on())
@@ -122,7 +156,7 @@ static int on_posix_memalign(void **memory, size_t alignment, size_t size)
     return code;
 }
 
-/* C++'s new and new[]. They fail by throwing, for which no branch tests. */
+/* C++'s plain new and new[]. They fail by throwing, for which no branch tests. */
 
 static void *on__Znwm(size_t size)
 {
@@ -135,13 +169,6 @@ static void *on__Znam(size_t size)
 }
 
 /* Streams and output. */
-
-/* So that ferror() agrees. Returns how many items were moved. */
-static size_t fail_stream(FILE *file)
-{
-    file->_flags |= _IO_ERR_SEEN;
-    return 0;
-}
 
 static size_t on_fread(void *data, size_t size, size_t count, FILE *file)
 {
@@ -218,7 +245,6 @@ static int on_vfprintf(FILE *file, const char *format, va_list arguments)
     return REAL(vfprintf)(file, format, arguments);
 }
 
-/* The names with "_chk" are those of _FORTIFY_SOURCE. */
 static int on___vfprintf_chk(FILE *file, int level, const char *format, va_list arguments)
 {
     if (fill_is_on())
@@ -239,6 +265,10 @@ static int on___vfprintf_chk(FILE *file, int level, const char *format, va_list 
     }
 
 // clang-format off
+VARIADIC(asprintf, (char **text, const char *format, ...),
+         FAILS(asprintf, ENOMEM) ? -1 : REAL(vasprintf)(text, format, arguments))
+VARIADIC(__asprintf_chk, (char **text, int level, const char *format, ...),
+         FAILS(asprintf, ENOMEM) ? -1 : REAL(__vasprintf_chk)(text, level, format, arguments))
 VARIADIC(printf, (const char *format, ...), on_vfprintf(stdout, format, arguments))
 VARIADIC(fprintf, (FILE *file, const char *format, ...), on_vfprintf(file, format, arguments))
 VARIADIC(__printf_chk, (int level, const char *format, ...),

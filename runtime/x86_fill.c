@@ -28,11 +28,6 @@ HOOK_CODE static void end_run_at(uint64_t site, const uint64_t registers[16], co
                      : "memory");
 }
 
-HOOK_CODE static void set_bytes(uint64_t address, uint8_t byte, uint64_t size)
-{
-    __asm__ volatile("rep stosb" : "+D"(address), "+c"(size) : "a"(byte) : "memory");
-}
-
 HOOK_CODE void x86_fill_fire(const struct arm *arm, uint64_t registers[16],
                              const uint8_t operands[2], const void *stack)
 {
@@ -44,10 +39,10 @@ HOOK_CODE void x86_fill_fire(const struct arm *arm, uint64_t registers[16],
         return;
     }
 
-    uint8_t byte = fill_local((const char *)(base_of(arm) + arm->constant));
+    uint64_t word = fill_local((const char *)(base_of(arm) + arm->constant));
 
     if (arm->kind == LOCAL_IN_REGISTER)
-        registers[operands[0]] = byte * UINT64_C(0x0101010101010101);
+        registers[operands[0]] = word;
     else
-        set_bytes(registers[operands[0]], byte, MIN(registers[operands[1]], LONGEST_FILL));
+        fill_memory(registers[operands[0]], registers[operands[1]], word);
 }

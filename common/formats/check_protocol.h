@@ -37,8 +37,8 @@ struct injection {
 /* What a run finds in each *block* of fresh memory: an allocation, or a local variable. */
 struct fill {
     bool is_on;
-    uint8_t early, late; /* the byte for the first `split` blocks, and for the rest */
-    uint32_t split;
+    uint64_t word;
+    uint32_t first, last; /* the blocks that get the word, from 1. All others get zeros */
     uint32_t origin;     /* which block to describe, from 1; or 0 */
     uint32_t last_event; /* after this many events, record the stack and end the run; or 0 */
 };

@@ -7,17 +7,17 @@
 #include "fuzzer/exec/private.h"
 #include "graph/elf_file.h"
 
-static bool choose_counters(const void *context, const struct site *site, struct arm *arm)
+static bool choose_all(const void *context, const struct site *site, struct arm *arm)
 {
     (void)context;
-    arm->action = ARM_TRACE;
+    arm->action = site->is_hook ? ARM_LOG : ARM_TRACE;
     arm->id = site->index;
-    return !site->is_hook;
+    return true;
 }
 
 struct executor *executor_create_for_fills(struct target *target, bool traces, struct error *error)
 {
-    struct executor_plan plan = {ROLE_SEARCH, .arming.choose = traces ? choose_counters : NULL};
+    struct executor_plan plan = {ROLE_SEARCH, .arming.choose = traces ? choose_all : NULL};
     struct executor *executor = executor_create(target, plan, error);
 
     if (executor)

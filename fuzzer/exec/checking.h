@@ -4,7 +4,8 @@
 
 #include "fuzzer/exec/executor.h"
 
-/* One in which a fill reaches local variables too. If it `traces`, each branch is an event. */
+/* One in which a fill reaches local variables too. If it `traces`, each branch is an event, and
+   comparisons are logged. */
 struct executor *executor_create_for_fills(struct target *target, bool traces, struct error *error);
 
 /* One of the last run's calls that could have failed. */

@@ -9,10 +9,13 @@
 #include "fuzzer/exec/observations.h"
 #include "fuzzer/oracles/agenda.h"
 #include "fuzzer/oracles/oracle.h"
+#include "fuzzer/triage/fills.h"
 #include "fuzzer/triage/uninitialized.h"
 
 enum {
     SCREENING_RUNS = 16, /* what screening one input costs, hand-offs included */
+    /* Logging comparisons is slow, so of the samples only one in this many has it. */
+    SAMPLES_PER_LOG = 8,
     REPLAY_RUNS = 8 * RUNS_PER_CHECK,
 };
 
@@ -27,7 +30,9 @@ struct screening {
     struct executor *executor;
     struct owned_case sample, test;
     bool has_sample, prefers_sample;
+    uint32_t unlogged_left; /* samples */
     struct behaviour first, other;
+    fill_array wanted;
     struct table times_differed; /* by slot, or by NONE for the rest of a behaviour */
 };
 
@@ -41,6 +46,7 @@ static void screening_close(void *self)
     case_free(&screening->test);
     buffer_free(&screening->first.counts);
     buffer_free(&screening->other.counts);
+    array_free(&screening->wanted);
     table_free(&screening->times_differed);
 }
 
@@ -69,6 +75,7 @@ static bool choose_test(struct screening *screening, const struct search *search
     screening->prefers_sample = entry != NONE;
     if (entry != NONE) {
         case_assign(&screening->test, corpus_case(&search->corpus, entry));
+        screening->unlogged_left = 0;
     } else if (screening->has_sample) {
         case_assign(&screening->test, case_view(&screening->sample));
         screening->has_sample = false;
@@ -78,11 +85,11 @@ static bool choose_test(struct screening *screening, const struct search *search
     return true;
 }
 
-static int observe(struct screening *screening, const struct search *search, uint8_t byte,
+static int observe(struct screening *screening, const struct search *search, uint64_t word,
                    struct behaviour *behaviour, struct error *error)
 {
     struct request request = {COMMAND_RUN, case_view(&screening->test),
-                              .fill = {.is_on = true, .late = byte}};
+                              .fill = fill_all(word)};
     struct run run;
 
     if (executor_run(screening->executor, &request, &run, error) < 0)
@@ -95,12 +102,12 @@ static int observe(struct screening *screening, const struct search *search, uin
 }
 
 /* What differs again and again is a known bug or noise, and gets a replay ever more rarely. */
-static bool is_due(struct screening *screening, uint32_t slot)
+static bool is_due(struct table *counts, uint32_t key)
 {
-    uint32_t before = table_get(&screening->times_differed, slot);
+    uint32_t before = table_get(counts, key);
     uint32_t times = before == NONE ? 1 : before + 1;
 
-    table_put(&screening->times_differed, slot, times);
+    table_put(counts, key, times);
     return times == 1 || (times >= 16 && __builtin_popcount(times) == 1);
 }
 
@@ -119,42 +126,67 @@ static bool deserves_replay(struct screening *screening)
     for (uint32_t slot = 0; slot < MIN(first->size, other->size); slot++) {
         if (first->data[slot] != other->data[slot]) {
             has_differed = true;
-            deserves |= is_due(screening, slot);
+            deserves |= is_due(&screening->times_differed, slot);
         }
     }
     /* Output that differs on one path is told apart by that path. */
     return has_differed ? deserves
-                        : is_due(screening, OUTPUT_EVENT | (screening->first.output & 0xff));
+                        : is_due(&screening->times_differed,
+                                 OUTPUT_EVENT | (screening->first.output & 0xff));
 }
 
-/* Returns 1 if the test case is a suspect. */
-static int screen(struct screening *screening, const struct search *search, struct error *error)
-{
-    static const uint8_t bytes[] = {FILL_BYTES};
+/* These three return 1 if the test case is a suspect. */
 
-    if (observe(screening, search, bytes[0], &screening->first, error) < 0)
+static int try_fill(struct screening *screening, const struct search *search, uint64_t word,
+                    struct error *error)
+{
+    if (observe(screening, search, word, &screening->other, error) < 0)
         return -1;
-    for (size_t i = 1; i < COUNT_OF(bytes); i++) {
-        if (observe(screening, search, bytes[i], &screening->other, error) < 0)
-            return -1;
-        if (are_alike(&screening->first, &screening->other))
-            continue;
-        /* An input's first run may have set something up. */
-        if (observe(screening, search, bytes[0], &screening->first, error) < 0)
-            return -1;
-        if (!are_alike(&screening->first, &screening->other) && deserves_replay(screening))
-            return 1;
+    if (are_alike(&screening->first, &screening->other))
+        return 0;
+    /* An input's first run may have set something up. */
+    if (observe(screening, search, 0, &screening->first, error) < 0)
+        return -1;
+    return !are_alike(&screening->first, &screening->other) && deserves_replay(screening);
+}
+
+static int try_wanted_fills(struct screening *screening, struct confirmer *confirmer,
+                            struct error *error)
+{
+    int status =
+        fills_suggest(&confirmer->replayer, case_view(&screening->test), &screening->wanted, error);
+
+    screening->unlogged_left = SAMPLES_PER_LOG;
+    array_each(word, &screening->wanted)
+        if (status == 0)
+            status = try_fill(screening, confirmer->search, *word, error);
+    return status;
+}
+
+static int screen(struct screening *screening, struct confirmer *confirmer, struct error *error)
+{
+    static const uint64_t words[] = {USUAL_FILLS};
+    int status = observe(screening, confirmer->search, 0, &screening->first, error);
+
+    for (size_t i = 0; i < COUNT_OF(words) && status == 0; i++)
+        status = try_fill(screening, confirmer->search, words[i], error);
+    if (status)
+        return status;
+    if (screening->unlogged_left) {
+        screening->unlogged_left--;
+        return 0;
     }
-    return 0;
+    return try_wanted_fills(screening, confirmer, error);
 }
 
 static int ask(void *context, struct test_case test, const struct fault **fault,
                struct error *error)
 {
     struct confirmer *confirmer = context;
+    int found = uninitialized_find(&confirmer->replayer, test, error);
 
-    *fault = &confirmer->replayer.fault;
-    return uninitialized_find(&confirmer->replayer, test, error);
+    *fault = confirmer->replayer.faults.items;
+    return found > 0 ? (int)confirmer->replayer.faults.count : found;
 }
 
 static int check_test(struct screening *screening, struct confirmer *confirmer, struct error *error)
@@ -163,7 +195,7 @@ static int check_test(struct screening *screening, struct confirmer *confirmer, 
         !(screening->executor = executor_create_for_fills(confirmer->search->target, false, error)))
         return -1;
 
-    int is_suspect = screen(screening, confirmer->search, error);
+    int is_suspect = screen(screening, confirmer, error);
 
     if (is_suspect <= 0)
         return is_suspect;

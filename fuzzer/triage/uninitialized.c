@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "fuzzer/exec/checking.h"
+#include "fuzzer/triage/fills.h"
 #include "fuzzer/triage/own_stack.h"
 
 /* Stands for an event where a run has crashed instead. No counter has this slot. */
@@ -12,7 +13,9 @@
 
 enum {
     /* A branch that goes by chance passes all of them once in 65,536 times. */
-    REPETITIONS = 16
+    REPETITIONS = 16,
+    /* Of one test case. A loop may make the same use of a thousand blocks. */
+    USES_FOLLOWED = 12,
 };
 
 struct comparison {
@@ -20,18 +23,20 @@ struct comparison {
     struct test_case test;
     struct error *error;
     struct run run;
-    index_array trace; /* with the first fill */
-    uint8_t bytes[2];
+    index_array trace;  /* with zeros */
+    struct fill fill;   /* the one that is compared with that */
     uint32_t position;  /* of the first event that differs */
-    uint32_t events[2]; /* at that position, with each of the bytes */
+    uint32_t events[2]; /* at that position, with zeros and with the fill */
     uint32_t block_count;
+    struct table uses; /* by their event with zeros */
+    uint32_t uses_followed;
+    fault_array faults;
 };
 
 static int run_with(struct comparison *comparison, struct fill fill)
 {
     struct request request = {COMMAND_RUN, comparison->test, .fresh = true, .fill = fill};
 
-    request.fill.is_on = true;
     request.time_limit = HANG_FACTOR * target_time_limit(comparison->replayer->target);
     return executor_run(comparison->replayer->fill_tracer, &request, &comparison->run,
                         comparison->error);
@@ -52,7 +57,7 @@ static uint32_t event_at(const struct comparison *comparison, uint32_t position)
                : NONE;
 }
 
-/* How many of the last run's events are those of the first fill. */
+/* How many of the last run's events are those of the run with zeros. */
 static uint32_t common_length(const struct comparison *comparison)
 {
     uint32_t length = 0;
@@ -63,17 +68,16 @@ static uint32_t common_length(const struct comparison *comparison)
     return length;
 }
 
-/* Returns 1 if a run with `byte` parts from the first fill's. */
-static int find_difference(struct comparison *comparison, uint8_t byte)
+/* Returns 1 if a run with the fill parts from the one with zeros. */
+static int find_difference(struct comparison *comparison)
 {
-    if (run_with(comparison, (struct fill){.late = byte}) < 0)
+    if (run_with(comparison, comparison->fill) < 0)
         return -1;
 
     uint32_t position = common_length(comparison);
     uint32_t first = position < comparison->trace.count ? comparison->trace.items[position] : NONE;
     uint32_t second = event_at(comparison, position);
 
-    comparison->bytes[1] = byte;
     comparison->position = position;
     comparison->events[0] = first;
     comparison->events[1] = second;
@@ -83,14 +87,15 @@ static int find_difference(struct comparison *comparison, uint8_t byte)
     return (first != NONE && second != NONE) || first == CRASH_EVENT || second == CRASH_EVENT;
 }
 
-/* Runs up to the difference, with the second byte in the first `split` blocks. */
-static int run_split(struct comparison *comparison, uint32_t split, uint32_t origin)
+/* Runs up to the difference, with the fill in no block after `last`. */
+static int run_split(struct comparison *comparison, uint32_t last, uint32_t origin)
 {
-    return run_with(comparison, (struct fill){.early = comparison->bytes[1],
-                                              .late = comparison->bytes[0],
-                                              .split = split,
-                                              .origin = origin,
-                                              .last_event = comparison->position + 1});
+    struct fill fill = comparison->fill;
+
+    fill.last = MIN(fill.last, last);
+    fill.origin = origin;
+    fill.last_event = comparison->position + 1;
+    return run_with(comparison, fill);
 }
 
 static bool went_like(const struct comparison *comparison, int side)
@@ -115,7 +120,8 @@ static int follows_the_fill(struct comparison *comparison)
 
 static int find_origin(struct comparison *comparison, uint32_t *origin)
 {
-    uint32_t low = 0, high = comparison->block_count;
+    uint32_t low = comparison->fill.first - 1;
+    uint32_t high = MAX(low + 1, MIN(comparison->fill.last, comparison->block_count));
 
     while (high - low > 1) {
         uint32_t middle = low + (high - low) / 2;
@@ -199,15 +205,13 @@ static void describe_origin(struct replayer *replayer, struct buffer *out)
     array_free(&stack);
 }
 
-static int describe(struct comparison *comparison)
+static int describe(struct comparison *comparison, uint32_t origin)
 {
     struct replayer *replayer = comparison->replayer;
     struct fault fault = {0};
     int side = comparison->events[1] == CRASH_EVENT;
-    uint32_t origin;
 
-    if (find_origin(comparison, &origin) < 0 ||
-        run_split(comparison, side ? UINT32_MAX : 0, origin) < 0)
+    if (run_split(comparison, side ? UINT32_MAX : 0, origin) < 0)
         return -1;
 
     const char *user = locate_use(comparison, comparison->events[side], &fault);
@@ -217,26 +221,66 @@ static int describe(struct comparison *comparison)
     examiner_identify(replayer->examiner, &fault);
     buffer_printf(&fault.cause, "%s depends on an uninitialised value from ", user);
     describe_origin(replayer, &fault.cause);
-    faults_free(&replayer->faults);
-    array_push(&replayer->faults, fault);
-    replayer->fault = fault;
-    return 1;
+    array_push(&comparison->faults, fault);
+    return 0;
+}
+
+/* Returns 1 if the fill shows a use, new or not, and sets the block behind it. */
+static int follow_use(struct comparison *comparison, uint32_t *origin)
+{
+    int found = find_difference(comparison);
+    uint64_t use = (uint64_t)comparison->events[0] << 1 | (comparison->events[1] == CRASH_EVENT);
+    bool is_new = table_get(&comparison->uses, use) == NONE;
+
+    if (found > 0 && is_new)
+        found = follows_the_fill(comparison);
+    if (found <= 0)
+        return found;
+    table_add(&comparison->uses, use);
+    comparison->uses_followed++;
+    return find_origin(comparison, origin) < 0 || (is_new && describe(comparison, *origin) < 0) ? -1
+                                                                                               : 1;
+}
+
+static int try_fill(struct comparison *comparison, uint64_t word)
+{
+    ARRAY(struct fill) fills = {0};
+    int found = 0;
+
+    array_push(&fills, {.is_on = true, .word = word, .first = 1, .last = UINT32_MAX});
+    for (uint32_t i = 0; i < fills.count && found >= 0 && comparison->uses_followed < USES_FOLLOWED;
+         i++) {
+        struct fill before = fills.items[i], after = before;
+        uint32_t origin;
+
+        comparison->fill = before;
+        if (before.first > before.last || (found = follow_use(comparison, &origin)) <= 0)
+            continue;
+        before.last = origin - 1;
+        after.first = origin + 1;
+        array_push(&fills, before);
+        array_push(&fills, after);
+    }
+    array_free(&fills);
+    return MIN(found, 0);
 }
 
 static int compare_fills(struct comparison *comparison)
 {
-    static const uint8_t bytes[] = {FILL_BYTES};
-    int found = 0;
+    static const uint64_t usual[] = {USUAL_FILLS};
+    fill_array wanted = {0};
+    int status = run_with(comparison, fill_all(0));
 
-    comparison->bytes[0] = bytes[0];
-    if (run_with(comparison, (struct fill){.late = bytes[0]}) < 0)
-        return -1;
-    for (uint32_t event; (event = event_at(comparison, comparison->trace.count)) != NONE;)
+    for (uint32_t event; status == 0 && (event = event_at(comparison, comparison->trace.count)) != NONE;)
         array_push(&comparison->trace, event);
-    for (size_t i = 1; i < COUNT_OF(bytes) && found == 0; i++)
-        if ((found = find_difference(comparison, bytes[i])) > 0)
-            found = follows_the_fill(comparison);
-    return found > 0 ? describe(comparison) : found;
+    for (size_t i = 0; i < COUNT_OF(usual) && status == 0; i++)
+        status = try_fill(comparison, usual[i]);
+    if (status == 0)
+        status = fills_suggest(comparison->replayer, comparison->test, &wanted, comparison->error);
+    array_each(word, &wanted)
+        status = status < 0 ? -1 : try_fill(comparison, *word);
+    array_free(&wanted);
+    return status;
 }
 
 int uninitialized_find(struct replayer *replayer, struct test_case test, struct error *error)
@@ -245,12 +289,15 @@ int uninitialized_find(struct replayer *replayer, struct test_case test, struct 
 
     if (replayer->target->trace != TRACE_PLUGIN)
         return 0;
-    if (!replayer->fill_tracer &&
-        !(replayer->fill_tracer = executor_create_for_fills(replayer->target, true, error)))
-        return -1;
 
-    int found = compare_fills(&comparison);
+    int status = fills_tracer(replayer, error) ? compare_fills(&comparison) : -1;
 
     array_free(&comparison.trace);
-    return found;
+    table_free(&comparison.uses);
+    if (!comparison.faults.count)
+        return status;
+    faults_free(&replayer->faults);
+    replayer->faults = comparison.faults;
+    replayer->fault = replayer->faults.items[0];
+    return status < 0 ? -1 : 1;
 }

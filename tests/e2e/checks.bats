@@ -52,6 +52,21 @@ seed_words() {
   grep -q '^An address or a size depends on' out/findings/*as_pointer*/report.txt
 }
 
+@test "a comparison with a constant, a switch and a signature each choose their own fill" {
+  seed_words CONS CASE SIGN
+  build uninitialized -O1 -fsanitize=fuzzer,address
+  run -1 check uninitialized
+  same "$(findings | sed 's/uninitialised-value-against_//g')" 'cases constant signature'
+  run -1 gimlet replay out/findings/*constant*/input -- ./program
+}
+
+@test "one uninitialised read does not hide the next" {
+  seed_words BOTH
+  build uninitialized -O1 -fsanitize=fuzzer
+  run -1 check uninitialized
+  same "$(findings | sed 's/uninitialised-value-//g')" 'on_heap on_stack'
+}
+
 @test "padding and chance are no uninitialised reads, and a random seed hides none" {
   seed_words padd coin
   build uninitialized -O1 -fsanitize=fuzzer,address

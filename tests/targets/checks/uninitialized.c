@@ -81,6 +81,43 @@ APART static void as_pointer(void)
     free(offsets);
 }
 
+/* None of the usual fills takes these three branches. */
+APART static void against_constant(void)
+{
+    int *modes = allocate(16);
+
+    set_first((char *)modes);
+    if (modes[3] == 7)
+        sink++;
+    free(modes);
+}
+
+APART static void against_cases(void)
+{
+    short tags[8];
+
+    set_first((char *)tags);
+    switch (tags[5]) {
+    case 300:
+        sink++;
+        break;
+    case 500:
+        puts("");
+        break;
+    case 900:
+        sink = 0;
+    }
+}
+
+APART static void against_signature(void)
+{
+    char header[16];
+
+    set_first(header);
+    if (memcmp(header, "\1MAGIC", 6) == 0)
+        sink++;
+}
+
 APART static void copy_padding(void)
 {
     struct padded *from = allocate(sizeof *from), to;
@@ -139,6 +176,16 @@ int parse(const unsigned char *data, size_t size)
         in_output();
     if (IS('P', 'O', 'I', 'N'))
         as_pointer();
+    if (IS('C', 'O', 'N', 'S'))
+        against_constant();
+    if (IS('C', 'A', 'S', 'E'))
+        against_cases();
+    if (IS('S', 'I', 'G', 'N'))
+        against_signature();
+    if (IS('B', 'O', 'T', 'H')) {
+        on_heap();
+        on_stack();
+    }
     if (IS('S', 'E', 'E', 'D'))
         after_random_seed();
     if (IS('p', 'a', 'd', 'd'))
