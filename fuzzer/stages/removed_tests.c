@@ -1,0 +1,268 @@
+/*
+ * A test that the change has removed or altered leaves nothing in the head to aim at, yet the
+ * inputs that it caught are the ones that now go another way. So input-to-state runs on those
+ * comparisons of the base, and an input that takes a new branch there joins the corpus.
+ */
+#include <stdlib.h>
+
+#include "fuzzer/stages/stage.h"
+
+enum {
+    ENTRIES_PER_TURN = 2,
+    EDITS_PER_ENTRY = 32,
+    PLACES_PER_OPERAND = 4,
+    /* These bound the stage's cost in a whole campaign. */
+    EDITS_PER_HOOK = 192,
+    EDITS_IN_ALL = 2048,
+    KEPT_LIMIT = 64,
+};
+
+struct removed_tests {
+    bool has_started;
+    struct target *base;
+    struct executor *executor; /* NULL if there is nothing to do */
+    struct table head_blocks;  /* by block_key() */
+    struct table functions;    /* of the base: those with a test that the head lacks */
+    struct table seen;         /* slots of those functions */
+    struct table edits_by_hook;
+    uint32_t next_entry, edits_tried, kept;
+    struct cmplog log;
+    struct editor editor;
+    struct edit edits[EDITS_PER_ENTRY];
+    struct owned_case parent, child;
+    index_array features;
+};
+
+static void stage_close(void *self)
+{
+    struct removed_tests *stage = self;
+
+    executor_free(stage->executor);
+    target_close(stage->base);
+    table_free(&stage->head_blocks);
+    table_free(&stage->functions);
+    table_free(&stage->seen);
+    table_free(&stage->edits_by_hook);
+    cmplog_free(&stage->log);
+    editor_free(&stage->editor);
+    case_free(&stage->parent);
+    case_free(&stage->child);
+    array_free(&stage->features);
+}
+
+static uint64_t block_key(const struct map *map, uint32_t block)
+{
+    return hash_combine(hash_text(map_text(map, map_function_of(map, block)->name)),
+                        map->blocks.items[block].fingerprint);
+}
+
+static bool is_removed(const struct removed_tests *stage, uint32_t index)
+{
+    const struct map *map = &stage->base->program.map;
+    const struct map_hook *hook = &map->hooks.items[index];
+
+    return hook->kind <= HOOK_STD_STRINGS && hook->kind != HOOK_INDIRECT_CALL &&
+           table_get(&stage->head_blocks, block_key(map, hook->block)) == NONE;
+}
+
+static bool choose_hooks(const void *context, const struct site *site, struct arm *arm)
+{
+    arm->action = ARM_LOG;
+    arm->id = site->index;
+    return site->is_hook && is_removed(context, site->index);
+}
+
+/* A base that cannot be run is explained by those who judge with it. */
+static void start(struct removed_tests *stage, struct search *search)
+{
+    const struct map *head = &search->target->program.map;
+    struct target_options options = *search->options->base;
+    struct executor_plan plan = {ROLE_SEARCH, .arming = {choose_hooks, .context = stage}};
+    struct error ignored;
+
+    options.notices = (struct notices){0};
+    options.keep_waiting = search->target->options.keep_waiting;
+    options.context = search->target->options.context;
+    stage->editor = (struct editor){.rng = &search->rng};
+    if (!(stage->base = target_inspect(&options, &ignored)) || stage->base->trace != TRACE_PLUGIN)
+        return;
+    for (uint32_t block = 0; block < head->blocks.count; block++)
+        table_add(&stage->head_blocks, block_key(head, block));
+
+    const struct map *map = &stage->base->program.map;
+
+    for (uint32_t hook = 0; hook < map->hooks.count; hook++)
+        if (is_removed(stage, hook))
+            table_add(&stage->functions, map->blocks.items[map->hooks.items[hook].block].function);
+    if (stage->functions.count)
+        stage->executor = executor_create(stage->base, plan, &ignored);
+}
+
+/* Returns 1 if the base took a branch, near a removed test, that it had not taken before. */
+static int run_on_base(struct removed_tests *stage, struct test_case test, struct error *error)
+{
+    const struct program *program = &stage->base->program;
+    bool is_new = false;
+    struct run run;
+
+    if (executor_run_case(stage->executor, test, &run, error) < 0)
+        return -1;
+    if (run.is_void || run_failed(&run))
+        return 0;
+    executor_features(stage->executor, &stage->features);
+    array_each(feature, &stage->features) {
+        uint32_t block = program_block_of(program, FEATURE_SLOT(*feature));
+
+        if (block != NONE &&
+            table_get(&stage->functions, program->map.blocks.items[block].function) != NONE)
+            is_new |= table_add(&stage->seen, FEATURE_SLOT(*feature));
+    }
+    return is_new;
+}
+
+static void propose_number(struct editor *editor, const struct map_hook *hook, uint64_t seen,
+                           uint64_t wanted)
+{
+    uint64_t mask = UINT64_MAX >> (64 - 8 * hook->width);
+
+    seen = (seen - hook->bias) & mask;
+    wanted = (wanted - hook->bias) & mask;
+    if (seen == wanted)
+        return;
+    editor_replace_number(editor, seen, wanted, hook->width);
+    if (hook->width >= 4 && hook->kind == HOOK_COMPARE)
+        editor_resize(editor, seen, wanted);
+}
+
+static void propose_numbers(struct editor *editor, const struct map *map,
+                            const struct logged_numbers *logged)
+{
+    const struct map_hook *hook = &map->hooks.items[logged->hook];
+
+    range_each(i, hook->cases)
+        propose_number(editor, hook, logged->values[0], map->cases.items[i].low);
+    if (hook->kind != HOOK_COMPARE)
+        return;
+    for (int side = 0; side < (hook->flags & HOOK_CONSTANT ? 1 : 2); side++) {
+        uint64_t seen = logged->values[side], other = logged->values[!side];
+
+        propose_number(editor, hook, seen, other);
+        if (hook->relation > RELATION_NE)
+            propose_number(editor, hook, seen, seen <= other ? other + 1 : other - 1);
+    }
+}
+
+static void propose_bytes(struct editor *editor, const struct map *map,
+                          const struct logged_bytes *logged)
+{
+    for (int side = 0; side < 2; side++)
+        editor_replace_bytes(editor, (struct bytes){logged->bytes[side], logged->sizes[side]},
+                             (struct bytes){logged->bytes[!side], logged->sizes[!side]},
+                             map->hooks.items[logged->hook].kind != HOOK_MEMORY);
+}
+
+static uint32_t edits_of(const struct removed_tests *stage, uint32_t hook)
+{
+    uint32_t count = table_get(&stage->edits_by_hook, hook);
+
+    return count == NONE ? 0 : count;
+}
+
+static void plan_edits(struct removed_tests *stage, uint32_t max_size)
+{
+    const struct map *map = &stage->base->program.map;
+    struct editor *editor = &stage->editor;
+    uint32_t numbers = stage->log.numbers.count, count = numbers + stage->log.bytes.count;
+    uint32_t first = count ? rng_below(editor->rng, count) : 0;
+
+    editor_begin(editor, buffer_bytes(&stage->parent.input), max_size, stage->edits);
+    editor->limit = EDITS_PER_ENTRY;
+    editor->places = PLACES_PER_OPERAND;
+    for (uint32_t i = 0; i < count && editor->count < editor->limit; i++) {
+        uint32_t at = (first + i) % count, before = editor->count;
+        uint32_t hook = at < numbers ? stage->log.numbers.items[at].hook
+                                     : stage->log.bytes.items[at - numbers].hook;
+
+        if (edits_of(stage, hook) >= EDITS_PER_HOOK)
+            continue;
+        if (at < numbers)
+            propose_numbers(editor, map, &stage->log.numbers.items[at]);
+        else
+            propose_bytes(editor, map, &stage->log.bytes.items[at - numbers]);
+        table_put(&stage->edits_by_hook, hook, edits_of(stage, hook) + editor->count - before);
+    }
+}
+
+static void apply(struct buffer *out, struct bytes input, const struct edit *edit)
+{
+    size_t end = MIN((size_t)edit->offset + edit->removed, input.size);
+
+    buffer_assign(out, (struct bytes){input.data, MIN(edit->offset, input.size)});
+    buffer_append(out, edit->bytes, edit->size);
+    for (uint32_t i = 0; i < edit->padding; i++)
+        buffer_append_byte(out, out->size ? out->data[out->size - 1] : 0);
+    buffer_append(out, input.data + end, input.size - end);
+}
+
+/* The head most often shows nothing new for it, but the oracles are to see it all the same. */
+static int keep(struct removed_tests *stage, struct turn *turn, struct error *error)
+{
+    struct test_case test = case_view(&stage->child);
+    struct search *search = turn->search;
+    uint64_t failures = search->stats.failures;
+    int kept = keep_if_interesting(turn->evaluator, test, FROM_MUTATION, error);
+
+    if (kept || search->stats.failures != failures || stage->kept == KEPT_LIMIT ||
+        !corpus_has_room(&search->corpus, test.input.size))
+        return MIN(kept, 0);
+    stage->kept++;
+    corpus_add(&search->corpus, test, &(struct trace){.seen_map = turn->evaluator->trace.seen_map});
+    return recorder_save_case(turn->evaluator->recorder, test, error);
+}
+
+static int edit_entry(struct removed_tests *stage, struct turn *turn, struct error *error)
+{
+    case_assign(&stage->parent, corpus_case(&turn->search->corpus, stage->next_entry++));
+    case_assign(&stage->child, case_view(&stage->parent));
+    if (run_on_base(stage, case_view(&stage->parent), error) < 0)
+        return -1;
+    executor_cmplog(stage->executor, &stage->log);
+    plan_edits(stage, turn->search->max_size);
+    for (uint32_t i = 0; i < stage->editor.count && turn_may_run(turn); i++) {
+        stage->edits_tried++;
+        apply(&stage->child.input, buffer_bytes(&stage->parent.input), &stage->edits[i]);
+
+        int is_new = run_on_base(stage, case_view(&stage->child), error);
+
+        if (is_new < 0 || (is_new && keep(stage, turn, error) < 0))
+            return -1;
+    }
+    return 0;
+}
+
+static bool has_work(const struct removed_tests *stage, const struct search *search)
+{
+    return stage->executor && stage->edits_tried < EDITS_IN_ALL &&
+           stage->next_entry < search->corpus.entries.count;
+}
+
+static int run(void *self, struct turn *turn, struct error *error)
+{
+    struct removed_tests *stage = self;
+    struct search *search = turn->search;
+
+    if (!stage->has_started && search->options->base && search_uses(search, "removed-tests"))
+        start(stage, search);
+    stage->has_started = true;
+    for (int i = 0; i < ENTRIES_PER_TURN && has_work(stage, search) && turn_may_run(turn); i++)
+        if (edit_entry(stage, turn, error) < 0)
+            return -1;
+    return 0;
+}
+
+const struct stage stage_removed_tests = {
+    .switches = "removed-tests",
+    .size = sizeof(struct removed_tests),
+    .close = stage_close,
+    .run = run,
+};
