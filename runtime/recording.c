@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 
 #include "runtime/channel.h"
 #include "runtime/crossings.h"
@@ -15,7 +16,10 @@ int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const volatile v
                                               void (*on_free)(const volatile void *))
     __attribute__((weak));
 
+#define NULL_DEVICE makedev(1, 3)
+
 enum {
+    OPEN_FILES_SEARCHED = 32,
     /* Out of the way of the numbers that the program's own files get. */
     FIRST_CAPTURE_FD = 200,
     PAINTED_STACK = 1 << 15,
@@ -51,11 +55,23 @@ static int capture(int stream)
     return kept;
 }
 
+int recording_capture_discarded(int file)
+{
+    struct stat status;
+
+    if (recording.has_started && (fcntl(file, F_GETFL) & O_ACCMODE) == O_WRONLY &&
+        fstat(file, &status) == 0 && S_ISCHR(status.st_mode) && status.st_rdev == NULL_DEVICE)
+        dup2(recording.captures[0], file);
+    return file;
+}
+
 static void start(void)
 {
     recording.has_started = true;
     recording.captures[0] = capture(STDOUT_FILENO);
     recording.captures[1] = capture(STDERR_FILENO);
+    for (int file = STDERR_FILENO + 1; file < OPEN_FILES_SEARCHED; file++)
+        recording_capture_discarded(file);
     if (__sanitizer_install_malloc_and_free_hooks)
         __sanitizer_install_malloc_and_free_hooks(on_malloc, on_free);
 }
@@ -153,7 +169,7 @@ void recording_end_run(void)
         return;
     if (channel.requests->recording.counts_work)
         channel.results->recording.time = processor_time() - recording.start_time;
-    fflush(stdout);
+    fflush(NULL);
     if (!channel.requests->recording.logs_values)
         return;
     log_output(LABEL_OUTPUT, recording.captures[0]);

@@ -10,6 +10,7 @@
 #include "runtime/fill.h"
 #include "runtime/injection.h"
 #include "runtime/interpose.h"
+#include "runtime/recording.h"
 
 // clang-format off
 #define EACH_FUNCTION(X)                                                                           \
@@ -66,16 +67,12 @@ FALLIBLE(void *, mmap, (void *at, size_t size, int access, int flags, int fd, of
          (at, size, access, flags, fd, offset), MAP_FAILED, ENOMEM)
 FALLIBLE(void *, mmap64, (void *at, size_t size, int access, int flags, int fd, off_t offset),
          (at, size, access, flags, fd, offset), MAP_FAILED, ENOMEM)
-FALLIBLE(int, open, (const char *path, int flags, mode_t mode), (path, flags, mode), -1, EMFILE)
-FALLIBLE(int, open64, (const char *path, int flags, mode_t mode), (path, flags, mode), -1, EMFILE)
 FALLIBLE(ssize_t, read, (int fd, void *data, size_t size), (fd, data, size), -1, EIO)
 FALLIBLE(ssize_t, pread, (int fd, void *data, size_t size, off_t at), (fd, data, size, at), -1, EIO)
 FALLIBLE(ssize_t, pread64, (int fd, void *data, size_t size, off_t at), (fd, data, size, at), -1,
          EIO)
 FALLIBLE(off_t, lseek, (int fd, off_t offset, int whence), (fd, offset, whence), -1, ESPIPE)
 FALLIBLE(off_t, lseek64, (int fd, off_t offset, int whence), (fd, offset, whence), -1, ESPIPE)
-FALLIBLE(FILE *, fopen, (const char *path, const char *mode), (path, mode), NULL, EMFILE)
-FALLIBLE(FILE *, fopen64, (const char *path, const char *mode), (path, mode), NULL, EMFILE)
 FALLIBLE(FILE *, fdopen, (int fd, const char *mode), (fd, mode), NULL, ENOMEM)
 FALLIBLE(FILE *, tmpfile, (void), (), NULL, EMFILE)
 FALLIBLE(int, fseek, (FILE *file, long offset, int whence), (file, offset, whence), -1, ESPIPE)
@@ -169,6 +166,26 @@ static void *on__Znam(size_t size)
 }
 
 /* Streams and output. */
+
+#define OPENERS(open, fopen)                                                                       \
+    static int on_##open(const char *path, int flags, mode_t mode)                                 \
+    {                                                                                              \
+        int file = FAILS(open, EMFILE) ? -1 : REAL(open)(path, flags, mode);                       \
+                                                                                                   \
+        return file < 0 ? file : recording_capture_discarded(file);                                \
+    }                                                                                              \
+                                                                                                   \
+    static FILE *on_##fopen(const char *path, const char *mode)                                    \
+    {                                                                                              \
+        FILE *file = FAILS(fopen, EMFILE) ? NULL : REAL(fopen)(path, mode);                        \
+                                                                                                   \
+        if (file)                                                                                  \
+            recording_capture_discarded(fileno(file));                                             \
+        return file;                                                                               \
+    }
+
+OPENERS(open, fopen)
+OPENERS(open64, fopen64)
 
 static size_t on_fread(void *data, size_t size, size_t count, FILE *file)
 {
@@ -320,7 +337,8 @@ void stand_ins_begin_request(void)
     const struct check_requests *checks = &channel.requests->checks;
 
     injection_begin_request();
-    if (are_in_place || (!checks->lists_calls && !checks->injection.call && !fill_is_on()))
+    if (are_in_place || (!checks->lists_calls && !checks->injection.call && !fill_is_on() &&
+                         !channel.requests->recording.logs_values))
         return;
     are_in_place = true;
     interpose(table, FUNCTION_COUNT);

@@ -39,8 +39,8 @@ struct fill {
     bool is_on;
     uint64_t word;
     uint32_t first, last; /* the blocks that get the word, from 1. All others get zeros */
-    uint32_t origin;     /* which block to describe, from 1; or 0 */
-    uint32_t last_event; /* after this many events, record the stack and end the run; or 0 */
+    uint32_t origin;      /* which block to describe, from 1; or 0 */
+    uint32_t last_event;  /* after this many events, record the stack and end the run; or 0 */
 };
 
 /* The machine code of a function of the program's own. */

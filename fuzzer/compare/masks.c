@@ -20,6 +20,7 @@ enum {
     SCRATCH_SUFFIX_SIZE = 6,
     LONGEST_STAMPED_TEXT = 400,
     STAMP_LIMIT = 64,
+    BOTH_SIDES = 2,
     /* As in "parse.c, line 12". */
     BYTES_FROM_FILE_TO_LINE = 8,
 };
@@ -70,7 +71,7 @@ static void add_own_stamps(struct masks *masks, const struct interned *own,
             array_push(&masks->stamps, string_copy((const char *)stamp->data));
 }
 
-static void add_names(struct masks *masks, const struct target *target)
+static void add_names(struct masks *masks, const struct target *target, uint32_t side)
 {
     const struct map *map = &target->program.map;
 
@@ -79,7 +80,11 @@ static void add_names(struct masks *masks, const struct target *target)
 
         if (function->flags & FUNCTION_SYSTEM)
             continue;
-        table_add(&masks->functions, hash_text(scope_end ? scope_end + 1 : name));
+
+        uint64_t key = hash_text(scope_end ? scope_end + 1 : name);
+        uint32_t known = table_get(&masks->functions, key);
+
+        table_put(&masks->functions, key, known == NONE || known == side ? side : BOTH_SIDES);
         table_add(&masks->files, hash_text(path_base(map_text(map, function->file))));
     }
 }
@@ -104,7 +109,7 @@ void masks_open(struct masks *masks, const struct target *base, const struct tar
     *masks = (struct masks){.change = change};
     for (size_t i = 0; i < COUNT_OF(targets); i++) {
         list_stamps(&stamps[i], &targets[i]->program);
-        add_names(masks, targets[i]);
+        add_names(masks, targets[i], (uint32_t)i);
         add_folder(masks, targets[i]->options.argv[0]);
         add_folder(masks, targets[i]->options.directory);
     }
@@ -263,6 +268,16 @@ static bool is_version(struct bytes word, struct bytes previous)
            isdigit(word.data[has_mark]) && memchr(word.data, '.', word.size);
 }
 
+/* Names that both programs have may just as well be words of the output, such as "add" and "sub".
+ */
+static bool is_renamed_function(const struct masks *masks, struct bytes base, struct bytes head)
+{
+    uint32_t old = table_get(&masks->functions, hash_bytes(base.data, base.size));
+    uint32_t new = table_get(&masks->functions, hash_bytes(head.data, head.size));
+
+    return old != NONE && new != NONE && (old != BOTH_SIDES || new != BOTH_SIDES);
+}
+
 bool masks_excuse(const struct masks *masks, struct bytes before, struct bytes base,
                   struct bytes head)
 {
@@ -273,7 +288,6 @@ bool masks_excuse(const struct masks *masks, struct bytes before, struct bytes b
         return follows_source(masks, before) || (word_is(previous, "line") && masks->change &&
                                                  is_moved_line(masks->change, old_line, new_line));
     return (masks_name_source(masks, base) && masks_name_source(masks, head)) ||
-           (is_among(&masks->functions, base) && is_among(&masks->functions, head)) ||
-           (is_address(base) && is_address(head)) ||
+           is_renamed_function(masks, base, head) || (is_address(base) && is_address(head)) ||
            (is_version(base, previous) && is_version(head, previous));
 }

@@ -14,7 +14,7 @@ struct masks {
     string_array folders;   /* and the programs' own paths; longest first */
     string_array stamps;    /* versions, dates and times that only one of the programs holds */
     struct table files;     /* by the hash of a source file's last name */
-    struct table functions; /* by the hash of a name */
+    struct table functions; /* by the hash of a name: which of the two has it */
     const struct change *change;
 };
 

@@ -4,10 +4,15 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#include "common/base/file.h"
+#include "fuzzer/compare/written_files.h"
+
+/* One step of a check may take many slow runs. None starts this long after the campaign's end. */
+#define LATEST_RUN (6 * SECOND)
 
 enum {
-    BYTES_PER_RUN = 256 /* a longer input counts as several runs */
+    /* In runs of the search. */
+    COST_OF_FORK = 16,
+    BYTES_PER_RUN = 256,
 };
 
 /* Entries are left out, so that moving code into a function of its own costs nothing. */
@@ -50,6 +55,7 @@ int pair_open(struct pair *pair, const struct search *search, bool counts_work, 
     options.notices = (struct notices){0};
     options.keep_waiting = search->target->options.keep_waiting;
     options.context = search->target->options.context;
+    pair->search = search;
     pair->head.target = search->target;
     if (!(pair->base.target = target_inspect(&options, error)))
         return -1;
@@ -96,40 +102,45 @@ static void add_status(struct transcript *transcript, int64_t status)
 }
 
 /* What says most comes first: a program's status, but the values behind a harness's. */
-static void read_transcript(struct build *build, const struct label_set *labels)
+static void read_transcript(struct build *build, const struct label_set *labels,
+                            struct timespec start)
 {
     struct transcript *transcript = &build->transcript;
-    const char *input = executor_input_path(build->executor);
     bool is_program = build->target->handshake.style == STYLE_FORK;
 
     transcript_clear(transcript);
     if (is_program)
         add_status(transcript, WEXITSTATUS(build->run.wait_status));
     transcript_add_log(transcript, labels, executor_value_log(build->executor));
-    if (!is_program) {
+    if (is_program)
+        written_files_add(transcript, executor_input_path(build->executor), start);
+    else
         add_status(transcript, build->run.outcome == OUTCOME_REJECTED ? -1 : 0);
-        return;
-    }
+}
 
-    char *scratch = path_parent(input);
-
-    transcript_add_files(transcript, scratch, input);
-    free(scratch);
+bool pair_is_out_of_time(const struct pair *pair)
+{
+    return pair->search->deadline && clock_now() > pair->search->deadline + LATEST_RUN;
 }
 
 int pair_run(struct pair *pair, struct build *build, struct request request, struct error *error)
 {
     bool is_program = build->target->handshake.style == STYLE_FORK;
+    struct timespec start = written_files_now();
+    uint32_t cost = request.fresh ? RUNS_PER_CHECK : 1;
 
-    pair->effort += (request.fresh && !is_program ? RUNS_PER_CHECK : 1) +
-                    request.test.input.size / BYTES_PER_RUN;
+    pair->effort += (is_program ? COST_OF_FORK : cost) + request.test.input.size / BYTES_PER_RUN;
+    if (pair_is_out_of_time(pair)) {
+        build->run = (struct run){.is_void = true};
+        return 0;
+    }
     request.fresh |= is_program;
     if (executor_run(build->executor, &request, &build->run, error) < 0)
         return -1;
     if (build->run.is_void || run_failed(&build->run))
         return 0;
     if (executor_recording(build->executor)->logs_values)
-        read_transcript(build, &pair->matcher.labels);
+        read_transcript(build, &pair->matcher.labels, start);
     return 1;
 }
 

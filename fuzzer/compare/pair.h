@@ -17,6 +17,7 @@ struct build {
 
 /* A zeroed one can be closed, as can one that failed to open. */
 struct pair {
+    const struct search *search;
     struct build base, head;
     struct matcher matcher;
     struct mismatch mismatch; /* the last that was found */
@@ -31,6 +32,8 @@ int pair_open(struct pair *pair, const struct search *search, bool counts_work,
 void pair_close(struct pair *pair);
 void pair_log_values(struct pair *pair, bool logs_values);
 
+/* From then on every run is void. */
+bool pair_is_out_of_time(const struct pair *pair);
 /* Returns 1 if the run came to its end. A program with a main() always gets a fresh process. */
 int pair_run(struct pair *pair, struct build *build, struct request request, struct error *error);
 /* After a run of each. */

@@ -1,6 +1,5 @@
 #include "fuzzer/compare/transcript.h"
 
-#include <fts.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,7 +7,6 @@
 #include "common/base/text.h"
 
 enum {
-    FILES_COMPARED = 64,
     EXACT_CLASSES = 16,
 };
 
@@ -97,31 +95,15 @@ void transcript_add_log(struct transcript *transcript, const struct label_set *l
     }
 }
 
-static int by_name(const FTSENT **left, const FTSENT **right)
+void transcript_add_file(struct transcript *transcript, const char *name, const char *path)
 {
-    return strcmp((*left)->fts_name, (*right)->fts_name);
-}
-
-void transcript_add_files(struct transcript *transcript, const char *folder, const char *input_path)
-{
-    char *const roots[] = {(char *)folder, NULL};
-    FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, by_name);
     struct buffer content = {0};
     struct error ignored;
-    uint32_t files = 0;
 
-    for (FTSENT *entry; tree && files < FILES_COMPARED && (entry = fts_read(tree));) {
-        const char *name = path_below(entry->fts_path, folder);
-
-        if (entry->fts_info != FTS_F || !name || strcmp(entry->fts_path, input_path) == 0 ||
-            file_read_start(entry->fts_path, LOGGED_VALUE_LIMIT, &content, &ignored) < 0)
-            continue;
+    if (file_read_start(path, LOGGED_VALUE_LIMIT, &content, &ignored) == 0) {
         transcript_add(transcript, LABEL_FILE_NAME, LOGGED_BYTES, text_bytes(name));
         transcript_add(transcript, LABEL_FILE, LOGGED_BYTES, buffer_bytes(&content));
-        files++;
     }
-    if (tree)
-        fts_close(tree);
     buffer_free(&content);
 }
 

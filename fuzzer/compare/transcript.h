@@ -41,10 +41,8 @@ void transcript_add(struct transcript *transcript, uint32_t label, enum logged_t
 /* Adds the values of a log, up to the first that is not sound. */
 void transcript_add_log(struct transcript *transcript, const struct label_set *labels,
                         struct bytes log);
-/* Adds the name and content of each regular file below a folder, but for the one at `input_path`.
- */
-void transcript_add_files(struct transcript *transcript, const char *folder,
-                          const char *input_path);
+/* Adds a file's name and content, if it can be read. */
+void transcript_add_file(struct transcript *transcript, const char *name, const char *path);
 void transcript_free(struct transcript *transcript);
 
 static inline struct bytes value_bytes(const struct transcript *transcript,

@@ -450,6 +450,12 @@ static int behavior_open(void *self, struct error *error)
         notice(&search->options->target.notices,
                "the harness of %s has changed too, so a difference in behaviour may be its own",
                search->options->target.argv[0]);
+    if (!behavior->comparison.pair.head.boundary.arms.count &&
+        search->target->handshake.style != STYLE_FORK)
+        notice(&search->options->target.notices,
+               "no value crosses from another file into the harness of %s, so only what it prints "
+               "is compared",
+               search->options->target.argv[0]);
     if (input_files_add_all(&behavior->seeds, &search->options->seed_folders, error) < 0)
         return -1;
     input_files_sort(&behavior->seeds);

@@ -18,8 +18,9 @@ void comparison_close(struct comparison *comparison)
 }
 
 static int recheck(const struct comparison_method *method, void *self, const char *path,
-                   const struct search *search, struct error *error)
+                   const struct comparison *comparison, struct error *error)
 {
+    const struct search *search = comparison->search;
     struct owned_case test = {0};
     struct error ignored;
     int holds = case_read(path, 0, &test, &ignored) < 0
@@ -27,7 +28,7 @@ static int recheck(const struct comparison_method *method, void *self, const cha
                     : method->recheck(self, case_view(&test), error);
     char *folder = path_parent(path);
 
-    if (holds == 0 && !search_is_interrupted(search))
+    if (holds == 0 && !search_is_interrupted(search) && !pair_is_out_of_time(&comparison->pair))
         folder_remove(folder);
     free(folder);
     case_free(&test);
@@ -47,7 +48,7 @@ static int take_up_earlier(struct comparison *comparison, const struct compariso
     differences_list_inputs(comparison->store->root, method->kind, &paths);
     array_each(path, &paths)
         if (status >= 0)
-            status = recheck(method, self, *path, comparison->search, error);
+            status = recheck(method, self, *path, comparison, error);
     string_array_free(&paths);
     differences_free(&standing);
     return MIN(status, 0);

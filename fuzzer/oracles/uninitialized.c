@@ -88,8 +88,7 @@ static bool choose_test(struct screening *screening, const struct search *search
 static int observe(struct screening *screening, const struct search *search, uint64_t word,
                    struct behaviour *behaviour, struct error *error)
 {
-    struct request request = {COMMAND_RUN, case_view(&screening->test),
-                              .fill = fill_all(word)};
+    struct request request = {COMMAND_RUN, case_view(&screening->test), .fill = fill_all(word)};
     struct run run;
 
     if (executor_run(screening->executor, &request, &run, error) < 0)

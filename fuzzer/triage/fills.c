@@ -86,8 +86,7 @@ static void suggest_for_bytes(fill_array *fills, const struct logged_bytes *logg
 int fills_suggest(struct replayer *replayer, struct test_case test, fill_array *fills,
                   struct error *error)
 {
-    struct request request = {COMMAND_RUN, test,
-                              .fill = fill_all(FILL_OF(RARE_BYTE))};
+    struct request request = {COMMAND_RUN, test, .fill = fill_all(FILL_OF(RARE_BYTE))};
     struct executor *tracer = fills_tracer(replayer, error);
     struct cmplog log = {0};
     struct run run;

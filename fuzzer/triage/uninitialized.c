@@ -33,6 +33,11 @@ struct comparison {
     fault_array faults;
 };
 
+static bool is_out_of_time(const struct comparison *comparison)
+{
+    return comparison->replayer->deadline && clock_now() > comparison->replayer->deadline;
+}
+
 static int run_with(struct comparison *comparison, struct fill fill)
 {
     struct request request = {COMMAND_RUN, comparison->test, .fresh = true, .fill = fill};
@@ -110,6 +115,8 @@ static int follows_the_fill(struct comparison *comparison)
     for (unsigned i = 0; i < REPETITIONS; i++) {
         int side = __builtin_parity(i);
 
+        if (is_out_of_time(comparison))
+            return 0;
         if (run_split(comparison, side ? UINT32_MAX : 0, 0) < 0)
             return -1;
         if (!went_like(comparison, side))
@@ -239,7 +246,7 @@ static int follow_use(struct comparison *comparison, uint32_t *origin)
     table_add(&comparison->uses, use);
     comparison->uses_followed++;
     return find_origin(comparison, origin) < 0 || (is_new && describe(comparison, *origin) < 0) ? -1
-                                                                                               : 1;
+                                                                                                : 1;
 }
 
 static int try_fill(struct comparison *comparison, uint64_t word)
@@ -254,7 +261,8 @@ static int try_fill(struct comparison *comparison, uint64_t word)
         uint32_t origin;
 
         comparison->fill = before;
-        if (before.first > before.last || (found = follow_use(comparison, &origin)) <= 0)
+        if (before.first > before.last || is_out_of_time(comparison) ||
+            (found = follow_use(comparison, &origin)) <= 0)
             continue;
         before.last = origin - 1;
         after.first = origin + 1;
@@ -271,7 +279,8 @@ static int compare_fills(struct comparison *comparison)
     fill_array wanted = {0};
     int status = run_with(comparison, fill_all(0));
 
-    for (uint32_t event; status == 0 && (event = event_at(comparison, comparison->trace.count)) != NONE;)
+    for (uint32_t event;
+         status == 0 && (event = event_at(comparison, comparison->trace.count)) != NONE;)
         array_push(&comparison->trace, event);
     for (size_t i = 0; i < COUNT_OF(usual) && status == 0; i++)
         status = try_fill(comparison, usual[i]);

@@ -68,3 +68,56 @@ END
   same "$(jq '.slowdowns | length' out/ci.json)" 1
   [ "$(stat -c %s out/slowdowns/*/input)" -gt 16 ]
 }
+
+@test "the input that a removed test used to catch is found from the base's comparison" {
+  counter
+  sed -i '/int count/a if (size >= 4 && *(const unsigned *)data * 1U == 0xfeedc0de) return -1;' parse.c
+  change /feedc0de/d
+  compare behavior -i seeds
+  same "$(jq -r '.behavior[].base' out/ci.json)" 'parse() returns -1'
+  same "$(od -An -tx4 out/behavior/*/input)" ' feedc0de'
+}
+
+@test "words that also name functions are compared, in what goes to /dev/null too" {
+  counter
+  cat >parse.c <<'END'
+#include <stdio.h>
+void add(void) {}
+void sub(void) {}
+int parse(const char *data, size_t size)
+{
+    FILE *file = fopen("/dev/null", "w");
+    fputs(size && *data == '[' ? "add" : "sub", file);
+    return fclose(file);
+}
+END
+  change 's/== /!= /'
+  compare behavior -i seeds
+  same "$(jq -r '.behavior[].base' out/ci.json | tr -d '"' | sed 's/sub/add/')" 'standard output has add'
+}
+
+@test "a program's files are compared, but not the tree that it runs in, its times or its addresses" {
+  cat >parse.c <<'END'
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+int main(void)
+{
+    FILE *file = fopen("result", "w");
+    int first = getchar();
+    printf("%s:%d %p %d %ld\n", __FILE__, __LINE__, (void *)&first, getpid(), clock());
+    fprintf(file, "%d", first > 'a');
+    return fclose(file);
+}
+END
+  # shellcheck disable=SC2016 # The build's own shell expands it.
+  local build='$CC -O1 parse.c -o fuzz'
+  change "s/first > 'a'/above(first)/; 1a int above(int c) { return c > 'a'; }"
+  seed a a
+  run -0 gimlet ci --base HEAD~1 -o out --runs 20 --check behavior --sanitize none -i seeds --build "$build" -- ./fuzz
+  says 'no difference in behaviour on'
+
+  sed -i 's/c > /c >= /' parse.c
+  run -0 gimlet ci --base HEAD~1 -o out --runs 20 --check behavior --sanitize none -i seeds --build "$build" -- ./fuzz
+  same "$(jq -r '.behavior[].head' out/ci.json)" 'it writes the file "PATH/result" with "1"'
+}
