@@ -9,6 +9,7 @@
 #include "runtime/leaks.h"
 #include "runtime/objects.h"
 #include "runtime/reports.h"
+#include "runtime/stand_ins.h"
 
 const char *__asan_get_report_description(void) __attribute__((weak));
 
@@ -129,6 +130,7 @@ void evidence_install_handlers(void)
     server = getpid();
     sigaction(SAMPLE_SIGNAL, &action, NULL);
     reports_start();
+    stand_ins_start();
     leaks_check_at_exit();
 }
 

@@ -11,10 +11,13 @@
 #include "runtime/injection.h"
 #include "runtime/interpose.h"
 #include "runtime/recording.h"
+#include "runtime/reports.h"
+
+void __asan_init(void) __attribute__((weak));
 
 // clang-format off
 #define EACH_FUNCTION(X)                                                                           \
-    X(malloc) X(calloc) X(realloc) X(reallocarray) X(aligned_alloc) X(posix_memalign)              \
+    X(calloc) X(reallocarray) X(malloc) X(realloc) X(aligned_alloc) X(posix_memalign)              \
     X(memalign) X(_Znwm) X(_Znam) X(_ZnwmRKSt9nothrow_t) X(_ZnamRKSt9nothrow_t)                    \
     X(strdup) X(strndup) X(vasprintf) X(asprintf) X(mmap) X(mmap64)                                \
     X(fgets) X(getline) X(getdelim) X(fseeko) X(fseeko64) X(ftell) X(pwrite) X(pwrite64)           \
@@ -60,7 +63,6 @@ static size_t fail_stream(FILE *file)
     }
 
 // clang-format off
-FALLIBLE(void *, calloc, (size_t count, size_t size), (count, size), NULL, ENOMEM)
 FALLIBLE(char *, strdup, (const char *text), (text), NULL, ENOMEM)
 FALLIBLE(char *, strndup, (const char *text, size_t size), (text, size), NULL, ENOMEM)
 FALLIBLE(void *, mmap, (void *at, size_t size, int access, int flags, int fd, off_t offset),
@@ -119,6 +121,19 @@ ALLOCATOR(_ZnwmRKSt9nothrow_t, operator new, (size_t size, const void *nothrow),
 ALLOCATOR(_ZnamRKSt9nothrow_t, operator new[], (size_t size, const void *nothrow), (size, nothrow))
 // clang-format on
 
+/* ASan prints nothing for these where it may return NULL, as it does for other huge sizes. */
+static void check_product(size_t count, size_t size)
+{
+    if (__asan_init && __builtin_mul_overflow(count, size, &size))
+        reports_add(HUGE_ALLOCATION);
+}
+
+static void *on_calloc(size_t count, size_t size)
+{
+    check_product(count, size);
+    return FAILS(calloc, ENOMEM) ? NULL : REAL(calloc)(count, size);
+}
+
 /* With a size of 0 it frees, and cannot fail. */
 static void *on_realloc(void *old, size_t size)
 {
@@ -132,6 +147,7 @@ static void *on_realloc(void *old, size_t size)
 
 static void *on_reallocarray(void *old, size_t count, size_t size)
 {
+    check_product(count, size);
     if (!fill_is_on())
         return count && size && FAILS(reallocarray, ENOMEM) ? NULL
                                                             : REAL(reallocarray)(old, count, size);
@@ -330,6 +346,12 @@ static uint32_t on_arc4random(void)
 }
 
 static struct stand_in table[FUNCTION_COUNT] = {EACH_FUNCTION(AS_ENTRY)};
+
+void stand_ins_start(void)
+{
+    if (__asan_init)
+        interpose(table, INDEX_reallocarray + 1);
+}
 
 void stand_ins_begin_request(void)
 {
