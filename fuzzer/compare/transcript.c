@@ -84,7 +84,7 @@ void transcript_add_log(struct transcript *transcript, const struct label_set *l
 
         if (!label || !is_sound(value, log.size - at))
             return;
-        if (label->is_stream && value.type == LOGGED_BYTES && last && last->label == value.label &&
+        if (label->is_stream && value.type == LOGGED_BYTES && count && last->label == value.label &&
             last->type == LOGGED_BYTES) {
             buffer_append(&transcript->data, log.data + at, value.size);
             last->bytes.count += value.size;
