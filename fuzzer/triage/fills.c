@@ -74,7 +74,7 @@ static void suggest_for_bytes(fill_array *fills, const struct logged_bytes *logg
     const uint8_t *seen = logged->bytes[side], *wanted = logged->bytes[!side];
     uint64_t word = 0;
 
-    for (uint8_t i = 0; i < MIN(logged->sizes[0], logged->sizes[1]); i++) {
+    for (size_t i = 0; i < logged->sizes[0] && i < logged->sizes[1]; i++) {
         if (seen[i] != wanted[i] && seen[i] != RARE_BYTE)
             return;
         if (seen[i] != wanted[i])
