@@ -141,6 +141,16 @@ uint32_t released_parameter(const struct function *release, const struct type *p
     return NONE;
 }
 
+/* It takes a key or an index, and so deletes a part of the object. */
+static bool deletes_part(const struct function *function)
+{
+    parameters_each(parameter, function)
+        if (purpose_takes_input(parameter->purpose) ||
+            (parameter->purpose == FOR_NUMBER && name_has(function->name, "del delete")))
+            return true;
+    return false;
+}
+
 struct shortlist find_releases(const struct api *api, const struct call *maker)
 {
     const struct type *product = call_product_type(maker);
@@ -150,7 +160,7 @@ struct shortlist find_releases(const struct api *api, const struct call *maker)
         uint32_t position = released_parameter(function, product);
 
         if (position == NONE || function->obstacle || !function->frees ||
-            function == maker->function || !may_release(function))
+            function == maker->function || !may_release(function) || deletes_part(function))
             continue;
         offer(&list, function,
               2 * (int)MIN(examples_with_order(maker->function, function), 3U) +

@@ -56,6 +56,11 @@ draft() (
   echo "$(awk '{ printf "%.0f", $1 + $2 }' <<<"$took") $(grep -sc '' "$output" || echo 0)"
 )
 
+count_taken() {
+  gcov --branch-probabilities --json-format --stdout ./*.gcno 2>/dev/null |
+    jq --slurp '[.[].files[].lines[].branches[] | select(.count > 0)] | length'
+}
+
 # trial SUBJECT SIDE N: prints the library's branches that the corpus takes, and how many findings.
 trial() {
   local work sources=$RESULTS/draft-$1.c prefix=0 suffix=0 seed
@@ -70,8 +75,7 @@ trial() {
   "$METER" "$seconds" "$work/meter" gimlet fuzz -i "$work/seeds" -o "$work/out" --seed "$3" \
     --max-len 4096 -- "$work/fuzzer" >"$work/log" 2>&1
   ln -s "$CACHE/$1"/library-gcov/*.gcno "$work/counts"
-  find "$work/out/corpus" -maxdepth 1 -type f -print0 | GCOV_PREFIX=$work/counts GCOV_PREFIX_STRIP=99 \
-    xargs -0 -r -n 250 sh -c 'timeout 60 "$@" || true' sh "$work/replay" >/dev/null 2>&1
+  GCOV_PREFIX=$work/counts GCOV_PREFIX_STRIP=99 replay_all "$work/replay" "$work/out/corpus"
   echo "$(cd "$work/counts" && count_taken) $(find "$work/out/findings" -name report.txt | wc -l)"
   rm -rf "$RESULTS/findings-$1-$2-$3"
   mv "$work/out/findings" "$RESULTS/findings-$1-$2-$3"

@@ -266,3 +266,28 @@ END
   same "$status" 0
   same "$(grep -o ' config_[a-z]*(' draft.c)" ' config_count('
 }
+
+@test "what deletes a part of an object is not its release, though the change hides the difference" {
+  echo 'struct map *map_parse(const char *text); void map_put(struct map *map);
+        void map_delete(struct map *map, const char *key);' >map.h
+  cat >map.c <<'END'
+#include <stdlib.h>
+struct map { char first; };
+struct map *map_parse(const char *text)
+{
+    struct map *map = *text == '{' ? malloc(1) : NULL;
+    if (map)
+        map[0].first = *text;
+    return map;
+}
+void map_put(struct map *map) { free(map); }
+void map_delete(struct map *map, const char *key) { if (*key == map->first) free(map); }
+END
+  commit base
+  sed -i 's/map\[0\]/map[1]/' map.c
+  commit overflow
+  archive map.c -fsanitize=address
+  draft map.h --patch HEAD -- library.a
+  same "$status" 0
+  grep -qF 'map_put(map);' draft.c
+}
