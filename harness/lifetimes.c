@@ -97,6 +97,7 @@ const struct function *find_initializer(const struct api *api)
     array_each(function, &api->functions)
         if (!function->obstacle && !function->parameter_count &&
             function->type->target->kind != TYPE_POINTER &&
+            function->type->target->kind != TYPE_STRUCT &&
             name_has(function->name, "init initialize initialise setup startup") &&
             !function_releases(function))
             offer(&list, function,

@@ -13,6 +13,7 @@ enum {
     WAYS_OF_STEP = 3,
     STEP_LIMIT = 14,
     LAST_ROUND_PERCENT = 60,
+    LATEST_ROUND_PERCENT = 175,
 };
 
 static bool can_follow(const struct scenario *scenario, const struct function *function)
@@ -218,6 +219,17 @@ int remove_failing_steps(struct drafter *drafter, struct scenario *scenario,
     return 0;
 }
 
+/* A draft that does not lead to the change is of no use, so a way there is worth being late. */
+static bool has_time_for_round(const struct drafter *drafter)
+{
+    bool lacks_way = drafter->api.changes;
+
+    array_each(scenario, &drafter->scenarios)
+        lacks_way &= !scenario_changes(scenario);
+    return !workshop_is_past(&drafter->workshop,
+                             lacks_way ? LATEST_ROUND_PERCENT : LAST_ROUND_PERCENT);
+}
+
 int add_steps(struct drafter *drafter, struct scenario *scenario, struct error *error)
 {
     bool *is_tried = memory_zeroed(drafter->api.functions.count, sizeof *is_tried);
@@ -226,8 +238,7 @@ int add_steps(struct drafter *drafter, struct scenario *scenario, struct error *
     int status = 0;
 
     for (uint32_t added = 1; added && status == 0 && rounds-- &&
-                             count_steps(scenario) < STEP_LIMIT &&
-                             !workshop_is_past(&drafter->workshop, LAST_ROUND_PERCENT);) {
+                             count_steps(scenario) < STEP_LIMIT && has_time_for_round(drafter);) {
         candidate_array candidates = {0};
         enum blame blame;
 

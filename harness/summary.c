@@ -119,8 +119,10 @@ int refuse_draft(const struct drafter *drafter, struct error *error)
         buffer_printf(&list, "\n      %s", reason);
         free(reason);
     }
-    error_format(error, "no draft works%s\n%s by hand. The best candidates are:%s",
+    error_format(error, "no draft works%s%s\n%s by hand. The best candidates are:%s",
                  drafter->api.changes ? " for the change" : "",
+                 workshop_is_past(&drafter->workshop, 75) ? ", but a longer --time may find one"
+                                                          : "",
                  drafter->samples.has_seeds ? "Write a harness"
                                             : "Give valid inputs with -i, or write a harness",
                  buffer_text(&list));
