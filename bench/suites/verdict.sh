@@ -43,7 +43,7 @@ enter() {
   COMPILED=$(printf "%s " $OPTIONS $SOURCES $LIBS -lm)
   EDITED=$({ printf '%s\n' $SOURCES && gcc -MM $OPTIONS $SOURCES | tr ' ' '\n' | grep '\.h$'; } | sort -u | xargs)
   [ ! -d "$CORPUS" ] || return 0
-  rm -rf .git .gitignore
+  rm -rf .git .gitignore fuzz plain
   cp "$BENCH/harnesses/$HARNESS.c" harness.c
   printf '%s\n' /fuzz /plain.log >.gitignore
   touch flags
