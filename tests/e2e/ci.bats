@@ -109,8 +109,8 @@ FEATURE="s|/\* feature \*/|if (data[0] == 'F') *nowhere = 2;|"
 
 @test "--stop-on-crash does not stop at an old bug" {
   change "$OLD_BUG"
-  change "s/data\[0\] == 'S'/data[0] == 'T'/; $FEATURE"
-  seed old Tx
+  change "$FEATURE"
+  seed old Sx
   run -1 ci -i seeds --stop-on-crash --runs 20000
   same "$(verdict)" "parse /  / store"
   [ "$(jq .execs "$OUT/ci.json")" -lt 20000 ]
@@ -238,7 +238,8 @@ FEATURE="s|/\* feature \*/|if (data[0] == 'F') *nowhere = 2;|"
   wait $! || status=$?
   same "$status" 2
   grep -q "there is no verdict" ../log
-  same "$(ls "$TMPDIR")" ""
+  # A compiler that is ended halfway leaves files of its own.
+  same "$(ls --ignore 'cc*' "$TMPDIR")" ""
 }
 
 @test "a break that the optimiser leaves no trace of is marked, and runs with the code before it" {
