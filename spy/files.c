@@ -1,4 +1,5 @@
-/* Takes the place of libc's ways of opening a file. Tests often delete a file right after use. */
+/* Takes the place of libc's ways of opening a file. Tests often delete a file right after use.
+   A variable may say where to find one, so getenv() is watched too. */
 #undef _FORTIFY_SOURCE
 #undef _FILE_OFFSET_BITS
 
@@ -8,6 +9,7 @@
 #include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -139,6 +141,28 @@ EXPORTED FILE *freopen(const char *path, const char *mode, FILE *stream)
     __typeof__(freopen) *next = dlsym(RTLD_NEXT, "freopen");
 
     return note_stream(next(path, mode, stream), path);
+}
+
+/* A sanitizer that is starting may call this, so it uses none of the functions that those take
+ * over. */
+EXPORTED char *getenv(const char *name)
+{
+    for (char **setting = environ; setting && *setting; setting++) {
+        size_t at = 0;
+
+        while (name[at] && name[at] == (*setting)[at])
+            at++;
+        if (name[at] || (*setting)[at] != '=')
+            continue;
+
+        int saved_errno = errno;
+
+        if (is_watching && log_is_new(UINT32_MAX - 1, name, at))
+            log_record(SPY_SETTING, 0, *setting, NULL, 0);
+        errno = saved_errno;
+        return *setting + at + 1;
+    }
+    return NULL;
 }
 
 /* On x86-64 the variants for large files are the same functions. */

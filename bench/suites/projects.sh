@@ -66,7 +66,7 @@ planted_row() {
   sed -i 's/planted\[1\]/planted[0]/' "$file"
   git_as_benchmark commit --quiet --all --message mend
   read -r passed wall second < <(judge "$1-mend" --time "$TIME")
-  echo "| $1 | $([ "$caught" = 1 ] && echo yes || echo no) | $first | $passed | $second | $((wall - TIME)) |"
+  echo >"$RESULTS/projects-$1.planted" "| $1 | $([ "$caught" = 1 ] && echo yes || echo no) | $first | $passed | $second | $((wall - TIME)) |"
 }
 
 # reached LOG [OPTION]...: changed lines that ran in 5 s, from an empty corpus.
@@ -78,12 +78,12 @@ reached() {
 
 seeded_row() {
   local file=${SITES[$1]% *}
-  if [[ " $PROJECTS " == *" $1 "* ]]; then cd "$CACHE/projects/$1"; else enter "$1"; fi
+  if [ -e "$RESULTS/projects-$1.planted" ]; then cd "$CACHE/projects/$1"; else enter "$1"; fi
   sed -i -E 's/^( +|\t+)(break;|return [^;]*;)$/\1{ __asm__(""); \2 }/' "$file"
   git_as_benchmark commit --quiet --all --message 'Touch each break and return'
   local seeded
   seeded=$(reached "$1-seeded")
-  echo "| $1 | $(reached "$1-unseeded" --no-tests) | $seeded |"
+  echo >"$RESULTS/projects-$1.seeded" "| $1 | $(reached "$1-unseeded" --no-tests) | $seeded |"
 }
 
 report() {
@@ -98,9 +98,9 @@ include the fuzzing. Only json-c, whose harness does not compile, has a \`.gimle
 | Package | Bug caught | First run, CPU s | Exit status of the mend | The mend, CPU s | Its wall s beyond \`--time\` |
 |---|---|---|---|---|---|
 END
-  for package in $PROJECTS; do (planted_row "$package"); done
+  cat "$RESULTS"/projects-*.planted 2>/dev/null || true
   printf '\nThe load average at the end was %s.\n' "$(cut -d ' ' -f 3 /proc/loadavg)"
-  [ -n "$SEEDED" ] || return 0
+  compgen -G "$RESULTS/projects-*.seeded" >/dev/null || return 0
   cat <<END
 
 Changed lines that ran in the first 5 s, for a commit that touches each \`break\` and \`return\` of one
@@ -109,7 +109,9 @@ file. Both columns have the project's corpus folders, dictionaries and sample fi
 | Package | With \`--no-tests\` | With seeds from the tests |
 |---|---|---|
 END
-  for package in $SEEDED; do (seeded_row "$package"); done
+  cat "$RESULTS"/projects-*.seeded
 }
 
+for package in $PROJECTS; do (planted_row "$package"); done
+for package in $SEEDED; do (seeded_row "$package"); done
 report | figures projects

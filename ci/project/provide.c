@@ -53,8 +53,22 @@ static bool are_equal(const string_array *one, const string_array *other)
     return equal;
 }
 
-static void adopt(struct project_program *program, const struct recorded_command *command)
+/* Programs inherit Gimlet's environment, and each revision's runs at its own root. */
+static void apply_setting(const struct project *project, const char *setting)
 {
+    size_t length = strcspn(setting, "=");
+    char *name = memory_copy(setting, length);
+
+    if (setting[length] && !getenv(name) && setenv(name, setting + length + 1, false) == 0)
+        notice(&project->options.notices, "setting %s, as the tests do", setting);
+    free(name);
+}
+
+static void adopt(const struct project *project, struct project_program *program,
+                  const struct recorded_command *command)
+{
+    array_each(setting, &command->settings)
+        apply_setting(project, *setting);
     strings_add(&program->provisions.seeds, command->seeds);
     if (are_equal(&program->arguments, &command->arguments))
         array_each(option, &command->options)
@@ -77,7 +91,7 @@ static void complete_named(struct project *project, struct project_program *prog
             program_set_command(project, program, REVISION_HEAD, program->path);
         }
         lacks_arguments = false;
-        adopt(program, command);
+        adopt(project, program, command);
     }
 }
 
@@ -110,7 +124,7 @@ static void add_commands(struct project *project, const recorded_command_array *
         struct project_program *program =
             program_add(project, buffer_text(&name), command->program, &command->arguments);
 
-        adopt(program, command);
+        adopt(project, program, command);
         array_each(other, commands)
             if (strcmp(other->program, command->program) == 0)
                 strings_add(&program->provisions.seeds, other->seeds);

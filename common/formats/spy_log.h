@@ -47,6 +47,7 @@ enum spy_record_kind {
     SPY_INPUT,   /* what was waiting on standard input */
     SPY_BUFFER,  /* what watch number `watch` was handed */
     SPY_CALL,    /* a struct spy_call */
+    SPY_SETTING, /* NAME=VALUE of a variable that the process asked for, and a zero */
 };
 
 struct spy_record {

@@ -131,9 +131,14 @@ END
   says "with Meson"
 }
 
-@test "without a harness, the tests show the program, its options and its seeds" {
+@test "without a harness, the tests show the program, its options, its data and its seeds" {
   rm -r fuzz
+  mkdir share && echo table >share/table
+  sed -i '1a #include <stdlib.h>' tools/main.c
+  sed -i 's/if (!file)/if (!file || !getenv("TABLE") || !fopen(getenv("TABLE"), "r"))/' tools/main.c
+  sed -i 's|./words --level|TABLE=$$PWD/share/table &|' Makefile
   catches
+  says "setting TABLE=share/table, as the tests do"
   says "the program words @@.txt has 1 seed from the tests, 1 option"
 }
 

@@ -18,7 +18,7 @@ enum {
 /* One process. The strings belong to the observations. */
 struct process {
     const char *root, *program, *folder;
-    ARRAY(const char *) arguments, written;
+    ARRAY(const char *) arguments, written, settings;
     ARRAY(const struct observation *) reads;
     const struct observation *input; /* a file that an argument names, or else standard input */
 };
@@ -170,6 +170,36 @@ static struct command_line *line_for(command_line_array *lines, const char *prog
     return &lines->items[lines->count - 1];
 }
 
+/* Whether the process read a file there, other than its input. */
+static bool has_data_at(const struct process *process, const char *path)
+{
+    array_each(read, &process->reads)
+        if (*read != process->input && text_starts_with(path_of(*read), path))
+            return true;
+    return false;
+}
+
+/* A program that is not installed is often told by a variable where its tables and templates are.
+ */
+static void add_setting(const struct process *process, const char *setting, string_array *settings)
+{
+    const char *value = strchr(setting, '=') ? strchr(setting, '=') + 1 : "";
+    char *whole = *value == '/' ? string_copy(value) : path_join(process->folder, value);
+    char *resolved = path_absolute(whole);
+    const char *inside =
+        strcmp(resolved, process->root) == 0 ? "." : path_below(resolved, process->root);
+
+    if (*value && inside && file_exists(resolved) && has_data_at(process, value)) {
+        char *moved = string_format("%.*s%s%s", (int)(value - setting), setting, inside,
+                                    text_ends_with(value, "/") ? "/" : "");
+
+        strings_add(settings, moved);
+        free(moved);
+    }
+    free(resolved);
+    free(whole);
+}
+
 static void add_run(struct process *process, command_line_array *lines)
 {
     const char *program = path_below(process->program, process->root);
@@ -185,6 +215,8 @@ static void add_run(struct process *process, command_line_array *lines)
     struct command_line *line = line_for(lines, program, operands);
 
     array_push(&line->examples, {observation_content(process->input), options});
+    array_each(setting, &process->settings)
+        add_setting(process, *setting, &line->settings);
     if (process->input->record.kind == SPY_READ)
         array_push(&line->input_names, string_copy(path_base(path_of(process->input))));
 }
@@ -201,6 +233,18 @@ static void read_start(struct process *process, struct bytes body)
             process->folder = word;
         else if (index > 2)
             array_push(&process->arguments, word);
+}
+
+static void note(struct process *process, const struct observation *observation)
+{
+    if (observation->record.kind == SPY_INPUT)
+        process->input = observation;
+    else if (observation->record.kind == SPY_READ)
+        array_push(&process->reads, observation);
+    else if (observation->record.kind == SPY_WRITE)
+        array_push(&process->written, path_of(observation));
+    else if (observation->record.kind == SPY_SETTING)
+        array_push(&process->settings, path_of(observation));
 }
 
 static int by_examples(const void *a, const void *b)
@@ -240,6 +284,7 @@ static void command_line_free(struct command_line *line)
     array_free(&line->examples);
     string_array_free(&line->arguments);
     string_array_free(&line->input_names);
+    string_array_free(&line->settings);
     free(line->program);
     free(line->suffix);
 }
@@ -278,18 +323,15 @@ void command_lines_find(const struct observations *seen, const char *root, const
 
         uint32_t index = table_get(&by_id, record->process);
 
-        if (index != NONE && record->kind == SPY_INPUT)
-            processes.items[index].input = observation;
-        else if (index != NONE && record->kind == SPY_READ)
-            array_push(&processes.items[index].reads, observation);
-        else if (index != NONE && record->kind == SPY_WRITE)
-            array_push(&processes.items[index].written, path_of(observation));
+        if (index < processes.count)
+            note(&processes.items[index], observation);
     }
     array_each(process, &processes) {
         add_run(process, lines);
         array_free(&process->arguments);
         array_free(&process->reads);
         array_free(&process->written);
+        array_free(&process->settings);
     }
     keep_commonest(lines);
     array_free(&processes);

@@ -17,6 +17,8 @@ struct command_line {
     char *suffix;           /* the commonest ending of the input's name, or NULL */
     ARRAY(struct example) examples;
     string_array input_names;
+    string_array
+        settings; /* NAME=PATH, from the root, for variables that lead it to its own data */
 };
 
 typedef ARRAY(struct command_line) command_line_array;

@@ -93,8 +93,9 @@ static int add_command(const struct recording_order *order, const struct command
                           line->suffix && text_ends_with(*argument, "@@") ? line->suffix : ""));
     command_line_options(line, &options);
     json_array_append_new(
-        commands, json_pack("{s:o, s:o, s:o}", "program", json_text(line->program), "arguments",
-                            texts_to_json(&arguments), "options", texts_to_json(&options)));
+        commands, json_pack("{s:o, s:o, s:o, s:o}", "program", json_text(line->program),
+                            "arguments", texts_to_json(&arguments), "options",
+                            texts_to_json(&options), "settings", texts_to_json(&line->settings)));
     string_array_free(&options);
     string_array_free(&arguments);
     seed_writer_free(&writer);
@@ -153,6 +154,7 @@ static void read_commands(const json_t *list, const char *folder, recorded_comma
 
         texts_from_json(json_object_get(item, "arguments"), &command.arguments);
         texts_from_json(json_object_get(item, "options"), &command.options);
+        texts_from_json(json_object_get(item, "settings"), &command.settings);
         array_push(commands, command);
     }
 }
@@ -187,6 +189,7 @@ void recorded_commands_free(recorded_command_array *commands)
     array_each(command, commands) {
         string_array_free(&command->arguments);
         string_array_free(&command->options);
+        string_array_free(&command->settings);
         free(command->program);
         free(command->seeds);
     }

@@ -25,7 +25,8 @@ struct recorded_command {
     char *program;          /* from the root */
     string_array arguments; /* "@@" has the input's ending after it */
     string_array options;
-    char *seeds; /* a folder */
+    string_array settings; /* of the environment, as NAME=VALUE */
+    char *seeds;           /* a folder */
 };
 
 typedef ARRAY(struct recorded_command) recorded_command_array;

@@ -14,6 +14,7 @@ static bool is_well_formed(const struct observation *observation)
     switch (observation->record.kind) {
     case SPY_PROCESS:
     case SPY_WRITE:
+    case SPY_SETTING:
         return body.size && !body.data[body.size - 1];
     case SPY_READ:
         return body.size && memchr(body.data, 0, body.size);
