@@ -40,6 +40,7 @@ struct build {
     const struct recipe *recipe; /* the one that worked */
     struct steps steps;
     bool tests_changed; /* since the last build */
+    uint64_t duration;  /* of the latest update */
 };
 
 void build_free(struct build *build);

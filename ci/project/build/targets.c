@@ -54,9 +54,20 @@ static void select_target(struct selection *selection, const char *name, const c
         command_add(selection->command, name);
 }
 
+/* CMake's top Makefile would build the targets one at a time, and check their libraries for each. */
+static char *cmake_goal(const json_t *target)
+{
+    const char *folder = text_at(json_object_get(target, "paths"), "build");
+    bool is_top = strcmp(folder, ".") == 0;
+
+    return string_format("%s%sCMakeFiles/%s.dir/all", is_top ? "" : folder, is_top ? "" : "/",
+                         text_at(target, "name"));
+}
+
 static void select_from_cmake(struct selection *selection)
 {
     char *folder = path_join(selection->root, BUILD_FOLDER "/.cmake/api/v1/reply");
+    size_t before = selection->command->size;
     string_array names = {0};
 
     folder_list(folder, &names, &(struct error){0});
@@ -68,10 +79,16 @@ static void select_from_cmake(struct selection *selection)
 
         for (size_t i = 0; i < json_array_size(sources); i++)
             note_source(selection, text_at(json_array_get(sources, i), "path"), &traits);
-        select_target(selection, text_at(target, "name"), text_at(target, "type"), traits);
+
+        char *goal = cmake_goal(target);
+
+        select_target(selection, goal, text_at(target, "type"), traits);
+        free(goal);
         json_decref(target);
         free(path);
     }
+    if (selection->command->size > before)
+        buffer_append_text(selection->command, " -f CMakeFiles/Makefile2");
     string_array_free(&names);
     free(folder);
 }

@@ -9,6 +9,7 @@
 #include "ci/project/tree/kinds.h"
 #include "ci/project/tree/mirror.h"
 #include "ci/project/tree/relocate.h"
+#include "common/base/clock.h"
 #include "common/base/file.h"
 #include "common/base/hash.h"
 #include "common/base/json.h"
@@ -392,8 +393,10 @@ int build_update(struct build *build, const struct tree *tree, const string_arra
         recipes_find(tree, build->given, build->is_package, &build->recipes);
     hash_settings(build, update.settings);
 
+    uint64_t start = clock_now();
     int status = plan_update(&update, error) < 0 ? -1 : run_update(&update, error);
 
+    build->duration = clock_now() - start;
     mirror_plan_free(&update.plan);
     return status ? -1 : 0;
 }

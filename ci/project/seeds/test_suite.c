@@ -128,25 +128,37 @@ static bool needs_copy(const struct test_suite *suite, const struct found_tests 
                                                  build->recipe->system != SYSTEM_AUTOTOOLS);
 }
 
+static void append_targets(const struct build *build, const string_array *sources,
+                           struct buffer *command)
+{
+    struct buffer targets = {0};
+
+    recipe_add_targets(build->recipe, build->root, sources, false, &targets);
+    if (targets.size)
+        buffer_printf(command, "%s %s; ", build->recipe->make, buffer_text(&targets));
+    buffer_free(&targets);
+}
+
+/* The time may run out, so the change's tests come first, and examples last. */
 static void append_building(const struct test_suite *suite, const struct found_tests *found,
                             const string_array *edited, struct buffer *command)
 {
     const struct build *build = suite->build;
     const struct recipe *recipe = build->recipe;
-    struct buffer targets = {0};
-    bool lists_targets = (recipe->system == SYSTEM_CMAKE || recipe->system == SYSTEM_MESON) &&
-                         !needs_copy(suite, found) && (found->runner || suite->given);
+    string_array tests = {0};
 
-    if (lists_targets)
-        recipe_add_targets(recipe, build->root, edited, false, &targets);
-    if (targets.size)
-        buffer_printf(command, "%s %s; ", recipe->make, buffer_text(&targets));
-    if (lists_targets)
-        buffer_append_text(command, recipe->make);
-    else if (found->runner == RUNNER_MAKE && recipe->system == SYSTEM_AUTOTOOLS)
-        buffer_printf(command,
-                      "make -k -j$(nproc) -C %s check TESTS=", buffer_text(&found->folder));
-    buffer_free(&targets);
+    if (found->runner == RUNNER_MAKE && recipe->system == SYSTEM_AUTOTOOLS)
+        buffer_printf(command, "make -k -j$(nproc) -C %s check TESTS=", buffer_text(&found->folder));
+    if ((recipe->system != SYSTEM_CMAKE && recipe->system != SYSTEM_MESON) ||
+        needs_copy(suite, found) || !(found->runner || suite->given))
+        return;
+    array_each(path, &suite->library->tree->files)
+        if (path_is_unit(*path) && path_is_test(*path))
+            array_push(&tests, *path);
+    append_targets(build, edited, command);
+    append_targets(build, &tests, command);
+    buffer_append_text(command, recipe->make);
+    array_free(&tests);
 }
 
 static void append_direct_run(const char *path, struct buffer *command)
@@ -216,6 +228,12 @@ struct testing {
     bool is_built; /* otherwise the command that runs the tests builds them */
 };
 
+/* A large project, or a slow machine, shows in the time that the product took. */
+static uint64_t building_time(const struct test_suite *suite)
+{
+    return MAX(BUILDING_SHARE * suite->time_limit, suite->build->duration / 2);
+}
+
 static int build_tests(struct testing *testing, struct error *error)
 {
     struct buffer command = {0};
@@ -225,7 +243,7 @@ static int build_tests(struct testing *testing, struct error *error)
         append_building(testing->suite, &testing->found, &testing->edited, &command);
     job.command = buffer_text(&command);
     job.activity = "building the tests";
-    job.time_limit = BUILDING_SHARE * testing->suite->time_limit;
+    job.time_limit = building_time(testing->suite);
     testing->is_built =
         command.size || !(testing->found.runner == RUNNER_MAKE || testing->suite->given);
 
@@ -272,7 +290,7 @@ static int run_tests(const struct testing *testing, struct observations *seen, s
 
     job.command = buffer_text(&command);
     job.activity = "running the tests";
-    job.time_limit = testing->suite->time_limit * (testing->is_built ? 1 : 1 + BUILDING_SHARE);
+    job.time_limit = testing->suite->time_limit + (testing->is_built ? 0 : building_time(testing->suite));
     if (status == 0 && command.size && (status = spy_on(job, testing->watches, seen, error)) > 0)
         notice(&job.workshop->notices, "the tests' command %s, which stops nothing; see %s",
                error->message, job.log);

@@ -11,7 +11,7 @@ struct test_suite {
     const struct build *build;
     const char *given;          /* the user's command, or NULL */
     const string_array *edited; /* the change's files */
-    uint64_t time_limit;        /* for running them; building them may take twice as long again */
+    uint64_t time_limit;        /* for running them; building them may take longer */
     const char *log;
     const struct library *library; /* of a kept build, for tests that it ignores */
 };
