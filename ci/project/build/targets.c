@@ -54,7 +54,8 @@ static void select_target(struct selection *selection, const char *name, const c
         command_add(selection->command, name);
 }
 
-/* CMake's top Makefile would build the targets one at a time, and check their libraries for each. */
+/* CMake's top Makefile would build the targets one at a time, and check their libraries for each.
+ */
 static char *cmake_goal(const json_t *target)
 {
     const char *folder = text_at(json_object_get(target, "paths"), "build");

@@ -148,7 +148,8 @@ static void append_building(const struct test_suite *suite, const struct found_t
     string_array tests = {0};
 
     if (found->runner == RUNNER_MAKE && recipe->system == SYSTEM_AUTOTOOLS)
-        buffer_printf(command, "make -k -j$(nproc) -C %s check TESTS=", buffer_text(&found->folder));
+        buffer_printf(command,
+                      "make -k -j$(nproc) -C %s check TESTS=", buffer_text(&found->folder));
     if ((recipe->system != SYSTEM_CMAKE && recipe->system != SYSTEM_MESON) ||
         needs_copy(suite, found) || !(found->runner || suite->given))
         return;
@@ -290,7 +291,8 @@ static int run_tests(const struct testing *testing, struct observations *seen, s
 
     job.command = buffer_text(&command);
     job.activity = "running the tests";
-    job.time_limit = testing->suite->time_limit + (testing->is_built ? 0 : building_time(testing->suite));
+    job.time_limit =
+        testing->suite->time_limit + (testing->is_built ? 0 : building_time(testing->suite));
     if (status == 0 && command.size && (status = spy_on(job, testing->watches, seen, error)) > 0)
         notice(&job.workshop->notices, "the tests' command %s, which stops nothing; see %s",
                error->message, job.log);
