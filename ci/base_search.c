@@ -83,6 +83,22 @@ static bool has_enough(void *context)
     return true;
 }
 
+/* The checks are costly, and only find what took one of them on the head. */
+static unsigned checks_needed(const struct trial *trial)
+{
+    unsigned checks = 0;
+
+    array_each(finding, &trial->verdict.findings) {
+        array_each(symptom, &finding->symptoms) {
+            if (is_sought(trial, symptom) && symptom->test.extras.injection.call)
+                checks |= CHECK_INJECTED;
+            if (is_sought(trial, symptom) && symptom->test.extras.compares_fills)
+                checks |= CHECK_UNINITIALIZED;
+        }
+    }
+    return checks;
+}
+
 static uint64_t base_time(const struct ci_options *options)
 {
     uint64_t head = options->campaign.time_limit;
@@ -117,7 +133,7 @@ static int fuzz_base(struct trial *trial, const struct store *store, struct save
     options.replays_first = true;
     options.stop_on_finding = false;
     options.skips_minimizing = true;
-    options.checks &= CHECK_UNINITIALIZED | CHECK_INJECTED;
+    options.checks &= checks_needed(trial);
     options.listener = (struct campaign_listener){
         .progress = show_nothing, .found = on_found, .context = trial, .has_enough = has_enough};
     options.seed_folders = (string_array){0};
