@@ -7,6 +7,7 @@
 
 #include "common/base/file.h"
 #include "common/base/hash.h"
+#include "common/base/subprocess.h"
 #include "graph/elf_file.h"
 
 /* Inline functions recur in many members, and count once. */
@@ -62,6 +63,41 @@ static void count_object(Elf *object, struct counted *counted, struct unlinked *
     map_free(&map);
 }
 
+static void add_member(Elf *object, const char *archive, const char *name, struct counted *counted,
+                       unlinked_array *members)
+{
+    struct unlinked member = {0};
+
+    count_object(object, counted, &member);
+    if (!member.counts[MEASURE_FUNCTIONS])
+        return;
+    member.name = string_format("%s(%s)", path_base(archive), path_base(name));
+    array_push(members, member);
+}
+
+/* Such an archive, as Meson makes, holds only the paths of its members. libelf cannot read it. */
+static void add_thin_archive(const char *path, struct counted *counted, unlinked_array *members)
+{
+    char *argv[] = {"ar", "t", (char *)path, NULL};
+    struct buffer names = {0};
+
+    subprocess_capture((struct subprocess){.argv = argv, .merges_errors = true}, &names);
+    for (char *rest = (char *)names.data, *name; (name = strsep(&rest, "\n"));) {
+        int fd = open(name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+        if (fd < 0)
+            continue;
+
+        Elf *object = elf_begin(fd, ELF_C_READ, NULL);
+
+        if (object)
+            add_member(object, path, name, counted, members);
+        elf_end(object);
+        close(fd);
+    }
+    buffer_free(&names);
+}
+
 static void add_archive(const char *path, struct counted *counted, unlinked_array *members)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -72,15 +108,13 @@ static void add_archive(const char *path, struct counted *counted, unlinked_arra
     Elf *archive = elf_begin(fd, ELF_C_READ, NULL), *object;
     Elf_Cmd next = elf_kind(archive) == ELF_K_AR ? ELF_C_READ : ELF_C_NULL;
 
+    if (next == ELF_C_NULL)
+        add_thin_archive(path, counted, members);
     while ((object = elf_begin(fd, next, archive))) {
         const Elf_Arhdr *header = elf_getarhdr(object);
-        struct unlinked member = {0};
 
-        count_object(object, counted, &member);
-        if (header && member.counts[MEASURE_FUNCTIONS]) {
-            member.name = string_format("%s(%s)", path_base(path), header->ar_name);
-            array_push(members, member);
-        }
+        if (header)
+            add_member(object, path, header->ar_name, counted, members);
         next = elf_next(object);
         elf_end(object);
     }

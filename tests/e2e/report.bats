@@ -353,8 +353,9 @@ EOF
   echo 'int used(int); int LLVMFuzzerTestOneInput(const char *d, long n) { return used(0); }' >h.c
   gimlet-cc -c used.c spare.c
   ar rcs libx.a used.o spare.o
+  mkdir thin && ar rcsT thin/libx.a used.o spare.o
   seed a a
-  for library in libx.a '-L. -lx'; do
+  for library in libx.a '-L. -lx' thin/libx.a; do
     # shellcheck disable=SC2086 # It may be two words.
     gimlet-cc -fsanitize=fuzzer h.c $library -o program
     same "$(gimlet report seeds --json -- ./program | jq -c '[.functions, [.unlinked[].member]]')" \
