@@ -189,10 +189,11 @@ site_pattern() {
 # once TABLE KEY COMMAND...: appends KEY and the command's output to $RESULTS/TABLE.tsv, unless the
 # key is there. That is what lets a benchmark resume; remove the results to start afresh.
 once() {
-  local table=$RESULTS/$1.tsv key=${2// /$'\t'} row
-  ! grep -qs "^$key"$'\t' "$table" || return 0
-  row=$("${@:3}") || return
-  printf '%s\t%s\n' "$key" "${row// /$'\t'}" | tee -a "$table" >&2
+  # The command sees these, so they must not hide its variables.
+  local once_file=$RESULTS/$1.tsv once_key=${2// /$'\t'} once_row
+  ! grep -qs "^$once_key"$'\t' "$once_file" || return 0
+  once_row=$("${@:3}") || return
+  printf '%s\t%s\n' "$once_key" "${once_row// /$'\t'}" | tee -a "$once_file" >&2
 }
 
 # figures NAME: shows standard input, and keeps it as the section NAME of the page of figures.
