@@ -69,6 +69,19 @@ void encodings_replace_real(struct editor *editor, double seen, double wanted)
     replace_decimal_real(editor, seen, wanted);
 }
 
+/* A part of the program that comes before the folding may accept only one case. */
+static void propose_in_each_case(struct editor *editor, struct range replaced, struct bytes wanted)
+{
+    uint8_t text[EDIT_SIZE];
+    size_t size = MIN(wanted.size, sizeof text);
+
+    for (int upper = 0; upper < 2; upper++) {
+        for (size_t i = 0; i < size; i++)
+            text[i] = (uint8_t)(upper ? toupper(wanted.data[i]) : tolower(wanted.data[i]));
+        editor_propose(editor, replaced, (struct bytes){text, size}, 0);
+    }
+}
+
 static bool replace_folded(struct editor *editor, struct bytes seen, struct bytes wanted)
 {
     struct bytes input = editor->input;
@@ -79,7 +92,7 @@ static bool replace_folded(struct editor *editor, struct bytes seen, struct byte
         while (same < seen.size && tolower(input.data[at + same]) == tolower(seen.data[same]))
             same++;
         if (same == seen.size) {
-            editor_propose(editor, (struct range){at, (uint32_t)seen.size}, wanted, 0);
+            propose_in_each_case(editor, (struct range){at, (uint32_t)seen.size}, wanted);
             return true;
         }
     }
