@@ -17,11 +17,6 @@ static uint8_t closer_of(uint8_t byte)
     return byte == '(' ? ')' : byte == '[' ? ']' : byte == '{' ? '}' : 0;
 }
 
-static bool is_text(const struct mutant *mutant)
-{
-    return mutant->size && !(mutant->hints && mutant->hints->is_binary);
-}
-
 /* The next group from `at` on, with its brackets. It opens with `opener`, unless that is 0. */
 static bool find_group(struct bytes in, uint32_t at, uint8_t opener, struct range *group)
 {
@@ -42,8 +37,8 @@ static bool find_group(struct bytes in, uint32_t at, uint8_t opener, struct rang
 
 static bool pick_group(struct mutant *mutant, struct range *group)
 {
-    return is_text(mutant) && find_group((struct bytes){mutant->data, mutant->size},
-                                         mutant_place(mutant, 1), 0, group);
+    return mutant_is_text(mutant) && find_group((struct bytes){mutant->data, mutant->size},
+                                                mutant_place(mutant, 1), 0, group);
 }
 
 /* Takes in the name before a group, as in a call. */
@@ -154,7 +149,7 @@ bool repeat_numbered(struct mutant *mutant)
     uint8_t copy[LONGEST_PIECE * (MOST_DIGITS + 1)];
     struct range piece;
 
-    if (!is_text(mutant) || !pick_numbered(mutant, &piece))
+    if (!mutant_is_text(mutant) || !pick_numbered(mutant, &piece))
         return false;
 
     struct bytes original = {mutant->data + piece.first, piece.count};

@@ -31,6 +31,11 @@ static inline bool mutant_uses(const struct mutant *mutant, unsigned family)
     return !mutant->hints || !(mutant->hints->families_off & family);
 }
 
+static inline bool mutant_is_text(const struct mutant *mutant)
+{
+    return mutant->size && !(mutant->hints && mutant->hints->is_binary);
+}
+
 /* A place for `width` bytes, which must be no more than the size. Width 0 may yield the end. */
 uint32_t mutant_place(struct mutant *mutant, uint32_t width);
 /* From 1 to `limit`, and mostly short; 0 if the limit is. */
@@ -71,12 +76,14 @@ mutation flip_bit, set_byte, add_to_number, set_number, change_decimal;
 /* blocks.c */
 mutation erase_block, insert_bytes, fill_block, copy_block, clone_block, repeat_block, swap_blocks,
     cut_tail, resize_span;
+/* phrases.c */
+mutation repeat_phrase, repeat_chained;
 /* groups.c */
 mutation splice_group, nest_group, repeat_numbered;
 /* splice.c */
 mutation splice_insert, splice_overwrite, splice_tail, splice_anchored, erase_anchored,
     repeat_anchored;
 /* tokens.c */
-mutation insert_token, overwrite_token, replace_word, stretch_word, use_edit;
+mutation insert_token, overwrite_token, replace_word, splice_after_word, stretch_word, use_edit;
 
 #endif

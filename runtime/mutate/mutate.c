@@ -37,16 +37,27 @@ static const struct choice mutations[] = {
     THRICE(insert_token, MUTATE_TOKENS),
     TWICE(overwrite_token, MUTATE_TOKENS),
     TWICE(replace_word, MUTATE_WORDS),
+    THRICE(splice_after_word, MUTATE_WORDS),
+    TWICE(splice_after_word, MUTATE_WORDS),
     ONCE(stretch_word, MUTATE_WORDS),
     THRICE(use_edit, 0),
     THRICE(resize_span, 0),
     THRICE(splice_group, MUTATE_GROUPS),
     ONCE(nest_group, MUTATE_GROUPS),
     ONCE(repeat_numbered, MUTATE_GROUPS),
+    ONCE(repeat_phrase, MUTATE_GROUPS),
+    ONCE(repeat_chained, MUTATE_GROUPS),
 };
 
 static const struct choice repetitions[] = {
-    {repeat_block, 0}, {repeat_anchored, 0}, {nest_group, 0}, {repeat_numbered, 0}};
+    ONCE(repeat_block, 0),
+    ONCE(repeat_anchored, MUTATE_ANCHORED),
+    ONCE(stretch_word, MUTATE_WORDS),
+    ONCE(nest_group, MUTATE_GROUPS),
+    ONCE(repeat_numbered, MUTATE_GROUPS),
+    TWICE(repeat_phrase, MUTATE_GROUPS),
+    TWICE(repeat_chained, MUTATE_GROUPS),
+};
 
 /* These move no byte, so lengths and offsets stay true. */
 static const struct choice in_place[] = {

@@ -76,12 +76,55 @@ bool replace_word(struct mutant *mutant)
     return true;
 }
 
+/* The end of the next `count` words from `at` on, with what stands before each. */
+static uint32_t skip_words(struct bytes text, uint32_t at, uint32_t count)
+{
+    const uint32_t end = MIN((uint32_t)text.size, at + TOKEN_SIZE);
+
+    while (count--) {
+        while (at < end && !is_word_byte(text.data[at]))
+            at++;
+        while (at < end && is_word_byte(text.data[at]))
+            at++;
+    }
+    return at;
+}
+
+/* What follows a word in another input is likely to fit after that word here too. */
+bool splice_after_word(struct mutant *mutant)
+{
+    if (!mutant_is_text(mutant))
+        return false;
+
+    struct range word = word_near(mutant, mutant_place(mutant, 0));
+    struct bytes donor = mutant_donor(mutant);
+    const uint8_t *found = NULL;
+
+    if (!word.count || !donor.size)
+        return false;
+    for (uint32_t from = below(mutant, (uint32_t)donor.size), tries = 2; !found && tries--;
+         from = 0)
+        found = memmem(donor.data + from, MIN(donor.size - from, (size_t)PAGE),
+                       mutant->data + word.first, word.count);
+    if (!found)
+        return false;
+
+    uint32_t count = one_in(mutant, 2) ? 1 : 2 + below(mutant, 4);
+    uint32_t at = word.first + word.count, start = (uint32_t)(found - donor.data) + word.count;
+    uint32_t end = skip_words((struct bytes){mutant->data, mutant->size}, at,
+                              one_in(mutant, 4) ? below(mutant, count) : count);
+
+    mutant_replace(mutant, at, end - at,
+                   (struct bytes){donor.data + start, skip_words(donor, start, count) - start});
+    return true;
+}
+
 /* A name that is declared, opened and closed can grow only in all of its places at once. */
 bool stretch_word(struct mutant *mutant)
 {
     const uint32_t most_places = 16;
     struct range word = word_near(mutant, mutant_place(mutant, 0));
-    uint32_t extra = mutant_length(mutant, (mutant->max_size - mutant->size) / 2), end = 0;
+    uint32_t extra = mutant_copies(mutant, 2), end = 0;
     uint8_t name[TOKEN_SIZE];
 
     if (!word.count || !extra)

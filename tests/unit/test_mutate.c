@@ -1,5 +1,7 @@
 #include "tests/unit/unit.h"
 
+#include <stdio.h>
+
 #include "common/base/buffer.h"
 #include "runtime/mutate/length_fields.h"
 #include "runtime/mutate/mutate.h"
@@ -142,7 +144,7 @@ TEST(fields_that_survive_any_replacements_are_true)
 
 TEST(a_repetition_nests_groups_and_counts_up)
 {
-    bool has_nested = false, has_counted = false;
+    bool has_nested = false, has_counted = false, has_repeated = false;
 
     for (uint64_t seed = 0; seed < 2000; seed++) {
         char text[LARGEST + 1] = "f(x);n9;";
@@ -150,9 +152,33 @@ TEST(a_repetition_nests_groups_and_counts_up)
         mutate_repeat((struct mutator){.rng = {seed}}, 2, (uint8_t *)text, 8, LARGEST);
         has_nested |= strcmp(text, "f(f(f(x)));n9;") == 0;
         has_counted |= strcmp(text, "f(x);n9;n10;n11;") == 0;
+        has_repeated |= strcmp(text, "f(x);n9;n9;n9;") == 0;
     }
     assert_true(has_nested);
     assert_true(has_counted);
+    assert_true(has_repeated);
+}
+
+TEST(each_link_of_a_chain_names_the_next)
+{
+    unsigned chains = 0;
+
+    for (uint64_t seed = 0; seed < 2000; seed++) {
+        char text[LARGEST + 1] = "a=b\nb=1\nuse a\n", names[4][5];
+        int end = 0;
+
+        mutate_repeat((struct mutator){.rng = {seed}}, 2, (uint8_t *)text, 14, LARGEST);
+        sscanf(text,
+               "a=%4[A-Za-z0-9]\n%4[A-Za-z0-9]=%4[A-Za-z0-9]\n%4[A-Za-z0-9]=b\nb=1\nuse a\n%n",
+               names[0], names[1], names[2], names[3], &end);
+        if (!end || strlen(names[0]) != 4)
+            continue;
+        assert_string_equal(names[0], names[1]);
+        assert_string_equal(names[2], names[3]);
+        assert_string_not_equal(names[0], names[2]);
+        chains++;
+    }
+    assert_in_range(chains, 50, 1000);
 }
 
 int main(void)
@@ -165,6 +191,7 @@ int main(void)
         cmocka_unit_test(an_edit_keeps_nested_lengths_and_offsets_right),
         cmocka_unit_test(fields_that_survive_any_replacements_are_true),
         cmocka_unit_test(a_repetition_nests_groups_and_counts_up),
+        cmocka_unit_test(each_link_of_a_chain_names_the_next),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
