@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "fuzzer/tuning.h"
+
 int corpus_init(struct corpus *corpus, struct error *error)
 {
     *corpus = (struct corpus){0};
@@ -50,8 +52,8 @@ bool corpus_has_room(const struct corpus *corpus, size_t size)
     return corpus->entries.count < CORPUS_LIMIT && size <= POOL_BYTES - corpus->bytes_used;
 }
 
-/* Counts stand in for time, which one run cannot measure well and which would differ between runs.
- */
+/* Counts stand in for time, which one run measures badly. Only a long time counts too, since it may
+   pass where there are no counters, as in a large allocation. */
 static uint64_t cost_of(size_t size, const struct trace *trace)
 {
     static const uint16_t typical_count[] = {1, 2, 3, 5, 11, 22, 64, 256};
@@ -59,7 +61,7 @@ static uint64_t cost_of(size_t size, const struct trace *trace)
 
     array_each(feature, &trace->features)
         work += typical_count[*feature & 7];
-    return (size + 16) * work;
+    return (size + 16) * work * (1 + trace->duration / (SLOW_MILLISECONDS * MILLISECOND / 2));
 }
 
 static void claim_in(struct corpus *corpus, enum seen_map seen_map, uint32_t entry,
@@ -122,6 +124,24 @@ void corpus_claim_targeted(struct corpus *corpus, uint32_t entry, const struct t
         corpus->pool->seen[SEEN_TARGETED][FEATURE_SLOT(*feature)] |=
             FEATURE_BIT(*feature) & corpus->pool->seen[SEEN_ALL][FEATURE_SLOT(*feature)];
     claim_in(corpus, SEEN_TARGETED, entry, trace);
+}
+
+bool corpus_claim_values(struct corpus *corpus, uint32_t entry, const struct trace *trace)
+{
+    struct trace news = {.seen_map = trace->seen_map};
+
+    array_each(feature, &trace->features)
+        if (FEATURE_SLOT(*feature) >= VALUE_SLOT_FIRST &&
+            !corpus_has_seen(corpus, trace->seen_map, *feature))
+            array_push(&news.features, *feature);
+    corpus_mark_seen(corpus, &news);
+    claim_in(corpus, SEEN_ALL, entry, &news);
+    claim_in(corpus, trace->seen_map, entry, &news);
+
+    bool has_news = news.features.count;
+
+    array_free(&news.features);
+    return has_news;
 }
 
 void corpus_list_rated(const struct corpus *corpus, uint32_t entry, const struct trace *trace,

@@ -19,6 +19,7 @@ struct entry {
     float spent;  /* in turns of ordinary length */
     float favour; /* a factor of its weight, which any feedback may change */
     uint8_t seen_map;
+    bool is_at_brink; /* it has just become the first to reach the end of some object */
     bool is_shallow; /* under traps, it gets less far than its parent, so its first turn is brief */
 };
 
@@ -35,7 +36,7 @@ struct corpus {
 struct trace {
     index_array features;
     enum seen_map seen_map;
-    uint64_t duration;
+    uint64_t duration; /* 0 where the clock must decide nothing */
 };
 
 /* It needs freeing either way. */
@@ -78,6 +79,8 @@ void corpus_shorten(struct corpus *corpus, uint32_t entry, struct bytes input,
                     const struct trace *trace);
 /* For an entry that may pass the target filter now, though it did not when it was added. */
 void corpus_claim_targeted(struct corpus *corpus, uint32_t entry, const struct trace *trace);
+/* For hooks that were armed after the entry was added. Returns whether they showed anything new. */
+bool corpus_claim_values(struct corpus *corpus, uint32_t entry, const struct trace *trace);
 /* Lists the features of `trace` for which the entry is top-rated. */
 void corpus_list_rated(const struct corpus *corpus, uint32_t entry, const struct trace *trace,
                        index_array *rated);

@@ -1,5 +1,6 @@
 #include "fuzzer/evaluator.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 #include "fuzzer/exec/observations.h"
@@ -39,7 +40,7 @@ static void read_trace(const struct evaluator *evaluator, const struct run *run,
 {
     executor_features(evaluator->search->executor, &trace->features);
     trace->seen_map = run->targeted && !run_failed(run) ? SEEN_TARGETED : SEEN_ALL;
-    trace->duration = run->duration;
+    trace->duration = search_counts_runs(evaluator->search) ? 0 : run->duration;
 }
 
 static void note_coverage(struct evaluator *evaluator, const struct trace *trace)
@@ -128,6 +129,15 @@ static void write_off_unstable(struct evaluator *evaluator, const struct trace *
     }
 }
 
+/* A slow entry is charged in advance, or its first turn could take seconds. */
+static float advance_charge(const struct search *search, const struct trace *trace)
+{
+    double slowness = (double)trace->duration / (2 * MAX(search->run_time, (double)MILLISECOND));
+    double most = trace->seen_map == SEEN_TARGETED ? LARGEST_AIMED_CHARGE : FLT_MAX;
+
+    return (float)MIN(slowness * slowness, most);
+}
+
 static int keep(struct evaluator *evaluator, const struct trace *trace, enum novelty novelty,
                 enum origin origin, struct error *error)
 {
@@ -152,10 +162,8 @@ static int keep(struct evaluator *evaluator, const struct trace *trace, enum nov
     techniques_tell(evaluator->feedbacks, note_kept, search, trace, novelty == NEW_EDGE);
 
     uint32_t entry = corpus_add(&search->corpus, test, trace);
-    /* A slow entry is charged in advance, or its first turn could take seconds. */
-    double slowness = search_counts_runs(search) ? 0 : (double)trace->duration / MILLISECOND;
 
-    search->corpus.entries.items[entry].spent = (float)(slowness * slowness / 4);
+    search->corpus.entries.items[entry].spent = advance_charge(search, trace);
     return 1;
 }
 

@@ -27,10 +27,11 @@
 #define CHECKSUMS_SHARE 0.04
 #define INFLUENCE_SHARE 0.03
 #define GROWTH_SHARE 0.02
-#define LARGEST_SHARE 0.5 /* havoc feeds them all */
+#define AIMED_GROWTH_SHARE 0.08 /* it seldom finds edges, but a change is fuzzed for its faults */
+#define LARGEST_SHARE 0.5       /* havoc feeds them all */
 
-/* Enough to fill a counter's last bucket; to stop early if that is slow; and all that fit. */
-#define GROWTH_COPIES 200, 5000, LARGEST_GROWTH
+/* Each is just past a common limit, and the steps let a slow piece stop early. */
+#define GROWTH_COPIES 70, 270, 1100, 4200, 66000, LARGEST_GROWTH
 #define GROWTH_TIMEOUT (250 * MILLISECOND)
 /* Decoding is tried at every place of an input, so only this far into it. */
 #define LONGEST_DECODED 1024U
@@ -98,6 +99,7 @@ enum {
     LARGEST_GROWTH = 1 << 20,
     LARGEST_GROWING_ENTRY = 4096,
     GROWTH_PIECES = 8,
+    DEEP_GROWTH_PIECES = 32,
 
     /* Transplanting: enough seeds to meet each kind of file, and about a field's bytes. */
     TRANSPLANT_HOSTS = 48,
@@ -108,17 +110,19 @@ enum {
     GUARDS_ARMED = 8,
     FILTER_LIMIT = 256,
     NEARBY_HOOKS = 96,
-    GUARD_TURNS = 8,    /* one input may be all that stands at a guard; after these it yields */
-    AIM_PREFERENCE = 2, /* a find of an aimed turn is worth this many of the others' */
-    AIM_MEMORY = 128,   /* turns in the running mean of those finds */
-    FAR_ODDS = 5,       /* for runs of the change that differ only far from it */
-    APPROACH_ODDS = 3,  /* for further targets, once one is reached */
+    GUARD_TURNS = 8, /* one input may be all that stands at a guard; after these it yields */
+    LARGEST_AIMED_CHARGE = 8, /* in turns: a slow input may be the only one that runs the change */
+    AIM_PREFERENCE = 2,       /* a find of an aimed turn is worth this many of the others' */
+    AIM_MEMORY = 128,         /* turns in the running mean of those finds */
+    FAR_ODDS = 5,             /* for runs of the change that differ only far from it */
+    APPROACH_ODDS = 3,        /* for further targets, once one is reached */
     LONGEST_AIM_PERIOD = 1 << 17, /* in runs; arming more hooks takes a restart */
     ADJACENT_STEPS = 4,           /* branches around a changed block that count as next to it */
     UTILITY_CALLERS = 40,         /* a function with more does not do the change's work */
     /* A hook that shows more distances than this in a typical run only counts a loop. */
     DISTANCES_PER_RUN = 5,
     LEAST_FREQUENCY = 8, /* of samples, before that is judged */
+    FEW_DISTANCES = 8,   /* an operand with no more is a kind or a state, and each value counts */
 
     /* Risk. Memory errors come from indexes, bounds and lifetimes more than from other tests. */
     RISKIEST_TARGETS = 32,
@@ -131,6 +135,7 @@ enum {
     ACCESSES_PER_LEVEL = 8,      /* of nearness */
     WATCHED_ACCESSES = 64,       /* with those that have been retired */
     SHORTEST_ROOM_PERIOD = 2048, /* in runs; arming more of them takes a restart */
+    NUDGE_WINDOW = 512,          /* bytes; each takes three runs */
     ROOM_ODDS = 5,
     RECORD_TURNS = 16, /* after these, the holder of a record yields more and more */
 

@@ -20,6 +20,9 @@ enum {
     /* How far past an access the end of its object is looked for, which takes time in each run. */
     NEAR_ROOM = 2048,
     LOGGED_ROOM = 1 << 16,
+    /* A few frames. What seems deeper than the second is the stack of another thread. */
+    STACK_UNIT = 1024,
+    DEEPEST_STACK = 1 << 24,
 };
 
 /* Both are lossy: a collision costs one line of the log. */
@@ -28,6 +31,7 @@ static struct {
     uint8_t repeats[(1 << FILTER_BITS) / 8]; /* by hook and operands */
 } filter;
 static bool filter_used;
+static uintptr_t stack_top;
 
 void hooks_begin_run(void)
 {
@@ -35,6 +39,7 @@ void hooks_begin_run(void)
     if (filter_used)
         memset(&filter, 0, sizeof filter);
     filter_used = false;
+    stack_top = (uintptr_t)__builtin_frame_address(0);
     probes_begin_request();
 }
 
@@ -157,6 +162,14 @@ HOOK_CODE static void mark_distance(const struct arm *arm, uint64_t first, uint6
                                           : magnitude(first - second))] = 1;
 }
 
+HOOK_CODE static void mark_stack_depth(void)
+{
+    uintptr_t depth = stack_top - (uintptr_t)__builtin_frame_address(0);
+
+    if (depth < DEEPEST_STACK)
+        channel.results->slots[STACK_SLOTS.first + magnitude(depth / STACK_UNIT)] = 1;
+}
+
 /* How far an access reaches, and how much further it could. Both count elements. */
 struct reach {
     uint64_t extent, room;
@@ -201,7 +214,10 @@ HOOK_CODE static void log_reach(const struct arm *arm, uint64_t first, uint64_t 
     struct reach reach = reach_of(arm, first, second, LOGGED_ROOM);
     uint8_t before = *logged;
 
-    if (reach.room != UINT64_MAX)
+    /* A size to allocate has no bound, but what follows may overflow the smallest block. */
+    if (arm->kind == HOOK_INDEX && !arm->constant)
+        log_numbers(arm, reach.extent, 1);
+    else if (reach.room != UINT64_MAX)
         log_numbers(arm, reach.extent, reach.extent + reach.room + 1);
     /* Even an access that is not logged has cost a search. */
     *logged = before + 1;
@@ -222,6 +238,8 @@ HOOK_CODE void hook_fire(const struct arm *arm, uint64_t first, uint64_t second,
         truncation_enter(arm->id);
         return;
     }
+    if (arm->action == ARM_DISTANCE)
+        mark_stack_depth();
     if (arm->kind >= HOOK_ACCESS) {
         (arm->action == ARM_DISTANCE ? mark_reach : log_reach)(arm, first, second);
         return;

@@ -11,6 +11,9 @@
  */
 #define HOOK_CODE __attribute__((target("general-regs-only"), no_stack_protector))
 
+/* Every hook that is armed with ARM_DISTANCE also shows here how deep the stack is. */
+#define STACK_SLOTS ((struct range){VALUE_SLOT_FIRST, DISTANCE_SLOTS / 2})
+
 void hook_fire(const struct arm *arm, uint64_t first, uint64_t second, uint64_t third);
 
 /* Empties the log. */

@@ -10,8 +10,8 @@ read -ra cases <<<"${CASES-cjson-1 libpng-1 libpng-3 libxml2-1 libxml2-3 tiff-1 
 read -ra switches <<<"${SWITCHES-comparisons encodings influence lengths checksums constants trimming \
   focus binary-mode gradual-growth splicing anchored-splicing words groups tokens ends rarity fresh-first \
   adaptive-timeout}"
-read -ra aimed_switches <<<"${AIMED_SWITCHES-aiming room branch-distances target-filter transplanting \
-  lengths influence growth ends}"
+read -ra aimed_switches <<<"${AIMED_SWITCHES-aiming room nudging stack-depth branch-distances \
+  leaders-first target-filter transplanting groups lengths influence growth ends}"
 seconds=${SECONDS_EACH:-30} cap=${CAP:-60}
 
 # without SWITCH: sets OFF to the options that switch it off. "nothing" stands for the whole search.

@@ -312,6 +312,12 @@ static void weigh_targeted(struct aim *aim, const uint32_t *frequencies)
 
     sampler_open(&aim->close, corpus);
     sampler_open(&aim->far, corpus);
+    /* The seen-map starts afresh when the first target is reached, without the entry that did. */
+    array_each(counter, &aim->counters)
+        if (corpus->pool->seen[SEEN_ALL][*counter] && !corpus->pool->seen[SEEN_TARGETED][*counter])
+            claim_slot(aim, &aim->close, *counter,
+                       by_nearness[NEARNESS_TARGET] *
+                           slot_rarity(corpus, frequencies, SEEN_ALL, *counter));
     array_each(feature, &corpus->rated[SEEN_TARGETED]) {
         uint32_t slot = FEATURE_SLOT(*feature);
         uint8_t nearness = nearness_of(aim, slot);

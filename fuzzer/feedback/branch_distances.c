@@ -8,7 +8,7 @@
 enum {
     SIDE_SLOTS = DISTANCE_SLOTS / 2,
     /* The value slots before this are those of room.c. */
-    FIRST_SLOT = VALUE_SLOT_FIRST + WATCHED_ACCESSES * DISTANCE_SLOTS,
+    FIRST_SLOT = VALUE_SLOT_FIRST + (1 + WATCHED_ACCESSES) * DISTANCE_SLOTS,
 };
 
 static uint32_t first_slot(uint32_t index)
@@ -90,6 +90,15 @@ void branch_distances_claim_closest(const struct branch_distances *set, uint32_t
     }
 }
 
+static bool has_few_distances(const uint8_t *seen, uint32_t first)
+{
+    uint32_t count = 0;
+
+    for (uint32_t slot = first; slot < first + DISTANCE_SLOTS; slot++)
+        count += seen[slot] != 0;
+    return count <= FEW_DISTANCES;
+}
+
 bool branch_distances_is_notable(const struct branch_distances *set, const uint8_t *seen,
                                  uint32_t slot)
 {
@@ -100,7 +109,8 @@ bool branch_distances_is_notable(const struct branch_distances *set, const uint8
 
     struct range all = extent(seen, slot - slot % SIDE_SLOTS);
 
-    return slot % SIDE_SLOTS < 2 || slot == all.first || slot == all.first + all.count - 1;
+    return slot % SIDE_SLOTS < 2 || slot == all.first || slot == all.first + all.count - 1 ||
+           has_few_distances(seen, first_slot(index));
 }
 
 void branch_distances_free(struct branch_distances *set)

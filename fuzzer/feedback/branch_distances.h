@@ -33,7 +33,7 @@ void branch_distances_review(struct branch_distances *set, struct pool *pool,
 void branch_distances_claim_closest(const struct branch_distances *set, uint32_t hook,
                                     const struct corpus *corpus, struct sampler *sampler,
                                     double amount);
-/* Whether a slot stands for a small distance of an armed hook, or for its least or greatest. */
+/* Whether a slot is a small distance of an armed hook, its least or greatest, or one of few. */
 bool branch_distances_is_notable(const struct branch_distances *set, const uint8_t *seen,
                                  uint32_t slot);
 void branch_distances_free(struct branch_distances *set);

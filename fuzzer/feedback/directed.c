@@ -19,6 +19,8 @@ struct directed {
     uint32_t module_count;
     uint64_t due; /* in runs */
     index_array filter;
+    index_array leaders; /* entries that came nearer than any before, and have had no turn */
+    bool has_advanced;   /* since the last input was kept */
     struct yield aimed, unaimed;
     struct yield *current; /* one of those, once a turn has been drawn */
 };
@@ -29,6 +31,7 @@ static void directed_close(void *self)
 
     aim_free(directed->aim);
     array_free(&directed->filter);
+    array_free(&directed->leaders);
 }
 
 static bool arm(const void *self, const struct site *site, struct arm *arm)
@@ -112,8 +115,10 @@ static void note_coverage(void *self, struct search *search, const index_array *
 {
     struct directed *directed = self;
 
-    if (directed->aim)
-        search->advances += aim_observe(directed->aim, features);
+    if (!directed->aim || !aim_observe(directed->aim, features))
+        return;
+    search->advances++;
+    directed->has_advanced = true;
 }
 
 static void note_turn(void *self, struct search *search, uint32_t entry, const struct trace *trace)
@@ -135,7 +140,9 @@ static void note_kept(void *self, struct search *search, const struct trace *tra
 {
     struct directed *directed = self;
 
-    (void)search;
+    if (directed->has_advanced && search_uses(search, "leaders-first"))
+        array_push(&directed->leaders, search->corpus.entries.count);
+    directed->has_advanced = false;
     if (directed->current)
         directed->current->finds += has_new_edge || trace->seen_map == SEEN_TARGETED;
 }
@@ -161,6 +168,10 @@ static uint32_t draw(void *self, struct search *search)
 
     if (!directed->steers)
         return NONE;
+    if (directed->leaders.count) {
+        directed->current = &directed->aimed;
+        return directed->leaders.items[--directed->leaders.count];
+    }
 
     uint32_t entry = rng_unit(&search->rng) < unaimed_share(directed)
                          ? NONE
@@ -182,7 +193,7 @@ static void report(void *self, struct search *search)
 }
 
 const struct feedback feedback_directed = {
-    .switches = "aiming,branch-distances,target-filter,risk",
+    .switches = "aiming,branch-distances,target-filter,risk,leaders-first",
     .size = sizeof(struct directed),
     .close = directed_close,
     .arm = arm,

@@ -61,8 +61,7 @@ static void note_kept(void *self, struct search *search, const struct trace *tra
                       bool has_new_edge)
 {
     struct edges *edges = self;
-    bool is_slow = !search_counts_runs(search) &&
-                   trace->duration >= SLOW_MILLISECONDS * MILLISECOND &&
+    bool is_slow = trace->duration >= SLOW_MILLISECONDS * MILLISECOND &&
                    (double)trace->duration >= TIMEOUT_IN_RUNS * search->run_time;
 
     if (has_new_edge && !is_slow && search_uses(search, "fresh-first"))

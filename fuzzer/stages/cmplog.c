@@ -97,6 +97,9 @@ static int note_batch(void *self, struct turn *turn, const struct run *run, uint
     double kept = YIELD_MEMORY / ((double)YIELD_MEMORY + run->runs);
 
     (void)error;
+    /* Edits before this stage has run are not the planner's. */
+    if (yield == &stage->edits && !turn->log)
+        return 0;
     if (yield == &stage->edits && child != NONE)
         input_to_state_reward(&stage->planner, last_edit);
     if (yield == &stage->edits && run_failed(run))

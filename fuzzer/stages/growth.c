@@ -1,19 +1,21 @@
 /*
- * Lets an input grow far past the usual limit, where deep recursion and narrow counters fail. A
- * piece of the entry is repeated a little. If that makes some edge run as often, and none has been
- * tried for that edge before, the piece is repeated until the input is as long as it may get.
+ * Repeats a piece of the entry, as full tables, narrow counters and deep recursion need. It begins
+ * with some tens of copies, and goes on while that pays, also far past the usual limit. It pays if
+ * the input is kept or the stack gets deeper. The first piece that drives a loop goes all the way.
  */
 #include <stdlib.h>
 #include <string.h>
 
 #include "fuzzer/exec/observations.h"
 #include "fuzzer/stages/stage.h"
+#include "runtime/hooks.h"
 #include "runtime/mutate/mutate.h"
 
 struct growth {
     uint8_t *data;      /* room for LARGEST_GROWTH bytes */
     struct table tried; /* the slots that a piece has been grown for */
     index_array features;
+    uint32_t deepest; /* the stack of any entry that has been grown */
     struct share share;
 };
 
@@ -26,18 +28,22 @@ static void growth_close(void *self)
     array_free(&growth->features);
 }
 
-static bool has_new_edge(const struct growth *growth, const struct corpus *corpus)
+/* A long input is costly to mutate, so mere counts do not keep it, nor values past the limit. */
+static bool is_worth_keeping(const struct growth *growth, const struct search *search, size_t size)
 {
-    array_each(feature, &growth->features)
-        if (FEATURE_SLOT(*feature) < COUNTER_LIMIT &&
-            !corpus->pool->seen[SEEN_ALL][FEATURE_SLOT(*feature)])
+    array_each(feature, &growth->features) {
+        uint32_t slot = FEATURE_SLOT(*feature);
+
+        if (!search->corpus.pool->seen[SEEN_ALL][slot] &&
+            (slot < COUNTER_LIMIT || size <= search->max_size))
             return true;
+    }
     return false;
 }
 
 /*
- * Returns 1 if the run ended normally. A long input may well be slow or take much memory, so only a
- * crash goes to the oracles. It is costly to mutate too, so only a new edge keeps it.
+ * Returns 1 if there may be more copies. A long input may well be slow or take much memory, so only
+ * a crash or a sanitizer's report goes to the oracles.
  */
 static int try_copies(struct growth *growth, struct turn *turn, struct mutator mutator,
                       uint32_t copies, struct run *run, struct error *error)
@@ -61,22 +67,39 @@ static int try_copies(struct growth *growth, struct turn *turn, struct mutator m
 
     if (is_usable)
         executor_features(search->executor, &growth->features);
-    if ((is_usable ? has_new_edge(growth, &search->corpus) : run->outcome == OUTCOME_CRASH) &&
+    if ((run->outcome == OUTCOME_CRASH || run->reported ||
+         (is_usable && is_worth_keeping(growth, search, input->size))) &&
         turn_may_run(turn) &&
         keep_if_interesting(turn->evaluator, request.test, FROM_MUTATION, error) < 0)
         return -1;
-    return is_usable;
+    return is_usable && input->size <= LARGEST_GROWTH / 2;
 }
 
-/* Whether the last run took an edge very often, for the first time in this stage. */
-static bool has_new_loop(struct growth *growth)
+/* Whether the copies made an edge run often, for the first time in this stage. */
+static bool has_new_loop(struct growth *growth, const index_array *parent)
 {
     bool is_new = false;
+    uint32_t at = 0;
 
-    array_each(feature, &growth->features)
-        if (FEATURE_SLOT(*feature) < COUNTER_LIMIT && FEATURE_BIT(*feature) == 1 << 7)
+    array_each(feature, &growth->features) {
+        while (at < parent->count && parent->items[at] < *feature)
+            at++;
+        if (FEATURE_SLOT(*feature) < COUNTER_LIMIT && FEATURE_BIT(*feature) >= 1 << 6 &&
+            (at == parent->count || parent->items[at] != *feature))
             is_new |= table_add(&growth->tried, FEATURE_SLOT(*feature));
+    }
     return is_new;
+}
+
+/* As the number of its slot. Only an aimed search measures it. */
+static uint32_t stack_depth(const struct search *search, const index_array *features)
+{
+    uint32_t depth = 0;
+
+    array_each(feature, features)
+        if (FEATURE_SLOT(*feature) - STACK_SLOTS.first < STACK_SLOTS.count)
+            depth = FEATURE_SLOT(*feature) - STACK_SLOTS.first;
+    return search_uses(search, "stack-depth") ? depth : 0;
 }
 
 static int grow_piece(struct growth *growth, struct turn *turn, struct error *error)
@@ -85,28 +108,46 @@ static int grow_piece(struct growth *growth, struct turn *turn, struct error *er
     struct search *search = turn->search;
     struct mutator mutator = {{rng_next(&search->rng)}, search->corpus.pool, turn->hints};
     struct run run;
-    int status = try_copies(growth, turn, mutator, copies[0], &run, error);
+    uint32_t depth = stack_depth(search, &turn->parent.features);
+    bool loops = false;
 
-    if (status <= 0 || (search->aim && !run.targeted) || !has_new_loop(growth))
-        return MIN(status, 0);
-    for (size_t i = 1; i < COUNT_OF(copies) && status > 0; i++)
-        status = try_copies(growth, turn, mutator, copies[i], &run, error);
-    return MIN(status, 0);
+    for (size_t i = 0; i < COUNT_OF(copies); i++) {
+        uint32_t entries = search->corpus.entries.count;
+        int status = try_copies(growth, turn, mutator, copies[i], &run, error);
+
+        if (status <= 0)
+            return status;
+        if (i == 0)
+            loops = (!search->aim || run.targeted) && has_new_loop(growth, &turn->parent.features);
+        if (!loops && entries == search->corpus.entries.count &&
+            stack_depth(search, &growth->features) <= depth + 1)
+            break;
+        depth = stack_depth(search, &growth->features);
+    }
+    return 0;
 }
 
 static int grow(void *self, struct turn *turn, struct error *error)
 {
     struct growth *growth = self;
     const struct search *search = turn->search;
+    uint32_t depth = stack_depth(search, &turn->parent.features);
+    /* Such entries are few, and have a piece that recurses, so they need not wait for credit. */
+    bool is_deepest = depth > growth->deepest + 1;
     int status = 0;
 
     if (search->options->max_size || turn->request.test.input.size > LARGEST_GROWING_ENTRY ||
-        (search->aim && turn->parent.seen_map != SEEN_TARGETED) ||
-        !turn_affords(turn, "growth", &growth->share, GROWTH_SHARE))
+        (search->aim && turn->parent.seen_map != SEEN_TARGETED && !is_deepest) ||
+        !turn_may_use(turn, "growth") ||
+        !(turn_affords(turn, "growth", &growth->share,
+                       search->aim ? AIMED_GROWTH_SHARE : GROWTH_SHARE) ||
+          is_deepest))
         return 0;
+    if (is_deepest)
+        growth->deepest = depth;
     if (!growth->data)
         growth->data = memory_zeroed(LARGEST_GROWTH, 1);
-    for (uint32_t i = 0; i < GROWTH_PIECES && status == 0; i++)
+    for (uint32_t i = 0; i < (is_deepest ? DEEP_GROWTH_PIECES : GROWTH_PIECES) && status == 0; i++)
         status = grow_piece(growth, turn, error);
     turn_charge(turn, &growth->share);
     return status;

@@ -14,6 +14,7 @@ enum {
 
 /* The order in which hooks share a plan's budget. */
 enum tier {
+    TIER_NEW_AIMED,
     TIER_NEW,    /* open and never tried, so probably what this input has just laid bare */
     TIER_URGENT, /* aimed at, or open and hardly tried */
     TIER_OPEN,
@@ -70,8 +71,17 @@ static bool take_up(struct attempt *attempt, uint32_t hook, enum tier tier)
     attempt->hook = &planner->program->map.hooks.items[hook];
 
     const struct hook_record *record = &planner->records.items[hook];
+
+    /* An overflow shows no progress until all else is right, so it deserves more than one try. */
+    bool is_access = map_hook_is_access(attempt->hook->kind);
+
+    if (tier <= TIER_NEW &&
+        record->tried >= (is_access && tier == TIER_NEW_AIMED ? URGENT_TRIES : 1))
+        return false;
+
     bool aimed = planner->is_aimed(planner->context, hook);
-    bool open = aimed || is_open(planner, attempt->hook);
+    /* An access has no way that is left to take, but its first tries may overflow it. */
+    bool open = aimed || is_open(planner, attempt->hook) || (is_access && !record->tried);
     uint64_t allowance = (uint64_t)(open ? OPEN_ALLOWANCE : CLOSED_ALLOWANCE) * (1 + record->wins) *
                          (aimed ? AIMED_FACTOR : 1);
 
@@ -80,8 +90,8 @@ static bool take_up(struct attempt *attempt, uint32_t hook, enum tier tier)
     planner->editor.places = !open ? 2 : tier == TIER_URGENT ? planner->editor.limit / 2 : 8;
     attempt->decodes = planner->decodes && open && !attempt->hints->is_binary &&
                        rng_below(planner->rng, record->tried) < DECODING_TRIES;
-    if (tier == TIER_NEW)
-        return open && !record->tried;
+    if (tier <= TIER_NEW)
+        return tier == TIER_NEW ? open : aimed;
     return tier == (urgent ? TIER_URGENT
                     : open ? TIER_OPEN
                            : TIER_CLOSED) &&
@@ -198,6 +208,10 @@ static void try_numbers(struct attempt *attempt, const struct cmplog *log, uint3
 
     if (map_hook_is_access(attempt->hook->kind))
         try_value(attempt, logged.values[0], logged.values[1]);
+    /* The input may give the object's size, and not the extent. */
+    if (attempt->hook->kind == HOOK_ACCESS && logged.values[0] > 1)
+        try_value(attempt, logged.values[1] - !attempt->hook->constant,
+                  logged.values[0] - !attempt->hook->constant);
     if (attempt->hook->kind == HOOK_REALS && attempt->planner->decodes) {
         try_real(attempt, logged.values[0], logged.values[1]);
         if (!(attempt->hook->flags & HOOK_CONSTANT))
@@ -296,7 +310,7 @@ static uint32_t latest_first(uint32_t index, uint32_t bytes_count, uint32_t coun
 /* A hook is new only once, and this input may be the only one to get there, so none is put off. */
 static uint32_t edits_allowed(enum tier tier, uint32_t budget, uint32_t planned)
 {
-    if (tier == TIER_NEW)
+    if (tier <= TIER_NEW)
         return EDIT_LIMIT;
     return tier == TIER_CLOSED ? MIN(budget, planned + budget / 4) : budget;
 }
@@ -318,7 +332,7 @@ void input_to_state_plan(struct input_to_state *planner, const struct problem *p
         editor->limit = MIN(edits_allowed(tier, problem->budget, editor->count), EDIT_LIMIT);
         for (uint32_t i = 0; i < planner->order.count && editor->count < editor->limit; i++)
             try_entry(&attempt, problem->log,
-                      tier == TIER_NEW ? latest_first(i, bytes, planner->order.count)
+                      tier <= TIER_NEW ? latest_first(i, bytes, planner->order.count)
                                        : planner->order.items[i],
                       bytes, tier);
     }

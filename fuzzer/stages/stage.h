@@ -69,7 +69,9 @@ bool turn_may_run(const struct turn *turn);
 /* Runs a test case on an executor that logs. Returns 1 if `log` has been filled. */
 int turn_log(struct turn *turn, struct executor *executor, struct test_case test,
              struct cmplog *log, struct run *run, struct error *error);
-/* Whether a costly stage is switched on and has credit. If it then runs, it must be charged. */
+/* Whether a costly stage is switched on, and suits the program and the campaign's age. */
+bool turn_may_use(const struct turn *turn, const char *name);
+/* Whether it also has credit. If it then runs, it must be charged. */
 bool turn_affords(struct turn *turn, const char *name, struct share *share, double least);
 void turn_charge(struct turn *turn, struct share *share);
 

@@ -113,15 +113,19 @@ static struct progress progress_now(struct turn *turn)
                              turn->finds};
 }
 
-bool turn_affords(struct turn *turn, const char *name, struct share *share, double least)
+bool turn_may_use(const struct turn *turn, const char *name)
 {
     const struct target *target = turn->search->target;
 
     /* A custom mutator replaces all built-in changes: the harness may rely on what it makes. Under
        traps, a single run shows too little of its coverage. */
-    return share_earn(share, least, progress_now(turn)) &&
-           turn->search->stats.execs >= CHEAP_RUNS && search_uses(turn->search, name) &&
+    return turn->search->stats.execs >= CHEAP_RUNS && search_uses(turn->search, name) &&
            !target->handshake.has_custom_mutator && target->trace != TRACE_TRAPS;
+}
+
+bool turn_affords(struct turn *turn, const char *name, struct share *share, double least)
+{
+    return share_earn(share, least, progress_now(turn)) && turn_may_use(turn, name);
 }
 
 void turn_charge(struct turn *turn, struct share *share)

@@ -13,7 +13,7 @@ setup_file() {
 # fuzz PUZZLE [OPTION]...
 fuzz() {
   rm -rf out
-  gimlet fuzz -o out --patch HEAD --repo "$BATS_FILE_TMPDIR/tree" --seed 1 --runs 1000000 \
+  gimlet fuzz -o out --patch HEAD --repo "$BATS_FILE_TMPDIR/tree" --seed 1 --runs 300000 \
     --stop-on-crash "${@:2}" -- "$BATS_FILE_TMPDIR/program" "--$1"
 }
 

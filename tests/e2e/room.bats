@@ -14,11 +14,11 @@ setup_file() {
 fuzz() {
   rm -rf out
   gimlet fuzz -i seeds -o out --patch HEAD --repo "$BATS_FILE_TMPDIR/tree" --seed 1 --runs "$RUNS" \
-    --stop-on-crash --max-len 64 --without "constants,minimizing,$2" -- "$BATS_FILE_TMPDIR/program" "--$1"
+    --stop-on-crash "${LIMIT---max-len=64}" --without "constants,minimizing,$2" -- "$BATS_FILE_TMPDIR/program" "--$1"
 }
 
 @test "the room that an access leaves leads to the end of a block and of an array" {
-  RUNS=100000
+  RUNS=60000
   seed start '%048d' 0
   for puzzle in heap:heap array:global; do
     run -1 fuzz "${puzzle%:*}" comparisons
@@ -33,4 +33,29 @@ fuzz() {
   run -1 fuzz copy room
   says global-buffer-overflow
   run -0 fuzz copy room,comparisons
+}
+
+@test "the smallest size to allocate is written into the input" {
+  RUNS=300
+  seed start 'abcdefghijklmnopqrstuvwx\x11\x22\x03\0CDEFGHIJKLMNOPQRSTUV'
+  run -1 fuzz allocation havoc
+  says heap-buffer-overflow
+  run -0 fuzz allocation comparisons
+}
+
+@test "an input that reaches the last element has each of its bytes nudged" {
+  RUNS=3000
+  seed inside '%064d' 0
+  seed brink 'xxxxxxxx%032dy%023d' 0 0
+  run -1 fuzz brink comparisons
+  says global-buffer-overflow
+  run -0 fuzz brink comparisons,nudging
+}
+
+@test "a definition that uses another becomes a chain that overflows the stack" {
+  RUNS=10000 LIMIT=--ignore-leaks
+  seed names '\nstart=middle\nmiddle=end\nend=\n# start\n'
+  run -1 fuzz aliases comparisons
+  says stack-overflow
+  run -0 fuzz aliases comparisons,groups
 }

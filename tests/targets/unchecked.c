@@ -15,10 +15,10 @@ static size_t score(const uint8_t *data, size_t size)
 
 HARNESS(heap)
 {
-    volatile char *cells = malloc(36);
+    volatile char *cells = malloc(33);
     size_t index = score(data, size);
 
-    index %= 36; /* check */
+    index %= 33; /* check */
     cells[index] = 1;
     free((char *)cells);
     return 0;
@@ -26,10 +26,10 @@ HARNESS(heap)
 
 HARNESS(array)
 {
-    static volatile int cells[36];
+    static volatile int cells[33];
     size_t index = score(data, size);
 
-    index %= 36; /* check */
+    index %= 33; /* check */
     cells[index] = 1;
     return 0;
 }
@@ -47,4 +47,64 @@ HARNESS(copy)
     return sink = target[0];
 }
 
-CHOOSE_AMONG(CHOICE(heap), CHOICE(array), CHOICE(copy))
+/* Only a size of one byte overflows, and no comparison names it. */
+HARNESS(allocation)
+{
+    uint32_t wanted = 0;
+
+    memcpy(&wanted, data + size / 2, size < 8 ? 0 : 4);
+    wanted *= (uint32_t)(((uint64_t)wanted - (1 << 20)) >> 63);
+    wanted += !wanted * 2;
+    wanted += 1; /* check */
+
+    volatile char *block = malloc(wanted);
+
+    block[1] = 1;
+    free((char *)block);
+    return 0;
+}
+
+/* Lines such as "name=other", in which a name stands for one that is first defined later. */
+static int resolve(const char *text, const char *from, const char *name, size_t length, int depth)
+{
+    volatile char frame[1 << 14];
+    char key[16] = "\n";
+
+    frame[length % sizeof frame] = 1;
+    length *= (size_t)(depth - 50) >> 63; /* check */
+    if (length - 1 > 8)
+        return 0;
+    memcpy(key + 1, name, length);
+    key[length + 1] = '=';
+
+    const char *line = strstr(text, key);
+
+    return line && line >= from &&
+           resolve(text, line + 1, line + length + 2, strcspn(line + length + 2, "\n"), depth + 1) +
+               frame[0];
+}
+
+HARNESS(aliases)
+{
+    char *text = memcpy(calloc(size + 1, 1), data, size);
+
+    sink = resolve(text, text, "start", 5, 0);
+    free(text);
+    return 0;
+}
+
+/* One seed reaches the last cell. Only one value of one of its bytes goes further. */
+HARNESS(brink)
+{
+    static volatile char cells[9];
+    uint32_t index = 0;
+
+    for (size_t i = 0; i < size; i++)
+        index += (uint32_t)(data[i] == 'x') * (i < 8) + (uint32_t)(data[i] == 'z') * (i == 40);
+    index %= 9; /* check */
+    cells[index] = 1;
+    return 0;
+}
+
+CHOOSE_AMONG(CHOICE(brink), CHOICE(heap), CHOICE(array), CHOICE(copy), CHOICE(allocation),
+             CHOICE(aliases))
