@@ -1,12 +1,13 @@
 #!/bin/bash
-# What the checks for uninitialised reads and failed calls cost, and the error branches that failed
-# calls reach. Writes bench/figures/checks.md.
+# What the four checks of gimlet ci cost the search, and the error branches that failed calls reach.
+# Writes bench/figures/checks.md.
 set -euo pipefail
 # shellcheck source=bench/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
 SUBJECTS=${SUBJECTS:-cjson expat libpng libxml2}
 SECONDS_EACH=${SECONDS_EACH:-60}
+ALL=uninitialized,injected,behavior,slowdown
 TESTS_A_CALL='(alloc|ALLOC|strn?dup|fopen|[Oo]ut.of.memory|NO_MEMORY|ErrMemory|allocation fail)'
 
 # lines_run CAMPAIGN: FILE:LINE for each line that its corpus runs.
@@ -31,57 +32,85 @@ error_branches() (
     done
 )
 
-# trial SUBJECT CHECKS SEED: runs a second, the error branches reached, and of those that test
-# a call and whose condition ran, how many were reached and how many there are.
+# judge SUBJECT CHECKS SEED FOLDER: runs gimlet ci on a commit that adds a harmless statement to the
+# harness. Every input runs that, so every input is a candidate for every check.
+judge() (
+  local objects
+  objects=$(dirname "$(program "$1" gimlet)")
+  recipe "$1"
+  mkdir -p "$4/tree"
+  cd "$4/tree"
+  cp "$(harness_source)" harness.c
+  echo program >.gitignore
+  git init --quiet
+  git add . && git_as_benchmark commit --quiet --message base
+  sed -i '/^int LLVMFuzzerTestOneInput/,/{/s/{/{ static volatile int runs; runs = 1;/' harness.c
+  gimlet ci --base HEAD --check "$2" --time "$SECONDS_EACH" --seed "$3" --sanitize none \
+    -i "$CACHE/$1/seeds" -o "$4/out" --build "\$CC -O2 -w -fsanitize=fuzzer -I'$BENCH/harnesses' \
+      ${OPTIONS//-I/-I$CACHE/$1/src/} harness.c '$objects'/*.o $LIBS -lm -o program" \
+    -- ./program >"$4/log" 2>&1 </dev/null || [ $? = 1 ]
+)
+
+# trial SUBJECT CHECKS SEED: runs a second, the error branches reached, of those that test a call
+# and whose condition ran how many were reached and how many there are, and the false alarms.
 trial() {
-  local out=$CACHE/$1/checks-$2-$3 program
-  program=$(program "$1" gimlet)
-  rm -rf "$out"
-  gimlet fuzz --check "$2" --time "$SECONDS_EACH" --seed "$3" -i "$CACHE/$1/seeds" \
-    -o "$out" -- "$program" >/dev/null 2>&1 || [ $? = 1 ]
-  [ -f "$CACHE/$1/error-branches" ] || error_branches "$1" >"$CACHE/$1/error-branches"
-  lines_run "$out" | awk -v speed="$(jq '.execs / .seconds | floor' "$out/stats.json")" '
+  local work=$RESULTS/checks/$1-${2%%,*}-$3
+  rm -rf "$work"
+  judge "$@" "$work" || return
+  lines_run "$work/out" | awk -v speed="$(jq '.execs / .seconds | floor' "$work/out/ci.json")" \
+    -v alarms="$(jq '.new + .newly_reachable + .behavior + .slowdowns | length' "$work/out/ci.json")" '
     NR == FNR { ran[$1] = 1; next }
     { reached += $2 in ran }
     $3 && $1 in ran { tests++; failed += $2 in ran }
-    END { print speed, reached + 0, failed + 0, tests + 0 }' - "$CACHE/$1/error-branches"
+    END { print speed, reached + 0, failed + 0, tests + 0, alarms }' - "$CACHE/$1/error-branches"
 }
 
 figure() {
   column checks "$1 $2" "$3" | median
 }
 
+# The two run side by side, so that other load on the machine slows them alike.
 for subject in $SUBJECTS; do
+  program "$subject" gimlet >/dev/null
+  [ -f "$CACHE/$subject/error-branches" ] || error_branches "$subject" >"$CACHE/$subject/error-branches"
   for seed in $(seq "$TRIALS"); do
-    for checks in none uninitialized,injected; do
-      once checks "$subject $checks $seed" trial "$subject" "$checks" "$seed"
-    done
+    once checks "$subject none $seed" trial "$subject" none "$seed" &
+    once checks "$subject $ALL $seed" trial "$subject" "$ALL" "$seed"
+    wait $!
   done
 done
 
-mkdir -p "$BENCH/figures"
-{
-  cat <<END
-## Uninitialised reads and failed calls
-
-\`bench/suites/checks.sh\` fuzzes each library at \`-O2\` without ASan, with both checks off and on. The
-figures are medians of $TRIALS trial(s) of $SECONDS_EACH s. An error branch is one that the classifier
-names, and it is reached if its first line ran. It counts as needing a failed call if its condition ran and the
-lines around it speak of allocating or opening, which is a rough test.
-
-| Library | Runs a second, off | On | Error branches reached, off | On | Of those that need a failed call, off | On |
-|---|---|---|---|---|---|---|
-END
+speeds() {
+  header Library 'Runs a second, off' On 'Share kept' 'False alarms'
   for subject in $SUBJECTS; do
-    row="| $subject |"
-    for field in 4 5; do
-      for checks in none uninitialized,injected; do
-        row+=" $(figure "$subject" "$checks" "$field") |"
-      done
-    done
-    for checks in none uninitialized,injected; do
-      row+=" $(figure "$subject" "$checks" 6) of $(figure "$subject" "$checks" 7) |"
-    done
-    echo "$row"
+    row "$(named "$subject")" "$(figure "$subject" none 4)" "$(figure "$subject" "$ALL" 4)" \
+      "$(ratio "$(figure "$subject" "$ALL" 4)" "$(figure "$subject" none 4)")" \
+      "$(column checks "$subject $ALL" 8 | awk '{ sum += $1 } END { print sum }')"
   done
-} >"$BENCH/figures/checks.md"
+}
+
+branches_reached() {
+  header Library 'Error branches reached, off' On 'Of those that need a failed call, off' On
+  for subject in $SUBJECTS; do
+    row "$(named "$subject")" "$(figure "$subject" none 5)" "$(figure "$subject" "$ALL" 5)" \
+      "$(figure "$subject" none 6) of $(figure "$subject" none 7)" \
+      "$(figure "$subject" "$ALL" 6) of $(figure "$subject" "$ALL" 7)"
+  done
+}
+
+figures checks <<END
+## The checks for bugs that do not crash
+
+\`bench/suites/checks.sh\` runs \`gimlet ci\` on a harmless commit that every input runs, with all four
+checks off and on, side by side. The libraries are built at \`-O2\` without ASan. The figures are medians
+of $TRIALS trial(s) of $SECONDS_EACH s of wall time on a shared machine. The two searches take different
+paths, so the cost of a run differs too.
+
+$(speeds)
+
+An error branch is one that the classifier names, and it is reached if its first line ran. It counts as
+needing a failed call if its condition ran and the lines around it speak of allocating or opening, which
+is a rough test.
+
+$(branches_reached)
+END

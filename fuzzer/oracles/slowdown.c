@@ -13,6 +13,8 @@
 
 enum {
     SLOWDOWN_FACTOR = 10,
+    /* One pass over the input is no slowdown, even where the base left that to libc. */
+    LEAST_COST_PER_BYTE = 8,
     FIRST_COPIES = 16,
     STEP_FACTOR = 4,
     /* Linear growth would multiply a cost by STEP_FACTOR. */
@@ -92,6 +94,7 @@ static int measure(struct slowdown *slowdown, struct test_case test, bool fresh,
 static bool is_tenfold(const struct sample *sample, enum cost_kind kind)
 {
     return sample->head.of[kind] >= least_costs[kind] &&
+           sample->head.of[kind] >= LEAST_COST_PER_BYTE * sample->size &&
            sample->head.of[kind] / SLOWDOWN_FACTOR >= sample->base.of[kind];
 }
 
