@@ -80,7 +80,10 @@ static void nest_inside(struct rng *rng, struct bytes input, struct range whole,
 
     if (rng_one_in(rng, 3))
         inner += rng_below(rng, MIN(whole.count - 1, (uint32_t)LONGEST_PIECE));
-    growth->opener = between(start - rng_below(rng, MIN(start, LONGEST_REACH - 1U) + 1), inner);
+    while (start && whole.first - start < LONGEST_REACH - 1 &&
+           rng_one_in(rng, ispunct(input.data[start - 1]) ? 2 : 4))
+        start--;
+    growth->opener = between(start, inner);
     growth->closer = between(end - 1, end);
     if (opens(input, end) && end_of_brackets(input, end) && !rng_one_in(rng, 4))
         growth->closer = between(end - 1, end_of_brackets(input, end));
@@ -120,11 +123,22 @@ static void choose_pieces(struct rng *rng, uint32_t size, struct growth *growth)
         growth->closer = any_piece(rng, end, size);
 }
 
+static bool is_mostly_text(struct bytes input)
+{
+    size_t printable = 0;
+
+    for (size_t i = 0; i < input.size; i++)
+        printable += isprint(input.data[i]) || isspace(input.data[i]);
+    return printable > input.size / 2;
+}
+
 struct growth growth_choose(struct rng *rng, struct bytes input)
 {
     struct growth growth = {0};
+    /* Some layout of records fits many a text by chance. */
+    bool tries_records = is_mostly_text(input) ? rng_one_in(rng, 4) : !rng_one_in(rng, 3);
 
-    if (!rng_one_in(rng, 3) && records_choose(rng, input, &growth.opener, &growth.enclosure))
+    if (tries_records && records_choose(rng, input, &growth.opener, &growth.enclosure))
         return growth;
     if (!(rng_one_in(rng, 2) && choose_brackets(rng, input, &growth)) &&
         !(rng_one_in(rng, 3) && choose_item(rng, input, &growth)))

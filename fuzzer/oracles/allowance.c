@@ -1,6 +1,6 @@
 #include "fuzzer/oracles/allowance.h"
 
-#define SHARE_OF_CHECKS 0.15
+#define SHARE_OF_CHECKS 0.13
 /* The checks start with this much, so that they see the seeds at once. */
 #define FIRST_TIME (400 * MILLISECOND)
 /* A short campaign has little to share, so it is drawn out for the work that still waits. That
@@ -42,6 +42,18 @@ static double quota(const struct allowance *allowance, const struct search *sear
     return left * weights[own] / weight;
 }
 
+/* One long step can take a check far past its quota. The others then make do with half of theirs.
+ */
+static bool has_credit(const struct allowance *allowance, const struct search *search, uint32_t own)
+{
+    double spent = 0;
+
+    for (uint32_t i = 0; i < COSTLY_CHECKS; i++)
+        spent += (double)allowance->accounts[i].spent;
+    return (double)allowance->accounts[own].spent <
+           quota(allowance, search, own) / (spent < total_allowed(search) ? 1 : 2);
+}
+
 static uint64_t overtime(const struct search *search, enum occasion occasion)
 {
     uint64_t length = search->deadline ? search->deadline - search->started : 0;
@@ -61,8 +73,7 @@ bool allowance_begin_step(struct allowance *allowance, const struct search *sear
 
     allowance->step_start = clock_now();
     if (occasion == BETWEEN_TURNS)
-        return !search_is_over(search) &&
-               (double)account->spent < quota(allowance, search, index_of(check));
+        return !search_is_over(search) && has_credit(allowance, search, index_of(check));
     if (!account->has_ended)
         account->spent_by_end = account->spent;
     account->has_ended = true;

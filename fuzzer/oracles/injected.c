@@ -20,7 +20,8 @@ enum {
     TRIALS_OF_CHANGED = 48, /* of a context that comes through a changed function */
     TRIALS_OF_OTHER = 6,
     TRIALS_PER_LISTING = 3,
-    SLOWER_WHEN_FAILING = 20, /* past this, a run is taken for a hang */
+    COST_OF_TIMEOUT = 100 * RUNS_PER_CHECK, /* where runs are counted, it lasts its whole limit */
+    SLOWER_WHEN_FAILING = 20,               /* past this, a run is taken for a hang */
 };
 
 struct trial {
@@ -41,6 +42,7 @@ struct injector {
     struct table judged;       /* glimpses, each with its site */
     ARRAY(struct trial) trials;
     uint32_t since_listing;
+    uint32_t step_cost; /* in runs */
     fallible_call_array calls;
     index_array features;
     struct owned_case test;
@@ -126,6 +128,15 @@ static void plan_trial(struct injector *injector, const struct fallible_call *ca
     array_push(&injector->trials, trial);
 }
 
+static int run_request(struct injector *injector, const struct request *request, struct run *run,
+                       struct error *error)
+{
+    if (executor_run(injector->executor, request, run, error) < 0)
+        return -1;
+    injector->step_cost = run->outcome == OUTCOME_TIMEOUT ? COST_OF_TIMEOUT : RUNS_PER_CHECK;
+    return 0;
+}
+
 static int list_calls(struct injector *injector, const struct search *search, uint32_t entry,
                       struct error *error)
 {
@@ -134,7 +145,7 @@ static int list_calls(struct injector *injector, const struct search *search, ui
     struct run run;
 
     injector->since_listing = 0;
-    if (executor_run(injector->executor, &request, &run, error) < 0)
+    if (run_request(injector, &request, &run, error) < 0)
         return -1;
     if (run.is_void || run_failed(&run))
         return 0;
@@ -250,7 +261,7 @@ static int run_trial(struct injector *injector, struct confirmer *confirmer, str
     if (!search_counts_runs(search))
         request.time_limit = MIN(LEAST_TIMEOUT + SLOWER_WHEN_FAILING * trial.duration,
                                  target_time_limit(search->target));
-    if (executor_run(injector->executor, &request, &run, error) < 0)
+    if (run_request(injector, &request, &run, error) < 0)
         return -1;
 
     const struct check_results *results = executor_check_results(injector->executor);
@@ -304,8 +315,9 @@ static int catch_up(void *self, struct confirmer *confirmer, bool is_last,
 
         if (has_time <= 0)
             return has_time;
+        injector->step_cost = 0;
         step = take_step(injector, confirmer, error);
-        agenda_end_step(&injector->agenda, confirmer, step == STEP_NONE_LEFT ? 0 : RUNS_PER_CHECK);
+        agenda_end_step(&injector->agenda, confirmer, injector->step_cost);
     }
     if (step == STEP_FOUND_CODE)
         *harmless = case_view(&injector->test);

@@ -24,6 +24,9 @@ enum {
     /* Work in libc shows only in the time, and only at about this size. */
     TIMED_SIZE = 1 << 15,
     TIMED_FACTOR = 3,
+    /* Growing that far for the time alone gets this many branches, and then one part in so many. */
+    FREE_UNTIMED_WORK = 2 << 20,
+    UNTIMED_SHARE = 5,
     LEAST_FRAME_SIZE = 16,
     CONFIRMING_ROUNDS = 3,
     LEAST_TRIALS = 400, /* even after the shortest search */
@@ -56,6 +59,7 @@ struct slowdown {
     struct comparison comparison;
     ARRAY(struct candidate) candidates;
     uint32_t next_entry, trials;
+    uint64_t work, untimed_work; /* branches of the head, on grown inputs */
     struct owned_case grown;
     uint8_t *hunches; /* by slot: those that have been followed for a loop through it */
 };
@@ -282,9 +286,14 @@ static bool is_promising(struct slowdown *slowdown, const struct sample samples[
 {
     const struct sample *now = &samples[2];
     uint64_t time = now->head.of[COST_TIME];
+    bool may_time = slowdown->untimed_work < FREE_UNTIMED_WORK + slowdown->work / UNTIMED_SHARE;
 
+    slowdown->work += now->head.of[COST_BRANCHES];
+    if (*hunches == HUNCH_UNTIMED)
+        slowdown->untimed_work += now->head.of[COST_BRANCHES];
     if (samples[1].copies == FIRST_COPIES)
-        *hunches = claim_hunches(slowdown, list_hunches(samples), now->copies);
+        *hunches = claim_hunches(slowdown, list_hunches(samples) & ~(may_time ? 0U : HUNCH_UNTIMED),
+                                 now->copies);
     *hunches &= list_hunches(samples);
     if (*hunches || (time >= LEAST_TELLING_TIME && time / TIMED_FACTOR >= now->base.of[COST_TIME]))
         return true;
@@ -399,7 +408,7 @@ static int step(void *self, struct error *error)
         slowdown->candidates.count && !(comparison->is_last && slowdown->trials >= LEAST_TRIALS);
 
     if (slowdown->next_entry < comparison->search->corpus.entries.count &&
-        !(can_grow && rng_one_in(&comparison->rng, 4)))
+        !(can_grow && rng_one_in(&comparison->rng, 2)))
         return measure_entry(slowdown, error) < 0 ? -1 : 1;
     if (!can_grow)
         return 0;
