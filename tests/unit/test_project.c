@@ -76,6 +76,33 @@ TEST(the_last_step_for_an_output_counts)
     buffer_free(&log);
 }
 
+TEST(what_a_killed_step_has_left_is_removed)
+{
+    char root[] = "/tmp/gimlet-test-XXXXXX";
+    static const char *const files[][2] = {
+        {"done.o", "\177ELF"}, {"cut.o", ""}, {"tool", "\177ELF"}};
+    struct buffer log = {0};
+    struct steps steps = {0};
+
+    assert_non_null(mkdtemp(root));
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        char *path = path_join(root, files[i][0]);
+
+        assert_int_equal(file_replace(path, NULL, text_bytes(files[i][1]), &(struct error){0}), 0);
+        free(path);
+    }
+    build_log_write(root, (char *[]){"-c", "done.c", "cut.c", NULL}, &log);
+    build_log_write(root, (char *[]){"done.o", "-o", "tool", NULL}, &log);
+    steps_parse(&steps, buffer_bytes(&log), root);
+    steps_remove_unfinished(&steps, root);
+    assert_true(exists_below(root, "done.o"));
+    assert_false(exists_below(root, "cut.o"));
+    assert_false(exists_below(root, "tool"));
+    folder_remove(root);
+    steps_free(&steps);
+    buffer_free(&log);
+}
+
 static void observe(struct observations *seen, uint32_t process, uint32_t watch, const char *text)
 {
     array_push(&seen->all,
@@ -112,6 +139,7 @@ int main(void)
         cmocka_unit_test(a_written_setting_reads_back),
         cmocka_unit_test(options_are_read_whatever_their_spacing),
         cmocka_unit_test(the_last_step_for_an_output_counts),
+        cmocka_unit_test(what_a_killed_step_has_left_is_removed),
         cmocka_unit_test(an_inner_function_gives_seeds_only_to_a_test_that_passes_the_outer_by),
     };
 

@@ -14,6 +14,7 @@
 #include "common/base/table.h"
 #include "common/base/text.h"
 #include "common/formats/build_log.h"
+#include "patchmap/diff/paths.h"
 
 /* One command line. */
 struct reading {
@@ -207,6 +208,28 @@ void steps_free(struct steps *steps)
         linking_free(linking);
     array_free(&steps->compilations);
     array_free(&steps->linkings);
+}
+
+/* Both write the file's header last, and the linker then makes it executable. */
+static void remove_if_unfinished(const char *root, const char *output, bool is_linked)
+{
+    char *path = path_join(root, output);
+    struct buffer start = {0};
+
+    if (*output != '/' && path_is_regular(path) &&
+        file_read_start(path, SELFMAG, &start, &(struct error){0}) == 0 &&
+        (!*buffer_text(&start) || (is_linked && access(path, X_OK) < 0)))
+        unlink(path);
+    buffer_free(&start);
+    free(path);
+}
+
+void steps_remove_unfinished(const struct steps *steps, const char *root)
+{
+    array_each(step, &steps->compilations)
+        remove_if_unfinished(root, step->output, false);
+    array_each(step, &steps->linkings)
+        remove_if_unfinished(root, step->output, !step->is_shared);
 }
 
 const struct compilation *steps_find(const struct steps *steps, const char *source)

@@ -34,6 +34,8 @@ void steps_parse(struct steps *steps, struct bytes log, const char *root);
 /* A missing log has no steps. */
 void steps_read(struct steps *steps, const char *log, const char *root);
 void steps_free(struct steps *steps);
+/* Removes what a killed assembler or linker has left, which make would take for up to date. */
+void steps_remove_unfinished(const struct steps *steps, const char *root);
 
 /* NULL if the build left the source alone. */
 const struct compilation *steps_find(const struct steps *steps, const char *source);

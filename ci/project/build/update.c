@@ -307,6 +307,7 @@ static int build_again(struct update *update, enum staleness staleness, struct e
 
     string_array owed = {0};
 
+    steps_remove_unfinished(&build->steps, build->root);
     outdated_remove(build, &update->plan, staleness, &owed);
 
     int status =

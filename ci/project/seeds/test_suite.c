@@ -235,6 +235,15 @@ static uint64_t building_time(const struct test_suite *suite)
     return MAX(BUILDING_SHARE * suite->time_limit, suite->build->duration / 2);
 }
 
+static void tidy(const struct testing *testing)
+{
+    struct steps steps = {0};
+
+    steps_read(&steps, testing->steps_log, testing->job.directory);
+    steps_remove_unfinished(&steps, testing->job.directory);
+    steps_free(&steps);
+}
+
 static int build_tests(struct testing *testing, struct error *error)
 {
     struct buffer command = {0};
@@ -250,6 +259,7 @@ static int build_tests(struct testing *testing, struct error *error)
 
     int status = command.size ? job_run(&job, error) : 0;
 
+    tidy(testing);
     buffer_free(&command);
     return MIN(status, 0);
 }
@@ -296,6 +306,7 @@ static int run_tests(const struct testing *testing, struct observations *seen, s
     if (status == 0 && command.size && (status = spy_on(job, testing->watches, seen, error)) > 0)
         notice(&job.workshop->notices, "the tests' command %s, which stops nothing; see %s",
                error->message, job.log);
+    tidy(testing);
     buffer_free(&command);
     return MIN(status, 0);
 }
