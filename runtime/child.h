@@ -10,6 +10,10 @@
 /* As fork(). The child dies with its parent, and has the program's own signal handling. */
 pid_t child_spawn(void);
 
+/* The C library's own. A stand-in may put off the signal, or let the program replace the handler.
+ */
+int __sigaction(int number, const struct sigaction *action, struct sigaction *old);
+
 /* Zeroed memory that a fork does not copy. Returns NULL if there is no room. */
 void *shared_with_children(size_t size);
 

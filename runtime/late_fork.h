@@ -1,7 +1,4 @@
-/*
- * A fork for each input, made as late as is safe. One child runs main() until it first touches the
- * input, or does anything else that each run must do for itself. It stays there, and forks.
- */
+/* A fork for each input, made as late as is safe: one child runs the prologue, stays, and forks. */
 #ifndef GIMLET_RUNTIME_LATE_FORK_H
 #define GIMLET_RUNTIME_LATE_FORK_H
 

@@ -5,18 +5,18 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include "runtime/batch.h"
 #include "runtime/channel.h"
 #include "runtime/process_state.h"
+#include "runtime/prologue.h"
 #include "runtime/snapshot.h"
 #include "runtime/undefined.h"
 #include "runtime/x86_bare.h"
 #include "runtime/x86_syscall_filter.h"
 
-/* The C library's own. Behind the runtime's stand-in, the program could replace the handler. */
-int __sigaction(int number, const struct sigaction *action, struct sigaction *old);
-
-static struct reused_process {
+struct reused_process {
     struct resident resident;
+    bool skips_prologue;
     const char *problem;
     char text[64]; /* room for one */
     struct snapshot *snapshot;
@@ -25,7 +25,12 @@ static struct reused_process {
     struct float_modes float_modes;
     void *start[5]; /* for __builtin_setjmp(), which no sanitizer intercepts */
     uint8_t stack[1 << 16] __attribute__((aligned(16)));
-} * process;
+};
+
+/* One for test cases that need a prologue of their own, and one for the others. */
+static struct reused_process *processes[2];
+/* That of the current run. */
+static struct reused_process *process;
 
 static _Noreturn void give_up(const char *problem, enum outcome outcome)
 {
@@ -122,32 +127,81 @@ __attribute__((noinline)) static void wait_for_inputs(void)
     process_state_unblock_signals(&process->state);
 }
 
+static void hold(void)
+{
+    wait_for_inputs();
+    prologue_resume();
+}
+
+/* Returns whether it has answered, which it also does with a problem. */
+static bool await_start(void)
+{
+    struct resident *resident = &process->resident;
+
+    if (resident->pid)
+        resident_await(resident, false);
+    return resident->pid;
+}
+
+/* Each returns true in the child. */
+
+static bool start_after_prologue(void)
+{
+    if (prologue_spawn(&process->resident, hold))
+        return true;
+    if (await_start() && !process->problem)
+        return false;
+    resident_stop(&process->resident);
+    process->problem = NULL;
+    process->skips_prologue = false;
+    batch_repeat_run();
+    child_prepare_files();
+    return false;
+}
+
+static bool start_before_main(void)
+{
+    if (resident_spawn(&process->resident)) {
+        wait_for_inputs();
+        return true;
+    }
+    if (!await_start())
+        process->problem = "its memory cannot be saved";
+    return false;
+}
+
 static enum outcome run(void)
 {
     struct resident *resident = &process->resident;
 
     child_prepare_files();
-    if (!resident->pid) {
-        if (resident_spawn(resident)) {
-            wait_for_inputs();
-            return IN_CHILD;
-        }
-        resident_await(resident, false);
-        if (!resident->pid)
-            process->problem = "its memory cannot be saved";
-        if (process->problem)
-            return OUTCOME_DONE;
-    }
+    if (!resident->pid && process->skips_prologue && start_after_prologue())
+        return IN_CHILD;
+    if (!resident->pid && start_before_main())
+        return IN_CHILD;
+    if (process->problem)
+        return OUTCOME_DONE;
     resident_give_turn(resident);
     return resident_await(resident, true);
 }
 
+/* Returns NULL if there is no room. */
+static struct reused_process *choose_process(void)
+{
+    bool skips_prologue = prologue_may_be_skipped();
+    struct reused_process **chosen = &processes[skips_prologue];
+
+    if (!*chosen && (*chosen = shared_with_children(sizeof **chosen))) {
+        (*chosen)->snapshot = snapshot_create();
+        (*chosen)->skips_prologue = skips_prologue;
+    }
+    return *chosen && (*chosen)->snapshot ? *chosen : NULL;
+}
+
 enum outcome reused_process_run(const char **problem)
 {
-    if (!process && (process = shared_with_children(sizeof *process)))
-        process->snapshot = snapshot_create();
     *problem = "there is no room for a copy of its memory";
-    if (!process || !process->snapshot)
+    if (!(process = choose_process()))
         return OUTCOME_DONE;
     process->problem = NULL;
 
@@ -160,13 +214,14 @@ enum outcome reused_process_run(const char **problem)
     if (outcome == OUTCOME_CRASH && WIFSIGNALED(status) && WTERMSIG(status) == SIGSYS)
         *problem = "it starts other processes or threads, or exits with all signals blocked";
     if (*problem)
-        reused_process_stop();
+        resident_stop(&process->resident);
     /* A sanitizer ends its report with an exit. */
     return outcome == OUTCOME_EXIT && channel.results->evidence.kind[0] ? OUTCOME_CRASH : outcome;
 }
 
 void reused_process_stop(void)
 {
-    if (process)
-        resident_stop(&process->resident);
+    for (size_t i = 0; i < COUNT_OF(processes); i++)
+        if (processes[i])
+            resident_stop(&processes[i]->resident);
 }

@@ -1,6 +1,7 @@
 /*
- * A child that runs the program from just before main() to its very last system call, again and
- * again. In between it is put back as it was, so that each run starts as a new fork would.
+ * A child that runs the program from the end of its prologue, or else from just before main(), to
+ * its very last system call, again and again. In between it is put back as it was, so that each run
+ * starts as a new fork would.
  */
 #ifndef GIMLET_RUNTIME_REUSED_PROCESS_H
 #define GIMLET_RUNTIME_REUSED_PROCESS_H

@@ -11,6 +11,9 @@
 
 #include "runtime/channel.h"
 
+/* Each system call waits twice for a core. */
+#define TRACING_TIME (2 * SECOND)
+
 enum {
     SYSCALL_STOP = SIGTRAP | 0x80,
     SYSCALL_INSTRUCTION_SIZE = 2,
@@ -39,9 +42,12 @@ static bool is_preparation(pid_t child, const struct user_regs_struct *call)
         return !(call->rdx & (O_ACCMODE | O_CREAT | O_TRUNC)) &&
                !may_name_input(child, (int)call->rdi, call->rsi);
     case SYS_newfstatat:
+    case SYS_statx:
+    case SYS_faccessat2:
         return !may_name_input(child, (int)call->rdi, call->rsi);
     case SYS_access:
     case SYS_stat:
+    case SYS_readlink:
         return !may_name_input(child, AT_FDCWD, call->rdi);
     case SYS_mmap:
         return (int)call->r8 != STDIN_FILENO &&
@@ -99,6 +105,11 @@ static bool step(pid_t child, uint64_t deadline)
 
 static bool put_off(pid_t child, struct user_regs_struct *call, int signal_number)
 {
+    uint64_t blocked;
+
+    if (ptrace(PTRACE_GETSIGMASK, child, sizeof blocked, &blocked) < 0 ||
+        blocked >> (signal_number - 1) & 1)
+        return false;
     call->rax = call->orig_rax;
     call->orig_rax = (unsigned long long)-1;
     call->rip -= SYSCALL_INSTRUCTION_SIZE;
@@ -108,7 +119,7 @@ static bool put_off(pid_t child, struct user_regs_struct *call, int signal_numbe
 
 bool x86_signal_at_first_read(pid_t child, int signal_number)
 {
-    uint64_t deadline = clock_now() + LONGEST_STRETCH * channel.requests->time_limit;
+    uint64_t deadline = clock_now() + LONGEST_STRETCH * channel.requests->time_limit + TRACING_TIME;
     struct user_regs_struct call;
 
     if (await_stop(child, deadline) != SIGSTOP ||
@@ -118,7 +129,8 @@ bool x86_signal_at_first_read(pid_t child, int signal_number)
     do {
         if (!step(child, deadline) || ptrace(PTRACE_GETREGS, child, NULL, &call) < 0)
             return false;
-        if (!is_preparation(child, &call))
+        if (!is_preparation(child, &call) ||
+            (call.orig_rax == SYS_rt_sigaction && (int)call.rdi == signal_number))
             return put_off(child, &call, signal_number);
     } while (step(child, deadline));
     return false;

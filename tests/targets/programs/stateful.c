@@ -49,7 +49,7 @@ static void require_new_process(int argc, char **argv)
     REQUIRE(runs++ == 0 && per_thread++ == 7 && strcmp(early, "early") == 0);
     REQUIRE(optind == 1 && getopt(argc, argv, "v") == 'v' && rand() == 1804289383);
     REQUIRE(!getenv("LEFT_BEHIND") && strcmp(setlocale(LC_ALL, NULL), "C") == 0);
-    REQUIRE(dup(0) == 4 && fileno(stdout) == 1 && write(1, "", 0) == 0);
+    REQUIRE(dup(0) == 5 && fileno(stdout) == 1 && write(1, "", 0) == 0);
     REQUIRE(access("marker", R_OK) == 0 && access("made", F_OK) < 0);
     REQUIRE(signal(SIGUSR1, SIG_IGN) == SIG_DFL && alarm(100) == 0 && umask(0) == 022);
     REQUIRE(fgetc(settings) == 'm' && pages[99] && pages[4099]);
@@ -98,8 +98,9 @@ int main(int argc, char **argv)
 {
     static unsigned char data[8];
 
-    require_new_process(argc, argv);
+    /* First, so that all the rest is part of every run. */
     dprintf(open(getenv("TALLY"), O_WRONLY | O_APPEND | O_CREAT, 0600), "%d\n", (int)getpid());
+    require_new_process(argc, argv);
 
     FILE *input = optind < argc ? fopen(argv[optind], "rb") : stdin;
 
