@@ -109,8 +109,11 @@ void add_statement_lines(struct map &map, gimple *statement)
     }
 }
 
-void describe_statements(struct map &map, basic_block block, map_block &record)
+void describe_statements(subject &subject, basic_block block, bool with_locals)
 {
+    struct map &map = subject.map;
+    map_block &record = subject.record(block);
+
     record.flags = BLOCK_EMPTY;
     for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
         gimple *statement = gsi_stmt(at);
@@ -123,10 +126,12 @@ void describe_statements(struct map &map, basic_block block, map_block &record)
         record.flags = 0;
         add_statement_lines(map, statement);
         add_refs(map, statement);
+        if (with_locals)
+            add_local_refs(map, subject.fn, statement);
     }
 }
 
-void describe_block(subject &subject, basic_block block)
+void describe_block(subject &subject, basic_block block, const std::vector<found_option> &found)
 {
     struct map &map = subject.map;
 
@@ -147,7 +152,10 @@ void describe_block(subject &subject, basic_block block)
         add_lines(map, DECL_SOURCE_LOCATION(subject.fn->decl));
         add_aliases(map, subject.fn->decl);
     }
-    describe_statements(map, block, record);
+    for (const found_option &option : found)
+        if (option.block == block)
+            add_option(map, option);
+    describe_statements(subject, block, !found.empty());
     add_jump_lines(map, block);
     add_successors(subject, block, record);
 }
@@ -173,6 +181,7 @@ void describe_function(subject &subject)
     place start = place_of(map, DECL_SOURCE_LOCATION(declaration));
     place end = place_of(map, subject.fn->function_end_locus);
     map_function record = {};
+    std::vector<found_option> found = find_options(subject.fn);
 
     number_blocks(subject);
     record.key = function_key(declaration);
@@ -186,5 +195,5 @@ void describe_function(subject &subject)
     record.blocks.count = static_cast<uint32_t>(subject.blocks.size());
     array_push(&map.functions, record);
     for (basic_block block : subject.blocks)
-        describe_block(subject, block);
+        describe_block(subject, block, found);
 }

@@ -166,6 +166,25 @@ void add_refs(struct map &map, gimple *statement)
     add_tested_enumerators(map, statement);
 }
 
+void add_local_refs(struct map &map, function *fn, gimple *statement)
+{
+    /* What is written comes first among the operands, and last in time. */
+    for (unsigned i = gimple_num_ops(statement); i--;) {
+        tree operand = gimple_op(statement, i);
+        tree variable = operand && TREE_CODE(operand) == SSA_NAME ? SSA_NAME_VAR(operand) : operand;
+
+        if (variable && VAR_P(variable) && !is_global_var(variable) && !DECL_ARTIFICIAL(variable) &&
+            !gimple_clobber_p(statement))
+            add_ref(map, operand == gimple_get_lhs(statement) ? REF_LOCAL_WRITE : REF_LOCAL_READ,
+                    variable_name(fn, variable));
+    }
+}
+
+void add_option(struct map &map, const found_option &option)
+{
+    add_ref(map, REF_OPTION, option.text, option.key);
+}
+
 void add_aliases(struct map &map, tree function)
 {
     cgraph_node *node = cgraph_node::get(function);

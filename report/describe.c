@@ -9,7 +9,8 @@
 #include "graph/cxx_names.h"
 
 enum {
-    CASES_SHOWN = 4
+    CASES_SHOWN = 4,
+    OPTIONS_SHOWN = 3,
 };
 
 static bool is_character(uint64_t value)
@@ -225,6 +226,20 @@ bool frontier_describe_values(const struct frontier *frontier, uint32_t index,
     return hook->kind != HOOK_SWITCH || way;
 }
 
+bool frontier_describe_options(const struct frontier *frontier, uint32_t index, struct buffer *out)
+{
+    uint32_t count = 0;
+
+    array_each(option, &frontier->options) {
+        if (count == OPTIONS_SHOWN ||
+            !command_option_may_open(option, &frontier->terrain, &frontier->blockers.items[index]))
+            continue;
+        buffer_append_text(out, count++ ? " or " : "");
+        text_append_printable(out, text_bytes(option->text));
+    }
+    return count != 0;
+}
+
 void frontier_describe(const struct frontier *frontier, uint32_t index, struct buffer *out)
 {
     static const char *const remarks[] = {
@@ -235,7 +250,7 @@ void frontier_describe(const struct frontier *frontier, uint32_t index, struct b
     };
     const struct covered_block *block =
         &frontier->coverage->blocks.items[frontier->blockers.items[index].block];
-    struct buffer wanted = {0}, closest = {0};
+    struct buffer wanted = {0}, closest = {0}, options = {0};
 
     frontier_describe_way(frontier, index, out);
     if (block->inputs)
@@ -246,7 +261,11 @@ void frontier_describe(const struct frontier *frontier, uint32_t index, struct b
         buffer_append_text(out, " at start-up");
     if (frontier_describe_values(frontier, index, &wanted, &closest))
         buffer_printf(out, "; wants %s, closest %s", buffer_text(&wanted), buffer_text(&closest));
-    buffer_append_text(out, remarks[frontier_dependence(frontier, index)]);
+    if (frontier_describe_options(frontier, index, &options))
+        buffer_printf(out, "; may need the option %s", buffer_text(&options));
+    else
+        buffer_append_text(out, remarks[frontier_dependence(frontier, index)]);
+    buffer_free(&options);
     buffer_free(&wanted);
     buffer_free(&closest);
 }

@@ -13,6 +13,7 @@ void frontier_init(struct frontier *frontier, const struct coverage *coverage)
         reached[i] = coverage_reached(coverage, i);
     *frontier = (struct frontier){coverage, .writers = writers_find(coverage)};
     terrain_init(&frontier->terrain, coverage->program, reached);
+    command_options_find(coverage->program, &frontier->options);
 }
 
 void frontier_free(struct frontier *frontier)
@@ -21,6 +22,7 @@ void frontier_free(struct frontier *frontier)
     terrain_free(&frontier->terrain);
     array_free(&frontier->blockers);
     array_free(&frontier->comparisons);
+    command_options_free(&frontier->options);
     free(frontier->writers);
     table_free(&frontier->added);
     table_free(&frontier->ways);

@@ -10,7 +10,7 @@
 #ifndef GIMLET_REPORT_FRONTIER_H
 #define GIMLET_REPORT_FRONTIER_H
 
-#include "graph/blockers.h"
+#include "graph/command_options.h"
 #include "report/observed_comparison.h"
 
 /* What a blocker's condition seems to hang on, which decides the remedy. */
@@ -26,6 +26,7 @@ struct frontier {
     struct terrain terrain;
     blocker_array blockers;
     ARRAY(struct observed_comparison) comparisons; /* one for each blocker */
+    command_option_array options;
     uint32_t *writers;        /* by string: what writes a variable or field of that name */
     struct table added, ways; /* for frontier_add_before(): its blockers by line, and their ways */
 };
@@ -75,6 +76,8 @@ void frontier_describe_way(const struct frontier *frontier, uint32_t index, stru
 /* As "== 0x47414d41" and "0x47414d00". Returns false, and appends nothing, if they are unknown. */
 bool frontier_describe_values(const struct frontier *frontier, uint32_t index,
                               struct buffer *wanted, struct buffer *closest);
+/* As "--dither or -d". Returns false, and appends nothing, if no option seems to open it. */
+bool frontier_describe_options(const struct frontier *frontier, uint32_t index, struct buffer *out);
 /* All of it, as "never went to line 88 in 12 tries by 3 inputs; wants == 7, closest 5; ...". */
 void frontier_describe(const struct frontier *frontier, uint32_t index, struct buffer *out);
 

@@ -69,13 +69,15 @@ static json_t *describe_blocker(const struct report *report, uint32_t index)
     const struct frontier *frontier = &report->frontier;
     const struct blocker *blocker = &frontier->blockers.items[index];
     const struct covered_block *block = &report->coverage.blocks.items[blocker->block];
-    struct buffer code = {0}, way = {0}, wanted = {0}, closest = {0};
+    struct buffer code = {0}, way = {0}, wanted = {0}, closest = {0}, options = {0};
     json_t *object = describe_location(report_locate(
         report, blocker->block, blocker_place(&report->join.program.map, blocker), &code));
 
     set_count(object, "ways", blocker->others + 1U);
     frontier_describe_way(frontier, index, &way);
     frontier_describe_values(frontier, index, &wanted, &closest);
+    frontier_describe_options(frontier, index, &options);
+    json_object_set_new(object, "option", take_text(&options));
     json_object_update_new(
         object,
         json_pack("{s:I, s:I, s:f, s:s, s:o, s:o, s:I, s:I, s:o, s:o, s:o, s:s}", "behind",

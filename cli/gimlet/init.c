@@ -10,6 +10,7 @@
 #include "cli/gimlet/project_flags.h"
 #include "cli/say.h"
 #include "common/base/file.h"
+#include "graph/command_options.h"
 
 /* A base that was right today would be wrong tomorrow, so only one that is asked for is set. */
 static void write_base(const struct project_options *options, struct buffer *text)
@@ -43,6 +44,23 @@ static void write_commands(const struct project *project, struct buffer *text)
     free(build);
 }
 
+/* A program that cannot be read is left to gimlet ci to complain of. */
+static void write_options(const struct project_program *tool, struct buffer *text)
+{
+    struct program program = {0};
+    command_option_array options = {0};
+
+    if (program_add_module(&program, tool->argv[REVISION_HEAD].items[0], &(struct error){0}) == 0)
+        command_options_find(&program, &options);
+    if (options.count)
+        buffer_append_text(text, "    # Options of that program. Allow only those that can do no "
+                                 "harm, and fill in each " OPTION_VALUE ".\n");
+    array_each(option, &options)
+        config_append(text, "option", option->text, true);
+    command_options_free(&options);
+    program_free(&program);
+}
+
 static void write_programs(const struct project *project, struct buffer *text)
 {
     buffer_append_text(text, "    # Without these lines, every harness is fuzzed, new ones too.\n");
@@ -54,6 +72,8 @@ static void write_programs(const struct project *project, struct buffer *text)
         command_add_all(&command, &program->arguments);
         config_append(text, "program", buffer_text(&command), false);
         buffer_free(&command);
+        if (!program->is_harness)
+            write_options(program, text);
     }
 }
 

@@ -15,6 +15,8 @@
 #define MAP_SECTION "gimlet_map"
 #define COUNTER_SECTION "gimlet_counters"
 #define RUNTIME_SECTION "gimlet_runtime"
+/* Stands for the value that an option takes. */
+#define OPTION_VALUE "VALUE"
 
 enum {
     MAP_MAGIC = 'G',
@@ -107,6 +109,13 @@ enum ref_kind {
     REF_FIELD_WRITE,
     REF_STRING,     /* name: the bytes of a literal */
     REF_ENUMERATOR, /* that the block's exit tests for; key: its value */
+    /*
+     * name: a command-line option, such as "-v" or "--size VALUE". With a key of 0, its block runs
+     * when it is given. Any other is the hash of the name of the variable that getopt_long() sets.
+     */
+    REF_OPTION,
+    REF_LOCAL_READ, /* only in a function that has options; name: "function:variable" */
+    REF_LOCAL_WRITE,
     REF_KINDS,
 };
 
@@ -230,7 +239,7 @@ static inline bool map_ref_is_call(uint8_t kind)
 
 static inline bool map_ref_has_key(uint8_t kind)
 {
-    return kind <= REF_ALIAS || kind == REF_ENUMERATOR;
+    return kind <= REF_ALIAS || kind == REF_ENUMERATOR || kind == REF_OPTION;
 }
 
 #endif

@@ -164,11 +164,12 @@ const DEPENDENCES = {
 const dependenceChip = ({depends_on: name}) => DEPENDENCES[name] && chip(...DEPENDENCES[name]);
 
 function blockerFacts(blocker) {
-  const {description, tries, inputs, wanted, closest} = blocker;
+  const {description, tries, inputs, wanted, closest, option} = blocker;
 
   return [
     description, inputs ? ` in ${count(tries, 'try', 'tries')} by ${count(inputs, 'input')}` : ' at start-up',
     wanted && ['; wants ', el('code', wanted), ', closest ', el('code', closest)],
+    option && ['; may need the option ', el('code', option)],
   ];
 }
 

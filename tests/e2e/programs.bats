@@ -100,6 +100,14 @@ stays_reused() {
   says 'it crashes in a reused process on inputs that pass in a new one'
 }
 
+@test "in a reused process, what comes before the first read of the input runs once" {
+  tool unfit.c -fsanitize=address
+  run -0 fuzz --runs 400 --without comparisons -- ./program nothing @@
+  [[ $output != *'new process'* ]]
+  [ "$(grep -c run "$TALLY")" -ge 400 ]
+  [ "$(grep -c start "$TALLY")" -lt 100 ]
+}
+
 @test "without reuse, what comes before the first read of the input runs once" {
   tool unfit.c
   fuzz --runs 200 --without reuse,comparisons -- ./program thread @@
@@ -183,4 +191,32 @@ stays_reused() {
   says '--option is empty'
   run -2 fuzz --option="-c 'x" -- ./program @@
   says 'leaves a quote open'
+}
+
+@test "a blocker names the option that would open it, wherever the table and the setting lie" {
+  for storage in 'static const' ''; do
+    rm -rf ../out
+    tool settings.c -DSTORAGE="$storage"
+    fuzz --runs 5 -- ./program @@
+    run -0 gimlet report ../out --json
+    same "$(jq -r '[.frontier[] | select(.code | test("^if \\([a-z_.]*[ )]")) | "\(.code) \(.option)"]
+      | sort[]' <<<"$output")" 'if (argc > 9) null
+if (is_fancy) --fancy
+if (is_old) -old or --ancient
+if (is_strict) -s
+if (settings.width > 80) --width %d
+if (title) --title VALUE'
+  done
+  run -0 gimlet report ../out
+  says 'may need the option -'
+}
+
+@test "gimlet init lists a program's options, commented out" {
+  cp "$TARGETS/programs/settings.c" .
+  commit base
+  # shellcheck disable=SC2016 # The build's shell expands it.
+  gimlet init --sanitize none --build '$CC settings.c -o tool' --program 'tool @@'
+  same "$(sed -n 's/^ *# option = //p' .gimlet.conf | LC_ALL=C sort | paste -sd ,)" \
+    '--ancient,--fancy,--title VALUE,--width %d,-old,-q,-s'
+  run -1 git config -f .gimlet.conf gimlet.option
 }
