@@ -81,8 +81,9 @@ static void add_variables(const char *folder, int library, string_array *variabl
     array_push(variables, string_format(SPY_VARIABLE "=%s", folder));
     array_push(variables, string_format("LD_PRELOAD=/proc/%d/fd/%d %s", (int)getpid(), library,
                                         others ? others : ""));
-    array_push(variables, string_format("ASAN_OPTIONS=%s:detect_leaks=0:verify_asan_link_order=0",
-                                        asan ? asan : ""));
+    array_push(variables,
+               string_format("ASAN_OPTIONS=%s:detect_leaks=0:verify_asan_link_order=0:symbolize=0",
+                             asan ? asan : ""));
 }
 
 int spy_on(struct job job, const watch_array *watches, struct observations *observations,
