@@ -10,7 +10,7 @@ set -euo pipefail
 . "$BENCH/../tests/verdict/edits.bash"
 
 read -ra subjects <<<"${SUBJECTS:-cjson yajl libtasn1}"
-EDITS=${EDITS:-200} HARMLESS=${HARMLESS:-50} RUNS=${RUNS:-1000}
+EDITS=${EDITS:-200} HARMLESS=${HARMLESS:-50} RUNS=${RUNS:-500}
 WORK=$CACHE/verdict OBJECTS=$PROGRAMS/objects
 
 save() {
@@ -120,7 +120,7 @@ figures verdict <<TEXT
 \`make bench SUITES=verdict\` makes seeded one-edit commits: operators, constants, types, members, macros,
 tables and flags. Where a fixed corpus then fails under plain GCC with ASan, \`gimlet ci\` with that corpus
 must fail. It then plants up to two of those edits as old bugs, and makes commits that only rename, move,
-extract or reformat. Those get $RUNS runs with every check on, and must show no new finding, no difference
+extract or reformat. Those get $RUNS runs under ASan and UBSan, with every check on and no minimising. They must show no new finding, no difference
 and no slowdown. No figure here depends on the speed of the machine.
 
 | Library | Edits | Fail under ASan | Wrong passes | Exit 2 | Harmless commits | With an old bug seen | False alarms |

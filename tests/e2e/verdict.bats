@@ -238,7 +238,7 @@ records() {
 @test "an old bug that is renamed, moved, extracted or reformatted stays old" {
   records
   sed -i 's/record->length + 1/record->length + (size != 9)/' records.c && commit base
-  same "$(for seed in 1 2 3 4; do RUNS=500 try_harmless "$seed" copy_body; done | cut -d ' ' -f 1,2,4 | xargs)" \
+  same "$(for seed in 1 2 3 4; do try_harmless "$seed" copy_body; done | cut -d ' ' -f 1,2,4 | xargs)" \
     'move 0 0 extract 0 0 reformat 0 0 rename 0 0'
   same "$(jq '.existing | length' ../out/ci.json)" 1
 }

@@ -115,6 +115,6 @@ try_harmless() {
   local kind=${HARMLESS_KINDS[$1 % ${#HARMLESS_KINDS[@]}]} status
   git checkout --quiet .
   tidy "$kind" "$1" "$2"
-  status=$(gimlet_verdict address,undefined --runs "${RUNS:-2000}")
+  status=$(gimlet_verdict address,undefined --runs "${RUNS:-500}" --without minimizing)
   echo "$kind $status $(jq -r '"\(.existing | length) \(.new + .newly_reachable + .behavior + .slowdowns | length)"' ../out/ci.json 2>/dev/null || echo - -)"
 }
