@@ -60,10 +60,18 @@ bool leaks_check(void)
     return results->leaked;
 }
 
+/* A handler that exits has a fault to answer for, and too little stack for the check. */
+static bool is_in_handler(void)
+{
+    stack_t stack;
+
+    return sigaltstack(NULL, &stack) == 0 && stack.ss_flags & SS_ONSTACK;
+}
+
 static void check_if_run(void)
 {
-    if (channel.requests->check_leaks && channel.results->handshake.style == STYLE_FORK &&
-        evidence_is_of_run())
+    if (channel.requests->check_leaks && !is_in_handler() &&
+        channel.results->handshake.style == STYLE_FORK && evidence_is_of_run())
         leaks_check();
 }
 

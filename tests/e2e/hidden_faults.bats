@@ -41,6 +41,15 @@ tool() {
   says 'b: SEGV in main'
 }
 
+@test "a handler that exits when ASan aborts adds no finding of its own" {
+  seed a A
+  tool 'void leave(int number) { exit(number); } char b[4]; signal(SIGABRT, leave);
+    sprintf(b, "%d", c * 1000); sink = b[0];' -fsanitize=address
+  run -1 gimlet fuzz -i seeds -o out --runs 0 -- ./tool
+  same "$(findings)" stack-buffer-overflow-main
+  grep -q '"reproduced": *true' out/findings/*/finding.json
+}
+
 @test "a handler that mends its fault is no finding, and the program sees its own handler" {
   run -0 fuzz plain mending_handler --runs 100
   run -0 fuzz asan mending_handler --runs 100
