@@ -183,7 +183,8 @@ static int shrink(struct behavior *behavior, const struct suspect *suspect, stru
 {
     struct comparison *comparison = &behavior->comparison;
     struct shrinking shrinking = {behavior, suspect, mismatched_labels(&comparison->pair)};
-    struct minimizer minimizer = {differs_alike, &shrinking, .tests_left = MINIMIZE_TESTS};
+    struct minimizer minimizer = {differs_alike, &shrinking,
+                                  .tests_left = minimizing_tests(case_view(&suspect->test))};
 
     if (!search_counts_runs(comparison->search))
         minimizer.deadline = clock_now() + SHRINKING_TIME;
@@ -200,15 +201,25 @@ static int shrink(struct behavior *behavior, const struct suspect *suspect, stru
     return pair_differs(&comparison->pair, case_view(&behavior->test), true, error);
 }
 
+/* Status and output follow the last value, so a side that is there while the other is not has
+   stopped early, as by an exception. */
+static char *describe_side(struct pair *pair, int side)
+{
+    const struct build *own = side ? &pair->head : &pair->base;
+    const struct value *value = mismatched(pair, own);
+    const struct value *other = mismatched(pair, side ? &pair->base : &pair->head);
+
+    if (value && other && value->label < FIXED_LABELS && other->label >= FIXED_LABELS)
+        return string_copy("no further result reaches the harness");
+    return mismatch_describe(&pair->matcher, &own->transcript, pair->mismatch.index,
+                             pair->mismatch.offsets[side]);
+}
+
 static int report(struct behavior *behavior, uint32_t mark, const char *seed, struct error *error)
 {
-    struct pair *pair = &behavior->comparison.pair;
-    const struct mismatch *at = &pair->mismatch;
     struct difference difference = {
-        .base =
-            mismatch_describe(&pair->matcher, &pair->base.transcript, at->index, at->offsets[0]),
-        .head =
-            mismatch_describe(&pair->matcher, &pair->head.transcript, at->index, at->offsets[1]),
+        .base = describe_side(&behavior->comparison.pair, 0),
+        .head = describe_side(&behavior->comparison.pair, 1),
         .refused_seed = seed ? string_copy(seed) : NULL,
     };
     uint64_t group = group_of(behavior, mark);

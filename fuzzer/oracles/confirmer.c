@@ -8,6 +8,13 @@
 /* How long a replay may go on after the campaign's end, beyond the time that proves a hang. */
 #define OVERTIME (2 * SECOND)
 
+/* Where runs are counted, these keep the minimising of a slow test case short. */
+enum {
+    BYTES_PER_TEST = 4096,
+    COST_OF_COMPARING_FILLS = 8,
+    FEWEST_TESTS = 24,
+};
+
 /* A finding whose folder has just been made. */
 struct fresh_finding {
     uint64_t variant;
@@ -92,6 +99,15 @@ static int ask_quickly(void *context, struct test_case test, const struct fault 
     return (int)confirmer->quick_faults.count;
 }
 
+uint64_t minimizing_tests(struct test_case test)
+{
+    uint64_t cost = 1 + test.input.size / BYTES_PER_TEST;
+
+    if (test.extras && test.extras->compares_fills)
+        cost *= COST_OF_COMPARING_FILLS;
+    return MAX(MINIMIZE_TESTS / cost, (uint64_t)FEWEST_TESTS);
+}
+
 /* Many findings must neither crowd the search out nor make it end late. */
 static struct minimizer minimizing_budget(const struct confirmer *confirmer)
 {
@@ -100,7 +116,7 @@ static struct minimizer minimizing_budget(const struct confirmer *confirmer)
     uint64_t time = MIN(MINIMIZE_TIME, earned - MIN(earned, confirmer->minimizing_time));
 
     if (search_counts_runs(search))
-        return (struct minimizer){.tests_left = MINIMIZE_TESTS};
+        return (struct minimizer){.tests_left = minimizing_tests(case_view(&confirmer->suspect))};
     return (struct minimizer){
         .deadline = search->deadline ? MIN(now + time, search->deadline + OVERTIME) : now + time,
         .tests_left = UINT64_MAX};

@@ -54,6 +54,8 @@ int confirm_on_own_budget(struct confirmer *confirmer, struct test_case test, st
 /* Makes a finding of the last suspect, with a fault that the question did not show again. */
 int confirm_unreproduced(struct confirmer *confirmer, const struct fault *fault,
                          struct error *error);
+/* How many candidates minimising may try, where the clock must not decide that. */
+uint64_t minimizing_tests(struct test_case test);
 /* Whether suspects have wasted little enough of the campaign that there is room for another. */
 bool confirmer_has_time(const struct confirmer *confirmer);
 

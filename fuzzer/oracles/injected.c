@@ -29,7 +29,7 @@ struct trial {
     struct injection injection;
     int64_t balance;   /* of the run without the failure, */
     uint64_t duration; /* as is this */
-    bool is_first;     /* of its context */
+    uint64_t context;
 };
 
 struct injector {
@@ -39,7 +39,7 @@ struct injector {
     struct table distances;    /* by a function's name: 0 if it changed, else more the further */
     struct table trial_counts; /* by context */
     struct table covered;      /* slots that injected runs have set */
-    struct table judged;       /* glimpses, each with its site */
+    struct table judged;       /* glimpses, each with its site, and contexts that seemed to leak */
     ARRAY(struct trial) trials;
     uint32_t since_listing;
     uint32_t step_cost; /* in runs */
@@ -124,7 +124,7 @@ static void plan_trial(struct injector *injector, const struct fallible_call *ca
     table_put(&injector->trial_counts, call->context, count + 1);
     trial.rank = rank + count * RANK_OF_REPEAT;
     trial.injection = call->injection;
-    trial.is_first = count == 0;
+    trial.context = call->context;
     array_push(&injector->trials, trial);
 }
 
@@ -273,8 +273,11 @@ static int run_trial(struct injector *injector, struct confirmer *confirmer, str
 
     bool is_new = note_coverage(injector, search, injector->executor);
     bool may_leak = target_checks_leaks(search->target) && results->balance > trial.balance;
+    /* One handler may leak only at a later call, as after the second realloc() of a buffer. */
+    uint64_t leak = hash_combine(trial.context, (uint64_t)MIN(results->balance - trial.balance, 2));
 
-    if (may_leak && (is_new || trial.is_first) && judge(injector, confirmer, error) < 0)
+    if (may_leak && (table_add(&injector->judged, leak) || is_new) &&
+        judge(injector, confirmer, error) < 0)
         return -1;
     return is_new;
 }

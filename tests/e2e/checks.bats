@@ -108,6 +108,13 @@ seed_words() {
   grep -q 'Gimlet made fopen() fail in leaks' out/findings/memory-leak-*/report.txt
 }
 
+@test "a leak that needs the second call of realloc() to fail is found" {
+  seed x x
+  build handlers -O1 -fsanitize=fuzzer,address -DANSWER=loses_buffer
+  run -1 check injected
+  grep -q 'Gimlet made realloc() fail in loses_buffer' out/findings/memory-leak-*/report.txt
+}
+
 @test "giving up, or never checking, is no bug" {
   seed x x
   for answer in gives_up never_checks; do

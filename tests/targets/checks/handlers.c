@@ -15,6 +15,21 @@ APART static void *wrapper(size_t size)
     return memory;
 }
 
+APART int loses_buffer(void)
+{
+    char *volatile buffer = NULL;
+
+    for (volatile size_t size = 4; size < 64; size *= 2) {
+        buffer = realloc(buffer, size);
+        if (buffer == NULL) {
+            fputs("out of memory\n", stderr);
+            return -1;
+        }
+    }
+    free(buffer);
+    return 0;
+}
+
 APART int clean(void)
 {
     char *first = wrapper(8);
