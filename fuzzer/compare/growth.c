@@ -6,6 +6,7 @@
 enum {
     NAME_SIZE = 4,
     LONGEST_PIECE = 32,
+    BRACKET_DRAWS = 8,
     LONGEST_REACH = 3, /* of the bytes around a bracket that may belong to it, as in "![" */
 };
 
@@ -93,9 +94,11 @@ static void nest_inside(struct rng *rng, struct bytes input, struct range whole,
 
 static bool choose_brackets(struct rng *rng, struct bytes input, struct growth *growth)
 {
-    uint32_t start = any_bracket(rng, input, 0);
-    uint32_t end = start == NONE ? 0 : end_of_brackets(input, start);
+    uint32_t start = 0, end = 0;
 
+    /* Mutants have many that are never closed. */
+    for (int i = 0; i < BRACKET_DRAWS && !end && (start = any_bracket(rng, input, 0)) != NONE; i++)
+        end = end_of_brackets(input, start);
     if (!end)
         return false;
     if (!rng_one_in(rng, 3)) {

@@ -389,7 +389,8 @@ static const struct candidate *draw_candidate(struct slowdown *slowdown)
     struct rng *rng = &slowdown->comparison.rng;
     const struct candidate *best = NULL;
 
-    for (uint32_t left = 1U << rng_below(rng, 5); left; left--) {
+    /* The shortest inputs lack most syntax, so half of the draws favour none. */
+    for (uint32_t left = rng_one_in(rng, 2) ? 1 : 2U << rng_below(rng, 4); left; left--) {
         const struct candidate *one =
             &slowdown->candidates.items[rng_below(rng, slowdown->candidates.count)];
 
