@@ -32,7 +32,7 @@ pid_t child_spawn(void)
 
 void child_prepare_files(void)
 {
-    work_folder_empty();
+    work_folder_empty(channel.requests->fresh || !channel.requests->setup.quiet);
     input_file_write();
     file_offsets_restore();
 }

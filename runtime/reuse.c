@@ -8,6 +8,7 @@
 #include "runtime/late_fork.h"
 #include "runtime/modules.h"
 #include "runtime/reused_process.h"
+#include "runtime/work_folder.h"
 
 enum {
     /* Whole test cases, such as seeds and kept inputs, are compared with a fork within this budget.
@@ -38,6 +39,7 @@ static void end_reuse(const char *reason)
 static enum outcome repeat_in_fork(void)
 {
     batch_repeat_run();
+    work_folder_empty(true);
     return child_run_fresh();
 }
 

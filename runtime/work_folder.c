@@ -21,8 +21,9 @@ enum {
     LINK_LIMIT = 2000,
     LINKS_PER_ANCESTOR = 1000,
     DEPTH_LIMIT = 64,
-    /* A folder or a copy in which no run has written yet is looked at only so often. */
-    RUNS_PER_LOOK = 64,
+    /* After the first runs of a search, what none has written to is looked at only so often. */
+    FIRST_RUNS = 16,
+    RUNS_PER_LOOK = 512,
 };
 
 struct folder {
@@ -247,10 +248,9 @@ static void tidy_beside_input(void)
     close(listing.fd);
 }
 
-void work_folder_empty(void)
+void work_folder_empty(bool is_thorough)
 {
-    const struct requests *requests = channel.requests;
-    bool looks_at_all = requests->command == COMMAND_RUN || ++work.runs % RUNS_PER_LOOK == 0;
+    bool looks_at_all = is_thorough || ++work.runs <= FIRST_RUNS || work.runs % RUNS_PER_LOOK == 0;
 
     tidy_beside_input();
     for (struct folder *folder = work.folders; folder < work.folders + work.count; folder++)
