@@ -121,8 +121,8 @@ total() {
   cat <<EOF
 ## Command-line programs
 
-Six tools from Debian run unchanged, against the forkserver of AFL++ (\`afl-clang-fast -O2\`, no cmplog)
-with the same seeds and ASan options. lzip is C++. Each figure is the median of $TRIALS trials of $seconds CPU
+${#tools[@]} tools from Debian run unchanged, against the forkserver of AFL++ (\`afl-clang-fast -O2\`, no cmplog)
+with the same seeds and ASan options. Each figure is the median of $TRIALS trials of $seconds CPU
 seconds, start-up included. Edges are counted without a sanitizer, and the options are those in
 \`bench/programs/\`; the seeds are the same with and without them.
 
