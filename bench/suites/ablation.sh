@@ -9,15 +9,19 @@ read -ra subjects <<<"${SUBJECTS-cjson expat libpng libsndfile libtasn1 libxml2 
 read -ra cases <<<"${CASES-cjson-1 libpng-1 libpng-3 libxml2-1 libxml2-3 tiff-1 unzip-2 unzip-3}"
 read -ra switches <<<"${SWITCHES-comparisons encodings influence lengths checksums constants trimming \
   focus binary-mode gradual-growth splicing anchored-splicing words groups tokens ends rarity fresh-first \
-  adaptive-timeout}"
+  adaptive-timeout growth --errors=auto --errors=truncate}"
 read -ra aimed_switches <<<"${AIMED_SWITCHES-aiming room nudging stack-depth branch-distances \
   leaders-first target-filter transplanting groups lengths influence growth ends}"
 seconds=${SECONDS_EACH:-30} cap=${CAP:-60}
 
-# without SWITCH: sets OFF to the options that switch it off. "nothing" stands for the whole search.
+# without SWITCH: sets OFF to the options that switch it off. "nothing" stands for the whole search,
+# and an option for itself.
 without() {
-  OFF=()
-  [ "$1" = nothing ] || OFF=(--without "$1")
+  case $1 in
+  nothing) OFF=() ;;
+  --*) OFF=("$1") ;;
+  *) OFF=(--without "$1") ;;
+  esac
 }
 
 # edges SUBJECT SWITCH N: the program is the same on both sides, so its own count will do.
@@ -49,7 +53,7 @@ measure() {
 
 # table FUNCTION TITLE SUBJECTS SWITCH...: the whole search's medians, and each other as a multiple.
 table() {
-  local subject switch names=() whole=() cells
+  local subject switch names=() whole=() cells label
   for subject in $3; do
     names+=("$(named "$subject")") whole+=("$(column "ablation-$1" "$subject nothing" 4 | spread)")
   done
@@ -61,7 +65,9 @@ table() {
       cells+=("$(printf '%.2f' "$(ratio "$(column "ablation-$1" "$subject $switch" 4 | median)" \
         "$(column "ablation-$1" "$subject nothing" 4 | median)")")")
     done
-    row "without \`$switch\`" "${cells[@]}" "$(printf '%s\n' "${cells[@]}" | geometric_mean)"
+    label=without
+    [[ $switch != --* ]] || label=with
+    row "$label \`$switch\`" "${cells[@]}" "$(printf '%s\n' "${cells[@]}" | geometric_mean)"
   done
 }
 
@@ -72,7 +78,8 @@ figures ablation <<END
 ## What each technique is worth
 
 Each row is the search with one technique switched off, as a multiple of the whole search. Trials: $TRIALS.
-A difference within the range of the first row means nothing.
+A difference within the range of the first row means nothing, and with one trial that range is unknown.
+\`--errors=truncate\` counts only the edges before an error, so its row is a lower bound.
 
 $([ -z "${subjects[*]}" ] || table edges "Edges after $seconds CPU seconds" "${subjects[*]}" "${switches[@]}")
 
