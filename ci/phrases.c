@@ -242,8 +242,8 @@ bool phrase_agreement(const struct verdict *verdict, struct buffer *out)
 
     if (behavior->list.count || !behavior->compared)
         return false;
-    buffer_printf(out, "no difference in behaviour on %" PRIu64 " input%s that ran the change",
-                  behavior->compared, plural(behavior->compared));
+    buffer_printf(out, "no difference in behaviour on %" PRIu64 " input%s%s", behavior->compared,
+                  plural(behavior->compared), verdict->blocks ? " that ran the change" : "");
     return true;
 }
 
