@@ -13,6 +13,7 @@ enum {
     EARLY_TURNS = 16,
     EARLY_FACTOR = 8,
     MOST_CHOSEN = 8,
+    REDRAWS = 4,
 };
 
 struct options_stage {
@@ -57,6 +58,24 @@ static void add_option(struct choice *choice, uint32_t option, struct rng *rng)
         choice->items[place].numbers[i] = draw_number(rng);
 }
 
+static bool is_chosen(const struct choice *choice, uint32_t option)
+{
+    for (uint32_t i = 0; i < choice->count; i++)
+        if (choice->items[i].option == option)
+            return true;
+    return false;
+}
+
+/* A repeat seldom does more than raise the counts in the loop that reads the options. */
+static uint32_t draw_option(const struct choice *choice, uint32_t count, struct rng *rng)
+{
+    uint32_t option = rng_below(rng, count);
+
+    for (int left = REDRAWS; left && is_chosen(choice, option); left--)
+        option = rng_below(rng, count);
+    return option;
+}
+
 static void mutate_choice(struct choice *choice, const allowed_option_array *allowed,
                           struct rng *rng)
 {
@@ -68,7 +87,7 @@ static void mutate_choice(struct choice *choice, const allowed_option_array *all
     else if (choice->count >= MOST_CHOSEN || (choice->count && rng_one_in(rng, 4)))
         *chosen = choice->items[--choice->count];
     else
-        add_option(choice, rng_below(rng, allowed->count), rng);
+        add_option(choice, draw_option(choice, allowed->count, rng), rng);
 }
 
 /* As a batch of one edit that changes nothing, which costs far less than a measured run. */
