@@ -75,10 +75,10 @@ stays_reused() {
 
 @test "C++ statics are destroyed in each run, and are whole again in the next" {
   tool statics.cc -fsanitize=address
-  run -0 fuzz --runs 600 --without comparisons,tokens -- ./program
+  run -0 fuzz --runs 600 -- ./program
   [ "$(processes)" -lt 100 ]
   seed start 'oak!'
-  run -1 fuzz -i seeds --runs 10 -- ./program
+  WITH_BUG=1 run -1 fuzz -i seeds --runs 10 -- ./program
   says '~last_words'
 }
 
@@ -166,6 +166,8 @@ stays_reused() {
 @test "a bug behind two options and a number is found, with just the arguments that it needs" {
   tool options.c
   seed start 'GIF'
+  mkdir seeds/.extras
+  echo '{"format": 1, "arguments": ["-v", "--colors", "77"]}' >seeds/.extras/start.json
   run -1 fuzz -i seeds --runs 100000 --stop-on-crash --option=-v --option=-q --option=--dither \
     --option='--colors %d' -- ./program @@
   same "$(jq -c '.arguments | sort' ../out/findings/*/.extras/input.json)" '["--colors","--dither","31337"]'

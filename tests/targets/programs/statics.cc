@@ -14,7 +14,7 @@ static struct last_words {
 
     ~last_words()
     {
-        if (word == "oak!")
+        if (std::getenv("WITH_BUG") && word == "oak!")
             std::abort();
     }
 } last;
