@@ -57,7 +57,8 @@ static enum purpose purpose_of_bytes(const struct parameter *parameter)
         return FOR_MODE;
     if (name_has(name, "version ver"))
         return FOR_VERSION;
-    return name_has(name, "encoding url base charset") ? FOR_LABEL : FOR_BYTES;
+    /* Some of these name a file for the library to load, which the input must never choose. */
+    return name_has(name, "encoding charset url base system href location") ? FOR_LABEL : FOR_BYTES;
 }
 
 static enum purpose purpose_of_pointer(const struct api *api, const struct function *function,
