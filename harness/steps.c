@@ -114,12 +114,37 @@ static uint32_t count_steps(const struct scenario *scenario)
     return count;
 }
 
+static int by_number(const void *left, const void *right)
+{
+    return ORDER(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+/* A step that the library refuses may end the scenario, and lose far more than its own blocks. */
+static void drop_spoilers(candidate_array *candidates)
+{
+    index_array covered = {0};
+
+    array_each(candidate, candidates)
+        array_push(&covered, candidate->hits.count);
+    array_sort(&covered, by_number);
+
+    uint32_t median = covered.items ? covered.items[covered.count / 2] : 0;
+
+    array_each(candidate, candidates)
+        if (function_sets_option(candidate->proposal.function) &&
+            !candidate->proposal.function->changes_directly &&
+            candidate->hits.count < median * 2 / 3)
+            candidate->was_run = false;
+    array_free(&covered);
+}
+
 /* Returns how many it added. */
 static uint32_t take_best(struct drafter *drafter, struct scenario *scenario,
                           candidate_array *candidates)
 {
     uint32_t added = 0;
 
+    drop_spoilers(candidates);
     while (count_steps(scenario) < STEP_LIMIT) {
         struct candidate *best = NULL;
         uint32_t most = MIN(drafter->covered / 100, 4 + drafter->covered / 300);
