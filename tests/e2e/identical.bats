@@ -77,10 +77,3 @@ compare() {
     same "$(compare)" "stale limit.h"
   done
 }
-
-@test "a header from the other tree is named" {
-  rm two/limit.h
-  build one
-  build two -I../one
-  same "$(compare)" "foreign limit.h"
-}

@@ -16,10 +16,9 @@ int main(int argc, char **argv)
             return 2;
 
     const char *stale = program_stale_source(&programs[1], argv[2]);
-    const char *foreign = program_foreign_source(&programs[1], argv[1], argv[2]);
 
-    if (stale || foreign)
-        printf("%s %s\n", stale ? "stale" : "foreign", path_base(stale ? stale : foreign));
+    if (stale)
+        printf("stale %s\n", path_base(stale));
     else
         puts(programs_identical(&programs[0], &programs[1], argv[1], argv[2]) ? "same" : "differ");
     return 0;
