@@ -144,6 +144,9 @@ static int keep(struct evaluator *evaluator, const struct trace *trace, enum nov
     struct search *search = evaluator->search;
     struct test_case test = case_view(&evaluator->test);
 
+    /* A grown input would slow each of its turns, and every later campaign that reads it. */
+    if (origin == FROM_MUTATION && test.input.size > search->max_size)
+        return 0;
     note_coverage(evaluator, trace);
     if (origin != FROM_CORPUS_FOLDER && recorder_save_case(evaluator->recorder, test, error) < 0)
         return -1;

@@ -28,16 +28,12 @@ static void growth_close(void *self)
     array_free(&growth->features);
 }
 
-/* A long input is costly to mutate, so mere counts do not keep it, nor values past the limit. */
+/* A long input is costly to mutate, so mere counts do not keep it. */
 static bool is_worth_keeping(const struct growth *growth, const struct search *search, size_t size)
 {
-    array_each(feature, &growth->features) {
-        uint32_t slot = FEATURE_SLOT(*feature);
-
-        if (!search->corpus.pool->seen[SEEN_ALL][slot] &&
-            (slot < COUNTER_LIMIT || size <= search->max_size))
-            return true;
-    }
+    array_each(feature, &growth->features)
+        if (!search->corpus.pool->seen[SEEN_ALL][FEATURE_SLOT(*feature)])
+            return size <= search->max_size;
     return false;
 }
 
@@ -62,6 +58,9 @@ static int try_copies(struct growth *growth, struct turn *turn, struct mutator m
     if (executor_run(search->executor, &request, run, error) < 0)
         return -1;
     search->stats.execs++;
+    /* Where effort is counted in runs, a long one must count for more. */
+    if (search_counts_runs(search))
+        growth->share.credit -= (double)input->size / USUAL_MAX_SIZE;
 
     bool is_usable = !run->is_void && run->outcome == OUTCOME_DONE;
 

@@ -64,6 +64,7 @@ needs() {
   seed nested '[[x]]'
   needs growth deep
   [ "$(wc -c <out/findings/*/input)" -ge 65536 ]
+  same "$(find out/corpus -size +16k)" ''
   run -0 gimlet fuzz -i seeds -o limited --seed 1 --runs 30000 --max-len 16384 \
     -- "$BATS_FILE_TMPDIR/program" --deep
 }
