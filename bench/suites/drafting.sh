@@ -121,7 +121,7 @@ table() {
 \`gimlet harness\` drafts from each library's headers, seeds and ASan build. The draft and the
 benchmark's or the project's own harness are then each fuzzed under ASan for $seconds CPU seconds
 (trials: $TRIALS), and gcov counts the library's branches that the corpus takes. A library with no draft counts
-as 0. Those marked * were first tried when the drafting code was done.
+as 0. Those marked * were kept aside while the drafting code was written.
 
 | Library | CPU seconds to draft | Lines | Branches, draft | Branches, own | Ratio | Findings, draft | Findings, own |
 |---|---|---|---|---|---|---|---|
