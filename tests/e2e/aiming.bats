@@ -17,10 +17,11 @@ fuzz() {
     --stop-on-crash "${@:2}" -- "$BATS_FILE_TMPDIR/program" "--$1"
 }
 
+# Finding the bytes that matter solves this sum too, so that is off on both sides.
 @test "a branch distance at a guard leads to the change" {
-  run -1 fuzz guard
+  run -1 fuzz guard --without influence
   jq -e '.patch.reached == 1 and .patch.blocks == 4' out/stats.json
-  run -0 fuzz guard --aim off
+  run -0 fuzz guard --without influence --aim off
   jq -e '.patch.reached == 0 and .patch.hits == 0' out/stats.json
 }
 
