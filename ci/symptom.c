@@ -98,6 +98,9 @@ struct symptom symptom_of(const struct fault *fault, const struct program *progr
     if (symptom_site(&symptom))
         symptom.code = hash_code(root, symptom_site(&symptom));
     symptom.shape = sanitizer_text_shape(buffer_bytes(&fault->output));
+    if (fault->cause.size)
+        symptom.cause = string_format("%.*s", (int)strcspn(buffer_text(&fault->cause), "\n"),
+                                      buffer_text(&fault->cause));
     fault_report(fault, &report);
     symptom.report = (char *)report.data;
     case_assign(&symptom.test, test);
@@ -113,6 +116,7 @@ void symptom_free(struct symptom *symptom)
     array_free(&symptom->stack);
     free(symptom->kind);
     free(symptom->culprit);
+    free(symptom->cause);
     free(symptom->report);
     free(symptom->input_name);
     case_free(&symptom->test);

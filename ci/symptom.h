@@ -19,6 +19,7 @@ struct symptom {
     uint32_t site;            /* in the stack, or NONE */
     uint64_t code;            /* a hash of the text on the site's line, or 0 */
     uint64_t shape;           /* as sanitizer_text_shape() */
+    char *cause; /* one line on the failed call or the unset memory behind it, or NULL */
     char *report;
     struct owned_case test;
     char *input_name; /* in the finding's folder */

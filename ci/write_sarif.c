@@ -125,8 +125,10 @@ static void add_finding(struct sarif *sarif, const struct judged *finding)
     struct buffer text = {0};
 
     phrase_finding(finding, &text);
-    buffer_printf(&text,
-                  " is %s. Input: ", is_old ? "on the base too" : standing_name(finding->standing));
+    buffer_printf(&text, " is %s. ", is_old ? "on the base too" : standing_name(finding->standing));
+    if (symptom->cause)
+        buffer_printf(&text, "%s. ", symptom->cause);
+    buffer_append_text(&text, "Input: ");
     phrase_input(sarif->verdict, finding, &text);
 
     /* GitHub drops a result that has no location. */

@@ -26,6 +26,10 @@ static void write_findings(const struct verdict *verdict, struct buffer *line, s
         buffer_printf(line, "%s: ", standing_name(finding->standing));
         phrase_finding(finding, line);
         emit(out, line);
+        if (judged_chief(finding)->cause) {
+            buffer_printf(line, "    %s", judged_chief(finding)->cause);
+            emit(out, line);
+        }
         buffer_append_text(line, "    input: ");
         phrase_input(verdict, finding, line);
         emit(out, line);

@@ -196,4 +196,6 @@ judge_last_commit() {
   commit unchecked
   run -1 judge_last_commit
   says 'SEGV in clean'
+  says '    Gimlet made malloc() fail in '
+  [[ $(jq -r '.findings[0].cause' ../out/ci.json) == 'Gimlet made malloc() fail in '* ]]
 }
