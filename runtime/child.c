@@ -6,8 +6,8 @@
 #include <sys/wait.h>
 
 #include "runtime/channel.h"
-#include "runtime/file_offsets.h"
 #include "runtime/input_file.h"
+#include "runtime/open_files.h"
 #include "runtime/watchdog.h"
 #include "runtime/work_folder.h"
 #include "runtime/x86_bare.h"
@@ -34,7 +34,7 @@ void child_prepare_files(void)
 {
     work_folder_empty(channel.requests->fresh || !channel.requests->setup.quiet);
     input_file_write();
-    file_offsets_restore();
+    open_files_restore();
 }
 
 enum outcome child_run_fresh(void)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "runtime/channel.h"
+#include "runtime/dead_stack.h"
 #include "runtime/evidence.h"
 
 int __lsan_do_recoverable_leak_check(void) __attribute__((weak));
@@ -35,15 +36,6 @@ void leaks_start_counting(void)
 {
     if (leaks_can_check())
         __sanitizer_install_malloc_and_free_hooks(on_malloc, on_free);
-}
-
-/* Pointers that the run left on the stack would make its leaks look reachable. */
-__attribute__((noinline)) static void wipe_dead_stack(void)
-{
-    volatile long dead[8192];
-
-    for (size_t i = 0; i < sizeof dead / sizeof dead[0]; i++)
-        dead[i] = 0;
 }
 
 bool leaks_check(void)

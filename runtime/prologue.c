@@ -5,7 +5,7 @@
 #include <sys/ptrace.h>
 
 #include "runtime/channel.h"
-#include "runtime/file_offsets.h"
+#include "runtime/open_files.h"
 #include "runtime/x86_first_read.h"
 
 #define HOLD_SIGNAL SIGRTMAX
@@ -33,7 +33,7 @@ static void on_hold_signal(int number)
     int saved_errno = errno;
 
     __sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-    file_offsets_save();
+    open_files_save();
     copy_counters(counters, channel.results->slots);
     on_hold();
     errno = saved_errno;
@@ -57,6 +57,6 @@ bool prologue_spawn(struct resident *resident, void (*hold)(void))
 
 void prologue_resume(void)
 {
-    file_offsets_restore();
+    open_files_restore();
     copy_counters(channel.results->slots, counters);
 }

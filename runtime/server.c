@@ -8,9 +8,9 @@
 #include "runtime/batch.h"
 #include "runtime/channel.h"
 #include "runtime/evidence.h"
-#include "runtime/file_offsets.h"
 #include "runtime/heap_room.h"
 #include "runtime/leaks.h"
+#include "runtime/open_files.h"
 #include "runtime/reuse.h"
 #include "runtime/warm_up.h"
 #include "runtime/watchdog.h"
@@ -116,7 +116,7 @@ void server_run(enum run_style style, bool takes_arguments)
     evidence_install_handlers();
     batch_init(style != STYLE_FORK);
     if (style == STYLE_FORK) {
-        file_offsets_save();
+        open_files_save();
         work_folder_enter();
         warm_up();
         if (channel.requests->setup.reuses)

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 #include "common/formats/protocol.h"
+#include "runtime/dead_stack.h"
 #include "runtime/entry.h"
 #include "runtime/styles/harness_driver.h"
 
@@ -119,5 +120,6 @@ int LLVMFuzzerRunDriver(int *argc, char ***argv, harness_function *harness)
     for (int i = 1; i < *argc; i++)
         if ((*argv)[i][0] != '-' && !replay(harness, (*argv)[i]))
             return 2;
+    wipe_dead_stack();
     return 0;
 }

@@ -119,6 +119,16 @@ ci() {
   run -1 ci --runs 4000
 }
 
+@test "a leak on the last of many seeds fails the run, though it takes no branch of its own" {
+  base 'static void *cache[999]; static int used; cache[used++ % 999] = malloc(1);' \
+    'static void (*const release[])(void *) = {free, free};' "release[d[0] == 'Z'](malloc(9));"
+  change 's/{free, free}/{free, (void (*)(void *))labs}/'
+  for i in {1..400}; do seed "s$i" "x$i"; done
+  seed z Z && mv seeds ..
+  run -1 ci -i ../seeds --runs 0
+  says 'new: memory-leak in parse'
+}
+
 @test "a seed that only the head fails on is a regression, also if it is long or in an archive" {
   base "if (d[n - 1] == 'A')" 'abort();'
   change "s/'A'/'B'/"

@@ -53,6 +53,7 @@ static void require_new_process(int argc, char **argv)
     REQUIRE(access("marker", R_OK) == 0 && access("made", F_OK) < 0);
     REQUIRE(signal(SIGUSR1, SIG_IGN) == SIG_DFL && alarm(100) == 0 && umask(0) == 022);
     REQUIRE(fgetc(settings) == 'm' && pages[99] && pages[4099]);
+    REQUIRE(!(fcntl(1, F_GETFL) & O_NONBLOCK) && fcntl(1, F_SETFL, O_NONBLOCK) == 0);
     REQUIRE(fegetround() == FE_TONEAREST);
     for (size_t at = 0; at < sizeof large; at += 1 << 16)
         REQUIRE(!large[at]);

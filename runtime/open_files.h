@@ -1,0 +1,12 @@
+/*
+ * A fork shares the offsets and the status flags of its parent's files, so each run would find them
+ * as the last one left them.
+ */
+#ifndef GIMLET_RUNTIME_OPEN_FILES_H
+#define GIMLET_RUNTIME_OPEN_FILES_H
+
+/* Notes them, in the process that runs are forked from. */
+void open_files_save(void);
+void open_files_restore(void);
+
+#endif
