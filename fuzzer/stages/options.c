@@ -14,6 +14,9 @@ enum {
     EARLY_FACTOR = 8,
     MOST_CHOSEN = 8,
     REDRAWS = 4,
+    USUALLY_CHOSEN = 4,
+    CHOICES_PER_TURN = 12,
+    RUNS_PER_CHOICE = 8,
 };
 
 struct options_stage {
@@ -148,6 +151,31 @@ static int solve_comparison(struct options_stage *stage, const struct logged_num
     return 0;
 }
 
+/*
+ * Mutates the bytes under several fresh options. Entries are kept for one option at a time, so the
+ * code that needs a few together would otherwise see hardly any mutated input.
+ */
+static int mutate_under_options(const struct options_stage *stage, struct turn *turn,
+                                struct error *error)
+{
+    struct search *search = turn->search;
+    struct extras extras = {0};
+    struct choice choice = {0};
+    struct request request = {COMMAND_MUTATE,
+                              {turn->request.test.input, &extras},
+                              .runs = search_runs_left(search, RUNS_PER_CHOICE),
+                              .max_size = search->max_size,
+                              .seed = rng_next(&search->rng),
+                              .time_limit = turn->request.time_limit};
+    struct run run;
+
+    for (uint32_t i = 0; i < stage->allowed.count && choice.count < MOST_CHOSEN; i++)
+        if (rng_below(&search->rng, stage->allowed.count + 1) < USUALLY_CHOSEN)
+            add_option(&choice, i, &search->rng);
+    choice_write(&choice, &stage->allowed, &extras);
+    return MIN(evaluator_run_batch(turn->evaluator, &request, &run, error), 0);
+}
+
 static int vary_options(void *self, struct turn *turn, struct error *error)
 {
     struct options_stage *stage = self;
@@ -178,6 +206,10 @@ static int vary_options(void *self, struct turn *turn, struct error *error)
         if (try_choice(stage, &choice, turn, error) < 0)
             return -1;
     }
+    for (left = search_uses(search, "havoc") ? CHOICES_PER_TURN : 0; left && turn_may_run(turn);
+         left--)
+        if (mutate_under_options(stage, turn, error) < 0)
+            return -1;
     return 0;
 }
 
