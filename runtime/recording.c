@@ -11,6 +11,7 @@
 
 #include "runtime/channel.h"
 #include "runtime/crossings.h"
+#include "runtime/open_files.h"
 
 int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const volatile void *, size_t),
                                               void (*on_free)(const volatile void *))
@@ -68,10 +69,13 @@ int recording_capture_discarded(int file)
 static void start(void)
 {
     recording.has_started = true;
+    open_files_restore();
     recording.captures[0] = capture(STDOUT_FILENO);
     recording.captures[1] = capture(STDERR_FILENO);
     for (int file = STDERR_FILENO + 1; file < OPEN_FILES_SEARCHED; file++)
         recording_capture_discarded(file);
+    /* Some descriptors are other files now, which must keep O_APPEND. */
+    open_files_save();
     if (__sanitizer_install_malloc_and_free_hooks)
         __sanitizer_install_malloc_and_free_hooks(on_malloc, on_free);
 }
