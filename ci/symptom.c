@@ -78,6 +78,18 @@ static uint32_t site_frame(const struct fault *fault, const struct map *map)
     return fault->site;
 }
 
+/* Its first line, with the path from the root of the tree. */
+static char *shorten_cause(const char *cause, const char *root)
+{
+    char *line = string_format("%.*s", (int)strcspn(cause, "\n"), cause);
+    char *prefix = string_format(" %s/", root), *at = strstr(line, prefix);
+
+    if (at)
+        memmove(at + 1, at + strlen(prefix), strlen(at + strlen(prefix)) + 1);
+    free(prefix);
+    return line;
+}
+
 struct symptom symptom_of(const struct fault *fault, const struct program *program,
                           const char *root, struct test_case test)
 {
@@ -98,9 +110,7 @@ struct symptom symptom_of(const struct fault *fault, const struct program *progr
     if (symptom_site(&symptom))
         symptom.code = hash_code(root, symptom_site(&symptom));
     symptom.shape = sanitizer_text_shape(buffer_bytes(&fault->output));
-    if (fault->cause.size)
-        symptom.cause = string_format("%.*s", (int)strcspn(buffer_text(&fault->cause), "\n"),
-                                      buffer_text(&fault->cause));
+    symptom.cause = fault->cause.size ? shorten_cause(buffer_text(&fault->cause), root) : NULL;
     fault_report(fault, &report);
     symptom.report = (char *)report.data;
     case_assign(&symptom.test, test);

@@ -79,3 +79,20 @@ build() {
   same "$(gimlet patch subject.diff --json -- ./program | jq -c '[.functions[].name, .blocks[].line]')" \
     '["parse",14,14,15]'
 }
+
+@test "a program map of format 2 is read" {
+  gimlet-cc -fsanitize=fuzzer "$ROOT/tests/fixtures/format-2/subject.s" -o program
+  same "$(gimlet patch subject.diff --json -- ./program | jq -c '[.functions[].name, .blocks[].line]')" \
+    '["parse",14,14,15]'
+}
+
+@test "a project's settings, extras and differences of format 1 give the same results" {
+  cp -r "$ROOT/tests/fixtures/project-1" project && cd project && mv results ..
+  sed -i 's/? 2 :/? 1 :/' subject.c && commit base
+  sed -i 's/? 1 :/? 2 :/' subject.c && commit change
+  run -0 gimlet ci --option=--strict --runs 0 -o ../results
+  same "$(jq -r '.existing | sort | join(" ")' ../results/ci.json)" \
+    'abort-main-2a575be5 double-free-main-cabf18b5'
+  same "$(jq -r '.behavior[].id' ../results/ci.json)" behavior-main-91f85fb7
+  says 'Gimlet made malloc() fail in main subject.c:10'
+}

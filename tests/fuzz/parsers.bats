@@ -81,7 +81,8 @@ needs_library() {
 
 @test "campaign state" {
   seed journal '%1024s%s\niname\n' '' 'f[5,77,true,true,"abort","parse"]'
-  survives campaign "$FIXTURES"/campaign/{stats.json,timeline.tsv}
+  survives campaign "$FIXTURES"/campaign/{stats.json,timeline.tsv} \
+    "$ROOT"/tests/fixtures/project-1/results/{behavior/*/difference.json,findings/double-*/.extras/input.json}
 }
 
 @test "a project's settings and logs" {
