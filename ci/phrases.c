@@ -1,5 +1,7 @@
 #include "ci/phrases.h"
 
+#include "common/base/string_set.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -232,7 +234,7 @@ void phrase_difference(const struct verdict *verdict, enum difference_kind kind,
                       difference->refused_seed);
     if (difference_is_from_draft(verdict, difference))
         buffer_append_text(out, " (through a drafted harness)");
-    if (is_accepted(verdict->accepted, difference->id))
+    if (strings_have(verdict->accepted, difference->id))
         buffer_append_text(out, " (accepted)");
 }
 

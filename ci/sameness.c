@@ -225,7 +225,8 @@ static bool has_missed_flags(const struct trial *trial, const struct changed_fil
 
 int check_head_is_fresh(const struct trial *trial, struct error *error)
 {
-    const char *stale = program_stale_source(&trial->head.target->program, trial->head.root);
+    const char *stale = program_stale_source(&trial->head.target->program, trial->head.root,
+                                             project_copied_files(trial->project));
 
     array_each(file, &trial->change.files)
         if (!stale && trial->project->options.build && has_missed_flags(trial, file))
@@ -271,7 +272,8 @@ int check_base_is_apart(const struct trial *trial, struct error *error)
 {
     const char *source = shared_source(trial);
     const char *module = shared_module(trial);
-    const char *stale = program_stale_source(&trial->base.target->program, trial->base.root);
+    const char *stale = program_stale_source(&trial->base.target->program, trial->base.root,
+                                             project_copied_files(trial->project));
 
     if (program_check_unchanged(&trial->head.target->program, &(struct error){0}) < 0)
         return error_set(error, "building the base changed the head's program\n"

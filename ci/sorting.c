@@ -7,6 +7,7 @@
 #include "ci/proof.h"
 #include "ci/route.h"
 #include "common/base/file.h"
+#include "common/base/string_set.h"
 #include "common/base/text.h"
 #include "fuzzer/exec/input_files.h"
 #include "fuzzer/store/seed_archive.h"
@@ -64,7 +65,7 @@ static void judge(const struct trial *trial, struct judged *finding)
         if (standing < finding->standing || (standing == finding->standing && is_main))
             finding->standing = standing, finding->chief = i;
     }
-    finding->is_accepted = is_accepted(&trial->options->accepted, finding->id);
+    finding->is_accepted = strings_have(&trial->options->accepted, finding->id);
     finding->fails =
         !finding->is_accepted &&
         (!finding->is_from_draft || trial->options->fail_on & FAIL_ON_DRAFT) &&

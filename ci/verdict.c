@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/base/file.h"
+#include "common/base/string_set.h"
 
 void verdict_clear_lines(struct verdict *verdict)
 {
@@ -55,14 +56,6 @@ static unsigned class_of(const struct symptom *symptom)
                                                  : FAIL_ON_CRASH;
 }
 
-bool is_accepted(const string_array *accepted, const char *id)
-{
-    array_each(other, accepted)
-        if (strcmp(*other, id) == 0)
-            return true;
-    return false;
-}
-
 bool fail_on_counts(unsigned fail_on, enum standing standing, const struct symptom *symptom)
 {
     unsigned standings = fail_on & (FAIL_ON_NONE - 1),
@@ -87,7 +80,7 @@ bool difference_fails(const struct verdict *verdict, enum difference_kind kind,
 {
     return verdict->fail_on & (kind == DIFFERENCE_BEHAVIOR ? FAIL_ON_BEHAVIOR : FAIL_ON_SLOWDOWN) &&
            (verdict->fail_on & FAIL_ON_DRAFT || !difference_is_from_draft(verdict, difference)) &&
-           !is_accepted(verdict->accepted, difference->id);
+           !strings_have(verdict->accepted, difference->id);
 }
 
 bool verdict_is_reached(const struct verdict *verdict)

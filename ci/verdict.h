@@ -101,7 +101,6 @@ void verdict_free(struct verdict *verdict);
 void verdict_clear_lines(struct verdict *verdict);
 
 bool fail_on_counts(unsigned fail_on, enum standing standing, const struct symptom *symptom);
-bool is_accepted(const string_array *accepted, const char *id);
 bool difference_is_from_draft(const struct verdict *verdict, const struct difference *difference);
 bool difference_fails(const struct verdict *verdict, enum difference_kind kind,
                       const struct difference *difference);

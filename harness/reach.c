@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/string_set.h"
 #include "common/base/text.h"
 #include "fuzzer/exec/executor.h"
 #include "harness/api.h"
@@ -191,14 +192,6 @@ static void measure_all(struct walker *walker)
     table_free(&by_symbol);
 }
 
-static bool is_tested(const struct harness_options *options, const char *function)
-{
-    array_each(name, &options->tested_functions)
-        if (strcmp(*name, function) == 0)
-            return true;
-    return false;
-}
-
 static int find_changes(struct api *api, const struct harness_options *options, struct error *error)
 {
     const struct map *map = api_map(api);
@@ -210,7 +203,8 @@ static int find_changes(struct api *api, const struct harness_options *options, 
         uint32_t function = map->blocks.items[*block].function;
 
         if (!api->is_changed[function] &&
-            !is_tested(options, map_text(map, map->functions.items[function].name)))
+            !strings_have(&options->tested_functions,
+                          map_text(map, map->functions.items[function].name)))
             table_put(&bits, function, bits.count % 64);
         api->is_changed[function] = true;
     }

@@ -7,6 +7,7 @@
 #include "ci/project/tree/tree.h"
 #include "common/base/file.h"
 #include "common/base/json.h"
+#include "common/base/string_set.h"
 #include "patchmap/git/repository.h"
 #include "patchmap/load.h"
 

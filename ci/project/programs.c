@@ -6,6 +6,7 @@
 #include "ci/project/tree/kinds.h"
 #include "ci/project/workspace.h"
 #include "common/base/file.h"
+#include "common/base/string_set.h"
 
 /* Each a program and its arguments. */
 typedef ARRAY(string_array) request_array;

@@ -8,6 +8,7 @@
 #include "ci/project/seeds/test_suite.h"
 #include "ci/project/tree/kinds.h"
 #include "common/base/file.h"
+#include "common/base/string_set.h"
 #include "common/base/text.h"
 
 /* Of one length, so that a build can be moved from one folder to the other. */
@@ -244,6 +245,13 @@ void project_configure(const struct project *project, const struct project_progr
     extend(project->workspace, &options->seed_folders, &provisions->seeds);
     extend(project->workspace, &options->dictionaries, &provisions->dictionaries);
     extend(project->workspace, &options->allowed_options, &program->options);
+}
+
+const string_array *project_copied_files(const struct project *project)
+{
+    const struct workspace *workspace = project->workspace;
+
+    return workspace->builds[REVISION_HEAD].is_kept ? &workspace->tree.files : NULL;
 }
 
 char *project_build_command(const struct project *project)

@@ -88,6 +88,12 @@ int project_await_base(struct project *project, struct error *error);
 void project_configure(const struct project *project, const struct project_program *program,
                        enum revision revision, struct campaign_options *options);
 
+/*
+ * The files of the user's tree, if the builds are in copies of it, or else NULL. All others in a
+ * copy are generated, and building the tests may write them again after a program was linked.
+ */
+const string_array *project_copied_files(const struct project *project);
+
 /* The commands that built the head and that run its tests, for the caller to free, or NULL. */
 char *project_build_command(const struct project *project);
 char *project_test_command(const struct project *project);

@@ -120,6 +120,12 @@ END
   says "skipping the harness fuzz/broken.c"
 }
 
+@test "a generated header that the tests write again is no stale source" {
+  sed -i '1a #include "made.h"' src/words.c
+  catches --build 'echo "#define MADE" >include/made.h && make' \
+    --test 'echo "#define AGAIN" >>include/made.h && make check'
+}
+
 @test "Meson" {
   rm Makefile
   cat >meson.build <<'END'

@@ -44,7 +44,7 @@ all_keep_their_output() {
     name=$(basename "${source%.*}")
     build_one "$source" -O2 "$TARGETS/keep_output.c"
     rm -rf out outputs
-    OUTPUTS=$PWD/outputs run -0 gimlet fuzz -o out --runs 6 --timeout 20000 -- ./program
+    OUTPUTS=$PWD/outputs run -0 gimlet fuzz -o out --without reuse --runs 6 --timeout 20000 -- ./program
     same "$(sort -u outputs)" "$(grep "^$name " "$ROOT/tests/torture/expected.txt")"
     # One of these runs was the logger's.
     same "$(wc -l <outputs)" "$(jq .execs out/stats.json)"

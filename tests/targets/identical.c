@@ -15,7 +15,7 @@ int main(int argc, char **argv)
             program_add_module(&programs[i], path_join(argv[i + 1], "program"), &error) < 0)
             return 2;
 
-    const char *stale = program_stale_source(&programs[1], argv[2]);
+    const char *stale = program_stale_source(&programs[1], argv[2], NULL);
 
     if (stale)
         printf("stale %s\n", path_base(stale));

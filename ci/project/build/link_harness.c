@@ -9,6 +9,7 @@
 #include "ci/project/tree/kinds.h"
 #include "common/base/file.h"
 #include "common/base/hash.h"
+#include "common/base/string_set.h"
 #include "common/base/text.h"
 #include "patchmap/diff/paths.h"
 

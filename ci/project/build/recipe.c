@@ -6,6 +6,7 @@
 #include "ci/project/job.h"
 #include "ci/project/tree/kinds.h"
 #include "common/base/file.h"
+#include "common/base/string_set.h"
 
 #define MAKE "make -k -j$(nproc)"
 /* That query makes CMake list its targets. */

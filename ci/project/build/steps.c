@@ -11,6 +11,7 @@
 #include "ci/project/tree/tree.h"
 #include "common/base/file.h"
 #include "common/base/hash.h"
+#include "common/base/string_set.h"
 #include "common/base/table.h"
 #include "common/base/text.h"
 #include "common/formats/build_log.h"

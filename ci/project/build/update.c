@@ -13,6 +13,7 @@
 #include "common/base/file.h"
 #include "common/base/hash.h"
 #include "common/base/json.h"
+#include "common/base/string_set.h"
 #include "common/base/text.h"
 
 #define STATE_FILE "state.json"

@@ -8,6 +8,7 @@
 #include "common/base/clock.h"
 #include "common/base/file.h"
 #include "common/base/rng.h"
+#include "common/base/string_set.h"
 #include "graph/program.h"
 
 enum {

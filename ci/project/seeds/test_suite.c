@@ -7,6 +7,7 @@
 #include "ci/project/seeds/loose_tests.h"
 #include "ci/project/tree/kinds.h"
 #include "common/base/file.h"
+#include "common/base/string_set.h"
 #include "common/base/text.h"
 #include "common/formats/build_log.h"
 #include "patchmap/diff/paths.h"

@@ -111,27 +111,3 @@ uint32_t path_shared_depth(const char *one, const char *other)
         depth += *one == '/';
     return depth;
 }
-
-bool strings_have(const string_array *strings, const char *text)
-{
-    array_each(known, strings)
-        if (strcmp(*known, text) == 0)
-            return true;
-    return false;
-}
-
-void strings_add(string_array *strings, const char *text)
-{
-    if (!strings_have(strings, text))
-        array_push(strings, string_copy(text));
-}
-
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-void strings_sort(string_array *strings)
-{
-    array_sort(strings, by_text);
-}

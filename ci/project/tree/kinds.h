@@ -31,9 +31,4 @@ uint32_t path_depth(const char *path);
 /* How many folders two paths start with in common. */
 uint32_t path_shared_depth(const char *one, const char *other);
 
-bool strings_have(const string_array *strings, const char *text);
-/* Appends a copy unless the text is there already. */
-void strings_add(string_array *strings, const char *text);
-void strings_sort(string_array *strings);
-
 #endif

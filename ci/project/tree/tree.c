@@ -11,6 +11,7 @@
 
 #include "ci/project/tree/kinds.h"
 #include "common/base/file.h"
+#include "common/base/string_set.h"
 #include "patchmap/git/repository.h"
 
 /* One repository's part of a tree, or all of a tree without git. */
