@@ -80,21 +80,11 @@ char *cxx_name_shorten(const char *name)
     return (char *)out.data;
 }
 
-static char *demangle(const char *mangled, int options)
+char *cxx_name_of_symbol(const char *symbol)
 {
-    char *full = cplus_demangle_v3(mangled, options | DMGL_ANSI);
-    char *name = cxx_name_shorten(full ? full : mangled);
+    char *full = cplus_demangle_v3(symbol, DMGL_ANSI);
+    char *name = cxx_name_shorten(full ? full : symbol);
 
     free(full);
     return name;
-}
-
-char *cxx_name_of_symbol(const char *symbol)
-{
-    return demangle(symbol, 0);
-}
-
-char *cxx_name_of_type(const char *mangled)
-{
-    return demangle(mangled, DMGL_TYPES);
 }

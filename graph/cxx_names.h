@@ -8,8 +8,7 @@
  */
 char *cxx_name_shorten(const char *name);
 
-/* Demangles a symbol, or a type's name as typeid gives it, without parameters; then shortens it. */
+/* Demangles a symbol, without parameters; then shortens it. */
 char *cxx_name_of_symbol(const char *symbol);
-char *cxx_name_of_type(const char *mangled);
 
 #endif

@@ -12,11 +12,6 @@ void probing_silence(struct executor *executor, uint32_t block, bool is_silent)
     executor->requests->setup.probes.silenced[block] = is_silent;
 }
 
-bool probing_is_silent(const struct executor *executor, uint32_t block)
-{
-    return executor->requests->setup.probes.silenced[block];
-}
-
 struct probe_requests *probing_guidance(struct executor *executor)
 {
     return &executor->requests->probes;

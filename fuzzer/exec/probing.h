@@ -7,7 +7,6 @@
 /* These two take effect when the executor next starts. */
 void probing_select(struct executor *executor, enum probing probing);
 void probing_silence(struct executor *executor, uint32_t block, bool is_silent);
-bool probing_is_silent(const struct executor *executor, uint32_t block);
 
 /* What the probes go by from the next request on. The target cannot write to it. */
 struct probe_requests *probing_guidance(struct executor *executor);

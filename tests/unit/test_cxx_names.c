@@ -28,11 +28,10 @@ TEST(operators_open_no_arguments)
     check(cxx_name_shorten("a>b<"), "a>b<");
 }
 
-TEST(symbols_and_types_are_demangled)
+TEST(symbols_are_demangled)
 {
     check(cxx_name_of_symbol("_ZN3app5parseEPKhm"), "app::parse");
     check(cxx_name_of_symbol("i"), "i");
-    check(cxx_name_of_type("St12out_of_range"), "std::out_of_range");
 }
 
 int main(void)
@@ -40,7 +39,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(long_template_arguments_are_folded_and_short_ones_stay),
         cmocka_unit_test(operators_open_no_arguments),
-        cmocka_unit_test(symbols_and_types_are_demangled),
+        cmocka_unit_test(symbols_are_demangled),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
