@@ -73,7 +73,8 @@ static void open_fixture(struct fixture *fixture, const char *manner)
     *fixture = (struct fixture){.folder = "/tmp/gimlet-test-XXXXXX"};
     assert_non_null(mkdtemp(fixture->folder));
     fixture->argv[0] = path_join(fixture->folder, "server");
-    buffer_append_text(&script, "#!/bin/sh\nexec ");
+    /* If this program is built with gimlet-cc, its real runtime must not answer. */
+    buffer_append_text(&script, "#!/bin/sh\nunset " CHANNEL_VARIABLE "\nexec ");
     text_append_shell_word(&script, self);
     buffer_printf(&script, " %s %s/started\n", manner, fixture->folder);
     assert_int_equal(file_replace(fixture->argv[0], NULL, buffer_bytes(&script), &fixture->error),
