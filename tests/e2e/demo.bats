@@ -6,4 +6,5 @@ load common
   run -0 "$ROOT/examples/demo" 'a folder'
   says 'heap-buffer-overflow'
   says 'read_cues'
+  says '16 of 16 changed lines of code reached'
 }
