@@ -213,6 +213,8 @@ void phrase_finding(const struct judged *finding, struct buffer *out)
         buffer_append_text(out, " (not reproduced)");
     if (finding->is_from_draft)
         buffer_append_text(out, " (through a drafted harness)");
+    if (finding->was_hidden)
+        buffer_append_text(out, " (behind a crash that the change mends)");
     if (finding->is_accepted)
         buffer_append_text(out, " (accepted)");
 }

@@ -41,6 +41,34 @@ static bool is_slow_on_base(const struct trial *trial, const struct symptom *sym
            trial->base.replayer.run.duration >= target_time_limit(trial->base.target) / 2;
 }
 
+/* Returns 1 if the test case crashes that side even where no call is made to fail. */
+static int crashes_unaided(struct side *side, const struct symptom *symptom, struct error *error)
+{
+    struct extras extras = symptom->test.extras;
+
+    extras.injection = (struct injection){0};
+    if (replay(&side->replayer, (struct test_case){buffer_bytes(&symptom->test.input), &extras},
+               error) < 0)
+        return -1;
+    return side->replayer.run.outcome == OUTCOME_CRASH;
+}
+
+/*
+ * A mended crash uncovers code that the base never got to, so no run of the base can speak for it.
+ * Crashes, plain leaks and uninitialised reads are left out, since bad fixes often bring those.
+ */
+static int note_if_hidden(struct trial *trial, struct symptom *symptom, struct error *error)
+{
+    if (!symptom->is_recovered && !case_is_injected(case_view(&symptom->test)))
+        return 0;
+
+    int on_base = crashes_unaided(&trial->base, symptom, error);
+    int on_head = on_base > 0 ? crashes_unaided(&trial->head, symptom, error) : on_base;
+
+    symptom->was_hidden = on_base > 0 && on_head == 0;
+    return MIN(on_head, 0);
+}
+
 int proof_by_same_case(struct trial *trial, struct symptom *symptom, struct error *error)
 {
     uint32_t first = trial->on_base.count;
@@ -55,6 +83,7 @@ int proof_by_same_case(struct trial *trial, struct symptom *symptom, struct erro
     for (uint32_t i = first; i < trial->on_base.count && !symptom->is_old; i++)
         if (same_failure(symptom, &trial->on_base.items[i], &trial->change))
             settle(symptom, i);
+    symptom->kills_base = trial->base.replayer.run.outcome == OUTCOME_CRASH;
     if (first == trial->on_base.count && is_slow_on_base(trial, symptom))
         settle(symptom, NONE);
 
@@ -62,6 +91,8 @@ int proof_by_same_case(struct trial *trial, struct symptom *symptom, struct erro
 
     if (found > 0)
         settle(symptom, trial->on_base.count - 1);
+    if (found == 0 && !symptom->is_old && symptom->kills_base)
+        return note_if_hidden(trial, symptom, error);
     return MIN(found, 0);
 }
 
@@ -248,6 +279,10 @@ static int accounts_for(const struct inquiry *inquiry, const struct symptom *bef
     /* The way to a leak or a hang is not in its stack, and new lines may be a new way. */
     if (symptom->outcome >= OUTCOME_LEAK && route_has_grown(symptom, &inquiry->trial->change))
         return 0;
+
+    /* The head fails on no more than the base for it, since the base fails on it too. */
+    if (symptom->kills_base && !symptom->is_recovered)
+        return 1;
 
     /* If the old inputs still fail, the head fails on more than the base. If not, the bug has moved
        with the format of its input. */

@@ -17,6 +17,9 @@ int side_open(struct side *side, const struct project *project,
         !(side->quick = executor_create(side->target, (struct executor_plan){0}, error)))
         return -1;
 
+    /* The change may mend the crash, and the read before it must still count as old. */
+    side->replayer.fills_crashes = revision == REVISION_BASE;
+
     int status = replay_start(&side->replayer, error);
 
     /* The campaigns say the same again. */

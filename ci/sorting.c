@@ -52,6 +52,15 @@ static enum standing standing_of(const struct trial *trial, const struct symptom
                                                                    : STANDING_NEWLY_REACHABLE;
 }
 
+/* Whether all that is not old about it lies in unchanged code, behind a crash of the base. */
+static bool was_hidden(const struct judged *finding)
+{
+    array_each(symptom, &finding->symptoms)
+        if (!symptom->is_old && !symptom->was_hidden)
+            return false;
+    return finding->standing == STANDING_NEWLY_REACHABLE;
+}
+
 static void judge(const struct trial *trial, struct judged *finding)
 {
     finding->standing = STANDINGS;
@@ -66,8 +75,9 @@ static void judge(const struct trial *trial, struct judged *finding)
             finding->standing = standing, finding->chief = i;
     }
     finding->is_accepted = strings_have(&trial->options->accepted, finding->id);
+    finding->was_hidden = was_hidden(finding);
     finding->fails =
-        !finding->is_accepted &&
+        !finding->is_accepted && !finding->was_hidden &&
         (!finding->is_from_draft || trial->options->fail_on & FAIL_ON_DRAFT) &&
         fail_on_counts(trial->options->fail_on, finding->standing, judged_chief(finding));
 }
@@ -331,7 +341,7 @@ static int prove(struct trial *trial, struct judged *finding, struct error *erro
     array_each(symptom, &finding->symptoms) {
         if (!symptom->is_old && proof_by_other_case(trial, symptom, error) < 0)
             return -1;
-        if (!symptom->is_old)
+        if (!symptom->is_old && !symptom->was_hidden)
             break;
     }
     return 0;

@@ -40,6 +40,7 @@ struct judged {
     char *id;
     char *program;
     bool is_reproduced, is_from_draft, is_accepted;
+    bool was_hidden;        /* by a crash that the change mends, so it only informs */
     symptom_array symptoms; /* one for each test case that shows it; never empty */
     uint32_t chief;         /* the one that decides its standing */
     enum standing standing;

@@ -34,9 +34,10 @@ static json_t *describe_finding(const struct verdict *verdict, const struct judg
         symptom_site(symptom) ? describe_spot(symptom_site(symptom)) : NULL, "stack", stack);
 
     json_object_update_new(
-        value, json_pack("{s:o, s:b, s:b, s:o?}", "program", json_text(finding->program), "draft",
-                         finding->is_from_draft, "accepted", finding->is_accepted, "cause",
-                         symptom->cause ? json_text(symptom->cause) : NULL));
+        value,
+        json_pack("{s:o, s:b, s:b, s:b, s:o?}", "program", json_text(finding->program), "draft",
+                  finding->is_from_draft, "accepted", finding->is_accepted, "was_hidden",
+                  finding->was_hidden, "cause", symptom->cause ? json_text(symptom->cause) : NULL));
     buffer_free(&input);
     return value;
 }

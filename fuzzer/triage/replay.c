@@ -175,7 +175,8 @@ int replay(struct replayer *replayer, struct test_case test, struct error *error
     if (again < 0)
         return -1;
     if (test.extras && test.extras->compares_fills &&
-        (!run_failed(run) || run->outcome == OUTCOME_LEAK) &&
+        (!run_failed(run) || run->outcome == OUTCOME_LEAK ||
+         (run->outcome == OUTCOME_CRASH && replayer->fills_crashes)) &&
         (again = uninitialized_find(replayer, test, error)) != 0)
         return again;
     return run->outcome == OUTCOME_LEAK && replayer->faults.count

@@ -13,10 +13,11 @@ struct replayer {
     struct target *target;
     struct executor *executor;
     struct examiner *examiner;
-    uint64_t deadline;            /* the caller's, or 0: a run that lasts beyond it is void */
-    struct run run;               /* the latest */
-    fault_array faults;           /* all of that run */
-    struct fault fault;           /* the first of them, whose memory it shares */
+    uint64_t deadline;  /* the caller's, or 0: a run that lasts beyond it is void */
+    bool fills_crashes; /* look for an uninitialised read also in a run that then crashes */
+    struct run run;     /* the latest */
+    fault_array faults; /* all of that run */
+    struct fault fault; /* the first of them, whose memory it shares */
     struct executor *leak_tracer; /* made when it is first needed */
     struct executor *fill_tracer; /* likewise */
     bool has_timed_setup;

@@ -305,6 +305,11 @@ int uninitialized_find(struct replayer *replayer, struct test_case test, struct 
     table_free(&comparison.uses);
     if (!comparison.faults.count)
         return status;
+    if (replayer->run.outcome == OUTCOME_CRASH) {
+        array_each(fault, &replayer->faults)
+            array_push(&comparison.faults, *fault);
+        replayer->faults.count = 0;
+    }
     faults_free(&replayer->faults);
     replayer->faults = comparison.faults;
     replayer->fault = replayer->faults.items[0];

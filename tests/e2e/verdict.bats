@@ -252,3 +252,29 @@ records() {
     'move 0 0 extract 0 0 reformat 0 0 rename 0 0'
   same "$(jq '.existing | length' ../out/ci.json)" 1
 }
+
+@test "a fix passes though it uncovers an old report or failed call, but not if it leaks" {
+  export CHECKS='--check injected,uninitialized'
+  BUILD='$CC -g -fsanitize=fuzzer,address,undefined *.c -o fuzz'
+  base "if (d[0] != 'A') return 0;" 'int later(int); int before(void); sink = before();' 'abort();' 'later(d[0]);'
+  cat >later.c <<'C'
+#include <stdlib.h>
+extern void *volatile keep;
+int before(void) { volatile int *p = malloc(4), set = 0; if (p && *p == 7) set = 1; free((int *)p); return set; }
+void *make(void) { return keep = malloc(1), keep; }
+int later(int shift) {
+  void *first = malloc(1);
+  if (!(keep = malloc(2))) { free(first); free(first); return -1; }
+  free(keep); free(first); keep = 0;
+  return 1 << shift;
+}
+C
+  commit later && change '/^abort/d'
+  seed a A && mv seeds ..
+  run -0 ci -i ../seeds --runs 300
+  same "$(jq -c '[.findings[] | select(.was_hidden).site.function] | unique' ../out/ci.json)" '["later"]'
+  same "$(jq -r '.findings[] | select(.standing == "existing").kind' ../out/ci.json)" uninitialised-value
+  sed -i 's/^later.*/void *make(void); make(); keep = 0;/' parse.c && git commit --quiet --all --amend --no-edit
+  run -1 ci -i ../seeds --runs 300
+  says 'memory-leak in make'
+}
