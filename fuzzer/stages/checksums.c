@@ -232,7 +232,8 @@ static void make_mutant(struct checksums *stage, struct turn *turn, uint32_t num
 
 static int try_mutants(struct checksums *stage, struct turn *turn, struct error *error)
 {
-    struct executor_plan plan = {ROLE_SEARCH, {.choose = arm, .context = stage}, &turn->search->corpus.memory};
+    struct executor_plan plan = {
+        ROLE_SEARCH, {.choose = arm, .context = stage}, &turn->search->corpus.memory};
 
     if (!stage->executor && !(stage->executor = executor_create(turn->search->target, plan, error)))
         return -1;

@@ -1,4 +1,4 @@
-/* What gimlet ci reads of a project: its settings, its sources, and the logs of its build and tests. */
+/* What gimlet ci reads of a project: its settings, its sources, and the logs of its commands. */
 #include "tests/fuzz/harness.h"
 
 #include "ci/project/build/steps.h"

@@ -75,7 +75,7 @@ static void find_bound(const struct spy_call *call, size_t length, struct sink *
 {
     const uint8_t pointer = sink->watch.pointer;
 
-    for (uint8_t i = 0; i < SPY_ARGUMENTS; i++) {
+    for (uint8_t i = 0; i < (uint8_t)SPY_ARGUMENTS; i++) {
         uint64_t distance = call->arguments[i] - call->arguments[pointer];
         bool is_end = distance >= LEAST_MATCH && distance <= length;
         uint32_t size = (uint32_t)(is_end ? distance : call->arguments[i]);
@@ -134,7 +134,7 @@ static void read_call(const struct experiment *experiment, const struct spy_call
 
     if (framing->callees.count < MOST_CALLEES)
         strings_add(&framing->callees, call->function);
-    for (uint8_t i = 0; i < SPY_ARGUMENTS; i++)
+    for (uint8_t i = 0; i < (uint8_t)SPY_ARGUMENTS; i++)
         if (!find_sink(framing, call->function) && read_argument(experiment, call, i, &sink))
             array_push(&framing->sinks, sink);
 }

@@ -24,7 +24,7 @@ struct sink {
 struct framing {
     ARRAY(struct sink) sinks; /* in the order of arrival */
     ARRAY(struct input_frame)
-        frames;           /* all for the first sink; they differ in their option bytes */
+    frames;               /* all for the first sink; they differ in their option bytes */
     string_array callees; /* the first functions that the harness calls at all */
 };
 
