@@ -95,7 +95,8 @@ static void announce_aim(const struct trial *trial)
 }
 
 /* With no time left it still runs the seeds and the saved inputs, once. */
-static int fuzz_for(struct trial *trial, struct limits limits, struct error *error)
+static int fuzz_for(struct trial *trial, struct limits limits, bool skips_overtime,
+                    struct error *error)
 {
     struct campaign_options options = trial_campaign(trial);
 
@@ -105,6 +106,7 @@ static int fuzz_for(struct trial *trial, struct limits limits, struct error *err
         options.time_limit = MAX((uint64_t)limits.time, LEAST_TIME);
     if (options.run_limit != NO_RUN_LIMIT)
         options.run_limit = (uint64_t)limits.runs;
+    options.skips_overtime = skips_overtime && options.time_limit;
     announce_aim(trial);
     return trial_fuzz(trial, options, error);
 }
@@ -120,11 +122,15 @@ static int run_round(const trial_array *trials, double share, double part, struc
     for (uint32_t i = 0; i < trials->count && !is_decided(trials); i++) {
         struct trial *trial = trials->items[i];
         double own = weight_of(trial) == 0 ? 0 : part * weight_of(trial) / total;
+        /* Seconds of it for each program in each round would leave no time for the search. */
+        bool skips_overtime =
+            trials->count > 1 &&
+            (part < 1 || (trial->marks.list.count && !trial->verdict.blocks_reached));
 
         if (trial->awaits_base && project_base_is_done(trial->project))
             break;
-        if (own > 0 &&
-            fuzz_for(trial, (struct limits){left.time * own, left.runs * own}, error) < 0)
+        if (own > 0 && fuzz_for(trial, (struct limits){left.time * own, left.runs * own},
+                                skips_overtime, error) < 0)
             return -1;
     }
     return 0;

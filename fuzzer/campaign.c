@@ -93,7 +93,7 @@ static int fuzz(struct campaign *campaign, struct error *error)
             evaluator_catch_up(&campaign->evaluator, false, error) < 0 ||
             import_new(&campaign->importer, error) < 0 || report_if_due(campaign, error) < 0)
             return -1;
-    if (evaluator_catch_up(&campaign->evaluator, true, error) < 0)
+    if (evaluator_catch_up(&campaign->evaluator, !campaign->options.skips_overtime, error) < 0)
         return -1;
     return update_feedbacks(campaign, error);
 }

@@ -63,6 +63,11 @@ struct campaign_options {
     uint64_t time_limit;   /* 0 for none */
     uint64_t plateau;      /* stop after this long without a new edge or state; 0 for never */
     bool replays_first;    /* the time starts only when the saved inputs and seeds have run */
+    bool skips_overtime;   /* the oracles get no time past the limit for what is still waiting */
+    /* One of the seed folders, or NULL. After that long, unless it is 0, the rest of it is left
+     * out. */
+    const char *spare_seeds;
+    uint64_t spare_seed_time;
     /* NO_RUN_LIMIT for none. With a limit, turns are measured in runs, so that a seed repeats them.
      */
     uint64_t run_limit;

@@ -242,6 +242,11 @@ void project_configure(const struct project *project, const struct project_progr
     if (provisions->memory_mb && target->memory_mb == DEFAULT_MEMORY_MB)
         target->memory_mb = provisions->memory_mb;
     options->max_size = options->max_size ? options->max_size : provisions->max_size;
+    /* Tests can yield thousands of slow inputs, which must leave time for the other programs. */
+    array_each(path, &provisions->seeds)
+        if (recording_holds(project->workspace, *path))
+            options->spare_seeds = *path;
+    options->spare_seed_time = MAX(options->time_limit / 6, options->time_limit ? 3 * SECOND : 0);
     extend(project->workspace, &options->seed_folders, &provisions->seeds);
     extend(project->workspace, &options->dictionaries, &provisions->dictionaries);
     extend(project->workspace, &options->allowed_options, &program->options);

@@ -23,6 +23,13 @@ void recording_forget(const struct workspace *workspace)
     remove_below(workspace->folder, RECORDING_FOLDER);
 }
 
+bool recording_holds(const struct workspace *workspace, const char *path)
+{
+    const char *kept = path_below(path, workspace->folder);
+
+    return kept && path_below(kept, RECORDING_FOLDER);
+}
+
 static void add_sample(const struct project *project, const char *path, string_array *samples)
 {
     char *whole = path_join(project->roots[REVISION_HEAD], path), *resolved = path_absolute(whole);
@@ -222,10 +229,9 @@ static void describe_seeds(const struct project *project, const struct project_p
 
     array_each(path, &program->provisions.seeds) {
         const char *inside = path_below(*path, project->roots[REVISION_HEAD]);
-        const char *kept = path_below(*path, project->workspace->folder);
         string_array names = {0};
 
-        if (kept && path_below(kept, RECORDING_FOLDER))
+        if (recording_holds(project->workspace, *path))
             folder_list(*path, &names, &(struct error){0});
         else
             buffer_printf(out, ", seeds in %s", inside ? inside : *path);

@@ -59,6 +59,8 @@ bool programs_miss_change(const struct project *project);
 int programs_provide(struct project *project, struct error *error);
 /* The tests must be run again, since they have changed. */
 void recording_forget(const struct workspace *workspace);
+/* Whether a folder of seeds was recorded from the tests. */
+bool recording_holds(const struct workspace *workspace, const char *path);
 /* Files among the tests and examples that may be inputs, as absolute paths. */
 void samples_list(const struct project *project, string_array *samples);
 

@@ -70,6 +70,15 @@ static void drop_unlisted_arguments(struct importer *importer, const char *path,
            path);
 }
 
+static bool is_spared(const struct search *search, const char *path)
+{
+    const struct campaign_options *options = search->options;
+
+    return options->spare_seeds && options->spare_seed_time &&
+           clock_now() - search->started > options->spare_seed_time &&
+           path_below(path, options->spare_seeds);
+}
+
 static int take(void *context, const char *path, struct test_case test, struct error *error)
 {
     struct importer *importer = context;
@@ -79,6 +88,10 @@ static int take(void *context, const char *path, struct test_case test, struct e
 
     if (search_is_over(evaluator->search))
         return 1;
+    if (is_spared(evaluator->search, path)) {
+        importer->spared++;
+        return 0;
+    }
     if (test.extras) {
         extras = *test.extras;
         drop_unlisted_arguments(importer, path, &extras);
@@ -162,6 +175,9 @@ int import_first(struct importer *importer, struct error *error)
                cut, cut == 1 ? "is" : "are", search->max_size);
     if (take_unread(importer, &importer->first, &left, error) < 0)
         return -1;
+    if (importer->spared)
+        notice(notices, "there was no time for the largest %u of the tests' seeds",
+               importer->spared);
     if (left && !search->stats.findings)
         notice(notices, "stopped with %u of %u saved inputs and seeds not yet run", left, total);
     if (!search_is_over(search) && make_first_entry(evaluator, error) < 0)

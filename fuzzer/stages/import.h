@@ -13,7 +13,8 @@ struct importer {
     struct input_files first;
     struct table read; /* by path and size */
     bool has_dropped_arguments;
-    uint64_t due; /* the next look at the folders */
+    uint32_t spared; /* seeds that there was no time for */
+    uint64_t due;    /* the next look at the folders */
 };
 
 /* Lists what is there at the start, and from that sets the search's limit on size. */
