@@ -30,36 +30,11 @@ static bool is_unlinked(const struct source *source)
     return !source->in_program && path_is_unit(source->name) && !path_is_auxiliary(source->name);
 }
 
-static bool *find_called_by_name(const struct program *program)
-{
-    const struct map *map = &program->map;
-    struct callees *callees = callees_find(program);
-    bool *is_called = memory_zeroed(map->functions.count, sizeof *is_called);
-    index_array queue = {0};
-
-    for (uint32_t i = 0; i < map->functions.count; i++) {
-        const char *name = map_text(map, map->functions.items[i].name);
-
-        if ((is_called[i] = !strcmp(name, "LLVMFuzzerTestOneInput") || !strcmp(name, "main")))
-            array_push(&queue, i);
-    }
-    for (uint32_t i = 0; i < queue.count; i++) {
-        array_each(callee, &callees[queue.items[i]].by_name) {
-            if (!is_called[*callee])
-                array_push(&queue, *callee);
-            is_called[*callee] = true;
-        }
-    }
-    array_free(&queue);
-    callees_free(callees, program);
-    return is_called;
-}
-
 /* Before any input has run, only a chain of calls by name rules out a line that is not called. */
 static bool calls_whole_change(const struct trial *trial)
 {
     const struct program *program = &trial->head.target->program;
-    bool *is_called = find_called_by_name(program), calls = true;
+    bool *is_called = callees_from_entry(program), calls = true;
 
     array_each(mark, &trial->marks.list)
         calls &= is_called[program->map.blocks.items[mark->block].function];

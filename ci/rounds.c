@@ -5,6 +5,7 @@
 #include "ci/reach.h"
 #include "ci/sorting.h"
 #include "graph/distance.h"
+#include "harness/callees.h"
 
 /* A base that is built this soon is worth waiting for, since the aim is better with it. */
 #define SHORT_BUILD (2 * SECOND)
@@ -14,8 +15,9 @@
 /* How a program's share compares with another's. The marks are a guess, so none gets nothing. */
 enum weight {
     WEIGHT_UNTOUCHED = 1,
-    WEIGHT_CALLABLE = 8,
-    WEIGHT_REACHED = 24,
+    WEIGHT_THROUGH_POINTERS = 3, /* in a large library, those lead from anywhere to anywhere */
+    WEIGHT_CALLABLE = 24,
+    WEIGHT_REACHED = 72,
 };
 
 /* Nanoseconds and runs. The one that is not limited is 0. */
@@ -45,6 +47,17 @@ static bool can_call_change(const struct trial *trial)
     return found;
 }
 
+static bool calls_change_by_name(const struct trial *trial)
+{
+    const struct program *program = &trial->head.target->program;
+    bool *is_called = callees_from_entry(program), found = false;
+
+    array_each(mark, &trial->marks.list)
+        found |= is_called[program->map.blocks.items[mark->block].function];
+    free(is_called);
+    return found;
+}
+
 static double weight_of(const struct trial *trial)
 {
     if (trial->is_same || trial->cannot_start)
@@ -52,7 +65,9 @@ static double weight_of(const struct trial *trial)
     if (trial->verdict.blocks_reached)
         return WEIGHT_REACHED *
                (1 + (double)trial->verdict.blocks_reached / trial->marks.list.count) / 2;
-    return can_call_change(trial) ? WEIGHT_CALLABLE : WEIGHT_UNTOUCHED;
+    if (calls_change_by_name(trial))
+        return WEIGHT_CALLABLE;
+    return can_call_change(trial) ? WEIGHT_THROUGH_POINTERS : WEIGHT_UNTOUCHED;
 }
 
 static bool is_interrupted(const struct trial *trial)
@@ -121,7 +136,7 @@ static int run_round(const trial_array *trials, double share, double part, struc
         total += weight_of(*trial);
     for (uint32_t i = 0; i < trials->count && !is_decided(trials); i++) {
         struct trial *trial = trials->items[i];
-        double own = weight_of(trial) == 0 ? 0 : part * weight_of(trial) / total;
+        double weight = weight_of(trial), own = weight == 0 ? 0 : part * weight / total;
         /* Seconds of it for each program in each round would leave no time for the search. */
         bool skips_overtime =
             trials->count > 1 &&

@@ -1,6 +1,7 @@
 #include "harness/callees.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/base/hash.h"
 
@@ -127,4 +128,29 @@ void callees_free(struct callees *callees, const struct program *program)
         array_free(&callees[i].by_pointer);
     }
     free(callees);
+}
+
+bool *callees_from_entry(const struct program *program)
+{
+    const struct map *map = &program->map;
+    struct callees *callees = callees_find(program);
+    bool *is_called = memory_zeroed(map->functions.count, sizeof *is_called);
+    index_array queue = {0};
+
+    for (uint32_t i = 0; i < map->functions.count; i++) {
+        const char *name = map_text(map, map->functions.items[i].name);
+
+        if ((is_called[i] = !strcmp(name, "LLVMFuzzerTestOneInput") || !strcmp(name, "main")))
+            array_push(&queue, i);
+    }
+    for (uint32_t i = 0; i < queue.count; i++) {
+        array_each(callee, &callees[queue.items[i]].by_name) {
+            if (!is_called[*callee])
+                array_push(&queue, *callee);
+            is_called[*callee] = true;
+        }
+    }
+    array_free(&queue);
+    callees_free(callees, program);
+    return is_called;
 }

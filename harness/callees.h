@@ -16,5 +16,8 @@ struct callees {
 /* Returns one for each function of the map. */
 struct callees *callees_find(const struct program *program);
 void callees_free(struct callees *callees, const struct program *program);
+/* For each function, whether calls by name lead to it from the harness or main(). The caller frees
+ * it. */
+bool *callees_from_entry(const struct program *program);
 
 #endif
