@@ -241,8 +241,8 @@ shape shape_table::of_value(tree type)
         return blank(TYPE_UNSIGNED(type) ? SHAPE_UNSIGNED : SHAPE_SIGNED, type);
     if (SCALAR_FLOAT_TYPE_P(type) && (size == sizeof(float) || size == sizeof(double)))
         return blank(SHAPE_FLOAT, type);
-    if (TREE_CODE(type) == ARRAY_TYPE && size && size_of(item_type(type)))
-        return of_array(item_type(type), size / size_of(item_type(type)));
+    if (uint32_t item_size = TREE_CODE(type) == ARRAY_TYPE && size ? size_of(item_type(type)) : 0)
+        return of_array(item_type(type), size / item_size);
     return RECORD_OR_UNION_TYPE_P(type) ? of_array(type, 1) : no_shape;
 }
 

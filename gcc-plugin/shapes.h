@@ -32,9 +32,9 @@ class shape_table
   private:
     shape blank(shape_kind kind, tree item = NULL_TREE) const;
     shape of_pointer(tree type);
-    shape of_array(tree type, uint64_t count);
+    shape of_array(tree item, uint64_t count);
     shape of_standard_class(tree type);
-    shape of_field(tree field, tree neighbour);
+    shape of_field(tree field, tree length);
     shape with_parts(shape whole, tree item);
     uint32_t parts_of(tree type);
     uint32_t fields_of(tree type);
