@@ -43,8 +43,7 @@ void crossings_begin_run(void)
 HOOK_CODE static void copy(void *to, uint64_t address, size_t size)
 {
     for (size_t i = 0; i < size; i++)
-        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the program may pass unset
-         * bytes. */
+        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): any bytes may be copied. */
         ((volatile uint8_t *)to)[i] = ((const volatile uint8_t *)address)[i];
 }
 
