@@ -18,7 +18,7 @@ static const char *remedy_for_opening(int status)
 {
     if (status == GIT_EOWNER)
         return "If you trust it, run: git config --global --add safe.directory ITS_PATH";
-    if (strstr(last_cause(), "objectformat"))
+    if (strstr(last_cause(), "objectformat") || strstr(last_cause(), "object format"))
         return "It names its objects by SHA-256, which libgit2 cannot read. Give the change as a\n"
                "diff file, or the base as a folder with --base-dir.";
     if (strstr(last_cause(), "refstorage"))

@@ -37,8 +37,9 @@ works_with() {
 }
 
 @test "--gc-sections, with each linker" {
-  for linker in bfd gold lld; do
-    works_with -O2 -ffunction-sections -fdata-sections -Wl,--gc-sections -fuse-ld=$linker
+  # From Debian 13 on, gold is no part of binutils.
+  for linker in bfd lld $(! command -v ld.gold >/dev/null || echo gold); do
+    works_with -O2 -ffunction-sections -fdata-sections -Wl,--gc-sections "-fuse-ld=$linker"
   done
 }
 

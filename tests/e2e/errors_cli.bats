@@ -149,7 +149,7 @@ END
     demo gone.c 1 if 1 '' >labels.tsv
   for folder in trees trees/demo-1.0; do
     same "$(gimlet errors eval --json labels.tsv "$folder" |
-      jq -c '[.branches, .true_positives, .false_negatives, .precision, .recall, .not_found, .mistakes[0].line]')" \
+      jq -c '[.branches, .true_positives, .false_negatives, .precision * 1, .recall, .not_found, .mistakes[0].line]')" \
       '[3,1,1,1,0.5,1,6]'
   done
   run -0 gimlet errors eval --judge heuristics labels.tsv trees
