@@ -41,6 +41,20 @@ static int resolve_range(git_repository *repository, const char *name, const cha
     return 0;
 }
 
+/* From version 1.7, libgit2 hides the parents that a shallow clone lacks. The header names them. */
+static git_oid first_parent(const git_commit *commit)
+{
+    git_buf name = {0};
+    git_oid parent = {0};
+
+    if (git_commit_parentcount(commit))
+        return *git_commit_parent_id(commit, 0);
+    if (git_commit_header_field(&name, commit, "parent") == 0)
+        git_oid_fromstr(&parent, name.ptr);
+    git_buf_dispose(&name);
+    return parent;
+}
+
 static int resolve_span(git_repository *repository, const char *name, struct span *span,
                         struct error *error)
 {
@@ -55,8 +69,7 @@ static int resolve_span(git_repository *repository, const char *name, struct spa
         return error_set(error, "there is no file '%s', and Gimlet %s", name, error->message);
     if (git_commit_lookup(&commit, repository, &span->new) < 0)
         return repository_failure(repository, "cannot read a commit", "Run git fsck.", error);
-    if (git_commit_parentcount(commit))
-        span->old = *git_commit_parent_id(commit, 0);
+    span->old = first_parent(commit);
     git_commit_free(commit);
     return 0;
 }
