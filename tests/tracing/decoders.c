@@ -83,6 +83,8 @@ static const char *fault_in(const struct bench *bench, struct decoding decoding,
         return "it invented edges";
     if (expectation == EXPECT_ALL)
         return decoding.state != TRACE_WHOLE ? "it gave up" : missed ? "it missed edges" : NULL;
+    if (expectation == EXPECT_NO_MORE)
+        return decoding.state == TRACE_BROKEN ? "it gave up" : NULL;
     if (expectation == EXPECT_SOME)
         return decoding.state != TRACE_PARTIAL || !set ? "it is not a stated part" : NULL;
     return expectation == EXPECT_NOTHING && decoding.state != TRACE_BROKEN ? "it saw no harm"

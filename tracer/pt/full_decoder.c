@@ -29,6 +29,7 @@ struct pass {
     struct pt_block last; /* `ninsn` is 0 unless the way out of it is still to be seen */
     bool is_tracing;
     uint64_t offset;
+    uint64_t last_tnt_end;
     uint32_t idle_steps;
 };
 
@@ -220,6 +221,15 @@ static int decode_from_sync(struct pass *pass, int status)
     return status;
 }
 
+/* From version 2.1, libipt reports a mismatch if a cut has taken the TIP that follows a TNT. */
+static bool ran_out(const struct pass *pass, int status)
+{
+    uint64_t offset;
+
+    return status == -pte_bad_query && pass->idle_steps < STEPS_PER_PACKET &&
+           pt_blk_get_offset(pass->blocks, &offset) == 0 && offset >= pass->last_tnt_end;
+}
+
 static bool decode(struct pass *pass, struct bytes trace)
 {
     int status = pt_blk_sync_forward(pass->blocks);
@@ -232,20 +242,24 @@ static bool decode(struct pass *pass, struct bytes trace)
         lose_place(pass);
         status = pt_blk_sync_forward(pass->blocks);
     }
-    if (lacks_start(trace, start) || pass->is_tracing)
+
+    bool is_cut = ran_out(pass, status);
+
+    if (is_cut || lacks_start(trace, start) || pass->is_tracing)
         lose_place(pass);
-    return status == -pte_eos;
+    return is_cut || status == -pte_eos;
 }
 
 /* The block decoder reads ahead, and may take a bad packet for the end of the trace. */
-static bool has_sound_packets(const struct pt_block_decoder *blocks)
+static bool has_sound_packets(struct pass *pass)
 {
-    struct pt_packet_decoder *packets = pt_pkt_alloc_decoder(pt_blk_get_config(blocks));
+    struct pt_packet_decoder *packets = pt_pkt_alloc_decoder(pt_blk_get_config(pass->blocks));
     struct pt_packet packet;
     int status = pt_pkt_sync_forward(packets);
 
-    while (status >= 0)
-        status = pt_pkt_next(packets, &packet, sizeof packet);
+    while (status >= 0 && (status = pt_pkt_next(packets, &packet, sizeof packet)) >= 0)
+        if (packet.type == ppt_tnt_8 || packet.type == ppt_tnt_64)
+            pt_pkt_get_offset(packets, &pass->last_tnt_end);
     pt_pkt_free_decoder(packets);
     return status == -pte_eos;
 }
@@ -258,7 +272,7 @@ struct decoding full_decode(struct full_decoder *decoder, struct bytes trace, ui
     decoder->hidden_edges.count = 0;
     table_clear(&decoder->edges_seen);
     memset(slots, 0, image->slot_count);
-    if (!pass.blocks || !has_sound_packets(pass.blocks) || !decode(&pass, trace)) {
+    if (!pass.blocks || !has_sound_packets(&pass) || !decode(&pass, trace)) {
         pass.result.state = TRACE_BROKEN;
         decoder->hidden_edges.count = 0;
         memset(slots, 0, image->slot_count);
