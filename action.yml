@@ -35,12 +35,12 @@ runs:
         path: ${{ runner.temp }}/gimlet
         key: gimlet-itself-${{ steps.gimlet.outputs.key }}
 
-    # The builds, the corpus and the findings.
+    # The builds, the corpus and the findings. Each job of a matrix has its own.
     - uses: actions/cache/restore@v5
       with:
         path: .gimlet
-        key: gimlet-${{ github.job }}-${{ github.run_id }}-${{ github.run_attempt }}
-        restore-keys: gimlet-${{ github.job }}-
+        key: gimlet-${{ github.job }}-${{ strategy.job-index }}-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: gimlet-${{ github.job }}-${{ strategy.job-index }}-
 
     - name: Fuzz the change
       shell: bash
@@ -52,6 +52,8 @@ runs:
         # The checkout has one commit by default. The history is fetched for the commit itself,
         # since a pull request's merge is on no branch.
         [ "$(git rev-parse --is-shallow-repository)" = false ] || git fetch --quiet --unshallow origin "$GITHUB_SHA" '+refs/heads/*:refs/remotes/origin/*'
+        # If Gimlet cannot start, the cached run's reports must not pass for this one's.
+        rm -f .gimlet/ci.*
         status=0
         printf %s "$ARGUMENTS" | xargs gimlet ci --time "$FUZZ_TIME" || status=1
         [ ! -e .gimlet/ci.md ] || cat .gimlet/ci.md >>"$GITHUB_STEP_SUMMARY"
@@ -62,7 +64,7 @@ runs:
       if: ${{ !cancelled() }}
       with:
         path: .gimlet
-        key: gimlet-${{ github.job }}-${{ github.run_id }}-${{ github.run_attempt }}
+        key: gimlet-${{ github.job }}-${{ strategy.job-index }}-${{ github.run_id }}-${{ github.run_attempt }}
 
     # This needs code scanning and a token that may write to it, which a fork's run lacks.
     - uses: github/codeql-action/upload-sarif@v4
@@ -75,7 +77,7 @@ runs:
     - uses: actions/upload-artifact@v6
       if: ${{ failure() }}
       with:
-        name: gimlet-${{ github.job }}
+        name: gimlet-${{ github.job }}-${{ strategy.job-index }}
         include-hidden-files: true
         path: |
           .gimlet/findings

@@ -20,6 +20,9 @@ gimlet:
       unprotect: true
       when: always
   before_script:
+    # The cache has the reports of an earlier run.
+    - rm -f .gimlet/ci.*
+    # Add the packages that your own build needs.
     - apt-get update && apt-get install -y git ca-certificates
     - git clone --quiet "$GIMLET_REPOSITORY" /opt/gimlet
     - git -C /opt/gimlet checkout --quiet "$GIMLET_COMMIT"

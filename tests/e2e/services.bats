@@ -60,6 +60,21 @@ blames_only_ours() {
   blames_only_ours
 }
 
+@test "GitHub: a run that cannot start does not show the cached run's summary" {
+  mkdir .gimlet && echo Passed >.gimlet/ci.md
+  FUZZ_TIME=soon run -1 action
+  [ ! -e "$HOME/summary" ]
+}
+
+@test "the key of a cached Gimlet follows its sources, and not its build" {
+  mkdir -p packaging build ci/project/build && cp "$ROOT/packaging/ci-install" packaging
+  key=$(packaging/ci-install --key)
+  echo object >build/a.o
+  same "$(packaging/ci-install --key)" "$key"
+  echo source >ci/project/build/a.c
+  [ "$(packaging/ci-install --key)" != "$key" ]
+}
+
 @test "GitLab: a merge request is judged from where it starts" {
   fetch +refs/heads/change:refs/pipelines/1
   CI_MERGE_REQUEST_DIFF_BASE_SHA=$(git rev-parse HEAD~2) CI_MERGE_REQUEST_TARGET_BRANCH_NAME=main \
@@ -73,4 +88,11 @@ blames_only_ours() {
   JOB_NAME=project/PR-1 CHANGE_TARGET=main run -1 step examples/ci/Jenkinsfile cache= 'exit '
   blames_only_ours
   same "$(ls "$HOME/.cache/gimlet/jobs/project/corpus")" "$(ls .gimlet/corpus)"
+
+  # Another branch has a workspace of its own, and lacks a file.
+  [ -n "$(find "$HOME/.cache" -name README)" ]
+  git clone --quiet "$HOME/upstream" "$HOME/main" && cd "$HOME/main"
+  JOB_NAME=project/main run -1 step examples/ci/Jenkinsfile cache= 'exit '
+  same "$(jq -r '.findings[] | select(.fails).site.function' .gimlet/ci.json)" theirs
+  same "$(find "$HOME/.cache" -name README)" ''
 }
