@@ -86,6 +86,19 @@ build() {
     '["parse",14,14,15]'
 }
 
+@test "crossings and local variables of format 1 serve the checks" {
+  mkdir project && cd project && cp "$ROOT"/tests/fixtures/sections-1/harness.[cs] .
+  echo 'int parse(const char *data, int *mode) { return *data ? 1 : 0; }' >parse.c
+  printf 'fuzz\nout\nseeds\n' >.gitignore && commit base
+  sed -i 's/? 1/? 2/' parse.c && commit change
+  seed a a
+  # shellcheck disable=SC2016 # The build's own shell expands it.
+  run -0 gimlet ci --base HEAD~1 -i seeds -o out --runs 200 --seed 1 \
+    --build '$CC -O1 -fsanitize=fuzzer harness.s parse.c -o fuzz' -- ./fuzz
+  says 'head: parse() returns 2'
+  grep -q "local variable 'mode'" out/findings/uninitialised-*/report.txt
+}
+
 @test "a project's settings, extras and differences of format 1 give the same results" {
   cp -r "$ROOT/tests/fixtures/project-1" project && cd project && mv results ..
   sed -i 's/? 2 :/? 1 :/' subject.c && commit base

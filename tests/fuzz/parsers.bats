@@ -34,6 +34,12 @@ needs_library() {
   survives map section
 }
 
+@test "the other sections" {
+  gimlet-cc -c "$ROOT/tests/fixtures/sections-1/harness.s"
+  objcopy --dump-section gimlet_crossings=crossings --dump-section gimlet_manifest=manifest harness.o
+  survives sections crossings manifest
+}
+
 @test "ELF" {
   gimlet-cc -O1 -g0 -fPIC -shared -nostartfiles -Wl,-z,noseparate-code,-z,norelro "$FIXTURES/subject.c" -o library
   "$PLAIN_CC" -O2 -g -Wl,-z,noseparate-code,-z,norelro "$TARGETS/plain/maze.c" -o program
@@ -88,5 +94,22 @@ needs_library() {
 @test "a project's settings and logs" {
   seed settings '[gimlet]\nmax_len = 3\nint name(void) {}\n'
   seed steps '4\0/tree\0-c\0-Iinclude\0a.c\0'
+  seed script '#ifndef KIND\n#error\noption(WITH_TESTS)\nforeach(k a b)\n-DKIND=$(k)\n'
+  seed option '\x2d-size "%%dx%%d" 5%%%%\0--size\0%s\0%s' 3x4 5%
   survives project
+}
+
+@test "a target's output" {
+  seed asan '==1==ERROR: AddressSanitizer: SEGV\n    #0 0x10  (a+0x10)\n\nSUMMARY: AddressSanitizer: SEGV\n'
+  seed leak 'Direct leak of 1 byte(s) in 1 object(s) allocated from:\n    #0 0x10  (a+0x10)\n\n'
+  seed messages 'a.c:7:1: runtime error: f<a<b> >::operator<< at 0x7ffe12345678, line 3, version 1.2\n'
+  seed values '\1\0\0\0\6\0\0\0\2\0\0\0ab'
+  survives output
+}
+
+@test "an input to grow" {
+  seed text '<a x="1">[1, {"b": 2}]</a>\n'
+  seed der '\x30\x08\x30\x03\x02\x01\x07\x04\x01a'
+  seed riff 'RIFF\x0e\0\0\0WAVEdata\x02\0\0\0ab'
+  survives growth
 }
