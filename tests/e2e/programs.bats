@@ -84,7 +84,7 @@ stays_reused() {
 
 @test "what cannot be undone ends reuse with a reason, and the bug is still found" {
   tool unfit.c
-  for way in 'thread:it starts threads' 'child:threads or other processes' 'limit:its own limits' \
+  for way in 'thread:it starts threads' 'child:other processes' 'limit:its own limits' \
     'protect:the protection of memory' 'group:system call 109'; do
     rm -rf ../out
     WITH_BUG=1 run -1 fuzz --runs 150 -- ./program "${way%:*}" @@

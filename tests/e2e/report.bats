@@ -205,7 +205,8 @@ C
   run -0 genhtml --branch-coverage -o pages report.info
   says "$(jq -r '.lines | "(\(.covered) of \(.total) lines)"' report.json)"
   says "$(jq -r '.functions | "(\(.covered) of \(.total) functions)"' report.json)"
-  [[ $output != *WARNING* ]]
+  # lcov 2 notes that it works out where functions end, which lcov 1 could not read.
+  run -1 grep -v 'derive function end lines' <(grep WARNING <<<"$output")
 }
 
 @test "source and paths stay text on the terminal and in the page" {
