@@ -39,7 +39,6 @@ struct harness_result {
     string_array faults;             /* headlines of failures that seem to be the library's own */
     uint32_t edges_covered, edges_total;
     uint32_t cxx_functions; /* which have C++ linkage, and are never called */
-    bool leads_to_change;
     /* `gimlet-cc COMPILE_FLAGS FILE LINK_FLAGS` builds it. Paths in them are absolute. */
     string_array compile_flags, link_flags;
 };

@@ -85,13 +85,11 @@ void summarize(const struct drafter *drafter, struct harness_result *result)
     array_each(function, &drafter->api.functions) {
         uint32_t blocks = unentered_blocks(drafter, function);
 
-        if (draft_calls(drafter, function)) {
+        if (draft_calls(drafter, function))
             array_push(&result->calls, string_copy(function->name));
-            result->leads_to_change |= function->changes != 0;
-        } else if (blocks && (function->changes || !drafter->api.changes)) {
+        else if (blocks && (function->changes || !drafter->api.changes))
             array_push(&result->left_out,
                        {string_copy(function->name), reason_for(drafter, function), blocks});
-        }
     }
     array_sort(&result->left_out, by_size);
     count_edges(drafter, result);
