@@ -94,6 +94,7 @@ needs_library() {
 @test "a project's settings and logs" {
   seed settings '[gimlet]\nmax_len = 3\nint name(void) {}\n'
   seed steps '4\0/tree\0-c\0-Iinclude\0a.c\0'
+  # shellcheck disable=SC2016 # It is a variable of make's.
   seed script '#ifndef KIND\n#error\noption(WITH_TESTS)\nforeach(k a b)\n-DKIND=$(k)\n'
   seed option '\x2d-size "%%dx%%d" 5%%%%\0--size\0%s\0%s' 3x4 5%
   survives project

@@ -72,7 +72,9 @@ static void fuzz(struct bytes input, struct error *error)
     buffer_free(&dictionary);
     text_defines(input, "name");
     read_logs(input);
+    read_options(input, error);
+    /* Each call of sscanf() measures all the rest of the text, which is slow under ASan. */
+    input.size = MIN(input.size, 4096);
     read_tree(input, "CMakeLists.txt", SYSTEM_CMAKE, error);
     read_tree(input, "meson.options", SYSTEM_MESON, error);
-    read_options(input, error);
 }
