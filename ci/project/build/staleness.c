@@ -3,10 +3,14 @@
 #include <fts.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "ci/project/tree/kinds.h"
+#include "common/base/clock.h"
 #include "common/base/file.h"
+#include "common/base/hash.h"
 #include "common/base/string_set.h"
+#include "common/base/table.h"
 #include "common/base/text.h"
 #include "patchmap/diff/paths.h"
 
@@ -74,24 +78,91 @@ static bool has_template(const struct tree *tree, const char *name)
     return false;
 }
 
-/* Whether the build has written code, other than by filling in a template. */
+/* Adds a hash of the last part of each name that the tree's sources include. */
+static void list_included(const struct tree *tree, struct table *names)
+{
+    struct buffer text = {0};
+
+    array_each(file, &tree->files) {
+        if (!path_is_source(*file) || !source_read(tree->root, *file, &text))
+            continue;
+        for (const char *at = buffer_text(&text); (at = strstr(at, "include"));) {
+            at += strlen("include");
+            at += strspn(at, " \t\"<");
+
+            char *name = memory_copy(at, strcspn(at, "\">\r\n"));
+
+            table_add(names, hash_text(path_base(name)));
+            free(name);
+        }
+    }
+    buffer_free(&text);
+}
+
+static uint64_t time_of(const struct stat *file)
+{
+    return (uint64_t)file->st_mtim.tv_sec * SECOND + (uint64_t)file->st_mtim.tv_nsec;
+}
+
+static bool takes_any(const struct linking *step, const struct steps *steps,
+                      const string_array *sources)
+{
+    array_each(source, sources)
+        if (linking_takes(step, steps, *source))
+            return true;
+    return false;
+}
+
+/* When the build linked its first program, of those with one of `sources` if that is not NULL. */
+static uint64_t first_linking(const struct build *build, const string_array *sources)
+{
+    uint64_t first = UINT64_MAX;
+
+    array_each(step, &build->steps.linkings) {
+        char *path = path_join(build->root, step->output);
+        struct stat file;
+
+        if (!step->is_shared && stat(path, &file) == 0 &&
+            (!sources || takes_any(step, &build->steps, sources)))
+            first = MIN(first, time_of(&file));
+        free(path);
+    }
+    return first;
+}
+
+/*
+ * Whether the build has written code that the change may have a part in. Any that is younger than a
+ * program may be that program's output, and even CMake knows of that only if it is told. Under
+ * plain Make all counts that is not just a template filled in.
+ */
 static bool generates_code(const struct build *build, const struct tree *tree,
                            const struct mirror_plan *plan)
 {
+    bool is_tracked = recipe_tracks_headers(build->recipe);
+    uint64_t linked = first_linking(build, is_tracked ? &plan->changed : NULL);
+
+    if (is_tracked && linked == UINT64_MAX)
+        return false;
+
     FTS *walk = fts_open((char *[]){build->root, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+    struct table included = {0};
     bool generates = !walk;
 
+    list_included(tree, &included);
     for (const FTSENT *entry; !generates && (entry = fts_read(walk));) {
         const char *path = path_below(entry->fts_path, build->root), *name = entry->fts_name;
 
         generates = entry->fts_info == FTS_F &&
-                    (path_is_source(name) || path_fits(name, "*.inc *.def *.tbl *.s")) &&
-                    !path_fits(path, "*CMakeFiles/* *meson-private/* *.libs/* *config.h") &&
+                    (path_is_source(name) || path_fits(name, "*.inc *.def *.tbl *.s") ||
+                     table_get(&included, hash_text(name)) != NONE) &&
+                    !path_fits(path, "*CMakeFiles/* *meson-private/* *.libs/*") &&
                     !tree_has(tree, path) && !strings_have(&plan->removed, path) &&
-                    !has_template(tree, name);
+                    (time_of(entry->fts_statp) >= linked ||
+                     !(is_tracked || path_fits(name, "*config.h") || has_template(tree, name)));
     }
     if (walk)
         fts_close(walk);
+    table_free(&included);
     return generates;
 }
 
@@ -107,8 +178,7 @@ enum staleness staleness_of(const struct build *build, const struct tree *tree,
         if (worst < STALE_EVERYTHING)
             worst = MAX(worst, staleness_by(build, tree, *path, true));
     /* The changed source may be the generator's, or its input. */
-    if (worst == STALE_UNITS && !recipe_tracks_headers(build->recipe) &&
-        generates_code(build, tree, plan))
+    if (worst > STALE_NOTHING && worst < STALE_EVERYTHING && generates_code(build, tree, plan))
         return STALE_EVERYTHING;
     return worst;
 }
