@@ -68,8 +68,10 @@ static void show_nothing(void *context, const struct stats *stats)
 
 static bool is_sought(const struct trial *trial, const struct symptom *symptom)
 {
-    return !symptom->is_old && route_may_be_old(symptom, &trial->change) &&
-           !proof_is_in_sight(trial, symptom);
+    bool is_excused = symptom->was_hidden && !(trial->options->fail_on & FAIL_ON_HIDDEN);
+
+    return !symptom->is_old && !is_excused && !symptom->was_sought &&
+           route_may_be_old(symptom, &trial->change) && !proof_is_in_sight(trial, symptom);
 }
 
 static bool has_enough(void *context)
@@ -130,6 +132,7 @@ static int fuzz_base(struct trial *trial, const struct store *store, struct save
     options.corpus_folder = options.patch_log = NULL;
     options.change = &change;
     options.time_limit = base_time(ci);
+    options.spare_seed_time = MIN(options.spare_seed_time, options.time_limit / 3);
     options.replays_first = true;
     options.stop_on_finding = false;
     options.skips_minimizing = true;
@@ -180,6 +183,9 @@ int base_search(struct trial *trial, struct error *error)
                  fuzz_base(trial, &store, &aim, error) < 0 ||
                  replay_other_lines(trial, &store, error) < 0;
     }
+    array_each(finding, &trial->verdict.findings)
+        array_each(symptom, &finding->symptoms)
+            symptom->was_sought = true;
     folder_remove(folder);
     store_free(&store);
     saved_patch_free(&aim);

@@ -16,6 +16,9 @@ struct ci_options {
     bool requires_reach;
     /* Runs a campaign to its end, and fills `stats`. */
     int (*fuzz)(struct campaign_options options, struct stats *stats, struct error *error);
+    /* For the campaigns that the library runs itself: as their listener's, and with NULL for the
+       figures when one pauses. */
+    void (*progress)(void *context, const struct stats *stats);
     /* Hears of each finding at once, before it is judged. */
     void (*announce)(const struct finding *finding, bool is_new, const char *folder);
 };

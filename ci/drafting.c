@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "ci/kept_draft.h"
 #include "ci/project/tree/kinds.h"
 #include "ci/rounds.h"
 #include "common/base/file.h"
@@ -139,10 +140,9 @@ static int save_draft(const struct drafting *drafting, const char *path, uint64_
     return status;
 }
 
-static int add_draft(const struct drafting *drafting, uint64_t time_limit, struct trial *trial,
-                     struct error *error)
+static int add_new_draft(const struct drafting *drafting, const char *path, uint64_t time_limit,
+                         struct trial *trial, struct error *error)
 {
-    char *path = path_join(drafting->options->campaign.folder, DRAFT_SOURCE);
     const struct project_program *program = NULL;
 
     notice(&drafting->options->project.notices, "%s, so one is drafted, in up to %.0f s %s",
@@ -151,8 +151,24 @@ static int add_draft(const struct drafting *drafting, uint64_t time_limit, struc
            clock_seconds(time_limit), drafting->trials->count ? "of the time" : "before fuzzing");
     if (save_draft(drafting, path, time_limit, error) == 0)
         program = project_add_draft(drafting->project, path, error);
+    if (!program || trial_open(trial, drafting->options, drafting->project, program, error) < 0)
+        return -1;
+    return kept_draft_note(trial, error);
+}
+
+static int add_draft(const struct drafting *drafting, uint64_t time_limit, struct trial *trial,
+                     struct error *error)
+{
+    char *path = path_join(drafting->options->campaign.folder, DRAFT_SOURCE);
+    int status = 0;
+
+    if (kept_draft_open(trial, drafting->options, drafting->project, path))
+        notice(&drafting->options->project.notices,
+               "%s was drafted for the same functions, and is used again", path);
+    else
+        status = add_new_draft(drafting, path, time_limit, trial, error);
     free(path);
-    return program ? trial_open(trial, drafting->options, drafting->project, program, error) : -1;
+    return status;
 }
 
 /* Takes over the trial, and appends it if it has tested something. */
@@ -233,7 +249,7 @@ static int share_with_draft(struct drafting *drafting, struct error *error)
 {
     uint32_t count = drafting->trials->count;
 
-    if (rounds_run(drafting->trials, FIRST_LOOK, error) < 0)
+    if (rounds_look(drafting->trials, FIRST_LOOK, error) < 0)
         return -1;
     if (is_settled(drafting->trials))
         return 0;
@@ -244,9 +260,8 @@ static int share_with_draft(struct drafting *drafting, struct error *error)
 
     if (uncalled > 0)
         used = try_draft_beside(drafting, share);
-    if (are_same || is_settled(drafting->trials) || used >= 1 - FIRST_LOOK)
-        return 0;
-    return rounds_run(&(trial_array){drafting->trials->items, count, count}, 1 - used, error);
+    return rounds_run(&(trial_array){drafting->trials->items, count, count},
+                      is_settled(drafting->trials) ? 0 : MAX(1 - used, 0), error);
 }
 
 int drafting_run_rounds(trial_array *trials, const struct ci_options *options,

@@ -85,14 +85,14 @@ static void append_findings(const struct verdict *verdict, struct buffer *out)
     }
 }
 
-/* Such a finding may be the draft's misuse, and may as well be the change's bug. */
-static bool has_doubtful_finding(const struct verdict *verdict)
+/* One that may be a draft's misuse or an old bug, and may as well be the change's. Or NULL. */
+static const struct judged *doubtful_finding(const struct verdict *verdict)
 {
     array_each(finding, &verdict->findings)
-        if (finding->is_from_draft && !finding->is_accepted &&
+        if ((finding->is_from_draft || finding->was_hidden) && !finding->is_accepted &&
             finding->standing != STANDING_EXISTING)
-            return true;
-    return false;
+            return finding;
+    return NULL;
 }
 
 static bool is_reached_by_draft(const struct verdict *verdict)
@@ -110,10 +110,13 @@ void phrase_result(const struct verdict *verdict, struct buffer *out)
     } else if (verdict->result == RESULT_NOT_REACHED) {
         buffer_append_text(out,
                            "Not tested: no changed line ran, which --require-reach does not allow");
-    } else if (verdict->result == RESULT_PASS && has_doubtful_finding(verdict)) {
+    } else if (verdict->result == RESULT_PASS && doubtful_finding(verdict)) {
         buffer_append_text(out, "Unconfirmed: ");
         append_findings(verdict, out);
-        buffer_append_text(out, "; what a draft finds fails the run only with --fail-on draft");
+        buffer_append_text(
+            out, doubtful_finding(verdict)->is_from_draft
+                     ? "; what a draft finds fails the run only with --fail-on draft"
+                     : "; what a mended crash hid fails the run only with --fail-on hidden");
     } else {
         buffer_append_text(out, verdict->result == RESULT_FAIL ? "Failed: "
                                 : verdict_is_reached(verdict)  ? "Passed: "
@@ -219,7 +222,7 @@ void phrase_finding(const struct judged *finding, struct buffer *out)
         buffer_append_text(out, " (accepted)");
 }
 
-const char *difference_name(enum difference_kind kind)
+static const char *difference_name(enum difference_kind kind)
 {
     return kind == DIFFERENCE_BEHAVIOR ? "changed behaviour" : "slowdown";
 }

@@ -28,8 +28,6 @@ void phrase_reach(const struct verdict *verdict, struct buffer *out);
 void phrase_effort(const struct verdict *verdict, struct buffer *out);
 /* As "heap-buffer-overflow in parse_string at cJSON.c:88". */
 void phrase_finding(const struct judged *finding, struct buffer *out);
-/* "changed behaviour" or "slowdown". */
-const char *difference_name(enum difference_kind kind);
 /* As "changed behaviour in parse at cJSON.c:88, on a seed that the base accepts". */
 void phrase_difference(const struct verdict *verdict, enum difference_kind kind,
                        const struct difference *difference, struct buffer *out);

@@ -3,11 +3,10 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
+#include "ci/hidden.h"
 #include "ci/route.h"
 #include "ci/same_call.h"
-#include "fuzzer/exec/observations.h"
 #include "fuzzer/triage/minimize.h"
-#include "graph/reach.h"
 
 #define MINIMIZE_TIME (3 * SECOND)
 
@@ -41,34 +40,6 @@ static bool is_slow_on_base(const struct trial *trial, const struct symptom *sym
            trial->base.replayer.run.duration >= target_time_limit(trial->base.target) / 2;
 }
 
-/* Returns 1 if the test case crashes that side even where no call is made to fail. */
-static int crashes_unaided(struct side *side, const struct symptom *symptom, struct error *error)
-{
-    struct extras extras = symptom->test.extras;
-
-    extras.injection = (struct injection){0};
-    if (replay(&side->replayer, (struct test_case){buffer_bytes(&symptom->test.input), &extras},
-               error) < 0)
-        return -1;
-    return side->replayer.run.outcome == OUTCOME_CRASH;
-}
-
-/*
- * A mended crash uncovers code that the base never got to, so no run of the base can speak for it.
- * Crashes, plain leaks and uninitialised reads are left out, since bad fixes often bring those.
- */
-static int note_if_hidden(struct trial *trial, struct symptom *symptom, struct error *error)
-{
-    if (!symptom->is_recovered && !case_is_injected(case_view(&symptom->test)))
-        return 0;
-
-    int on_base = crashes_unaided(&trial->base, symptom, error);
-    int on_head = on_base > 0 ? crashes_unaided(&trial->head, symptom, error) : on_base;
-
-    symptom->was_hidden = on_base > 0 && on_head == 0;
-    return MIN(on_head, 0);
-}
-
 int proof_by_same_case(struct trial *trial, struct symptom *symptom, struct error *error)
 {
     uint32_t first = trial->on_base.count;
@@ -92,7 +63,7 @@ int proof_by_same_case(struct trial *trial, struct symptom *symptom, struct erro
     if (found > 0)
         settle(symptom, trial->on_base.count - 1);
     if (found == 0 && !symptom->is_old && symptom->kills_base)
-        return note_if_hidden(trial, symptom, error);
+        return hidden_examine(trial, symptom, error);
     return MIN(found, 0);
 }
 
@@ -144,26 +115,6 @@ static int still_fails(void *context, struct bytes candidate, struct error *erro
     return base < 0 ? -1 : !base;
 }
 
-/* Lists the changed blocks' counters that the test case hits. */
-static int list_hits(struct trial *trial, struct test_case test, index_array *hit,
-                     struct error *error)
-{
-    index_array blocks = {0}, counters = {0};
-
-    if (replay(&trial->head.replayer, test, error) < 0)
-        return -1;
-    array_each(mark, &trial->marks.list)
-        array_push(&blocks, mark->block);
-    reach_counters(&trial->head.target->program, (struct indexes){blocks.items, blocks.count},
-                   &counters);
-    array_each(counter, &counters)
-        if (executor_counts(trial->head.replayer.executor)[*counter])
-            array_push(hit, *counter);
-    array_free(&blocks);
-    array_free(&counters);
-    return 0;
-}
-
 /* Makes the test case smaller, and lists what it then hits. */
 static int shrink(struct inquiry *inquiry, bool spares_base, struct owned_case *test,
                   index_array *hit, struct error *error)
@@ -173,21 +124,7 @@ static int shrink(struct inquiry *inquiry, bool spares_base, struct owned_case *
     inquiry->spares_base = spares_base;
     return minimize(&minimizer, &test->input, error) < 0
                ? -1
-               : list_hits(inquiry->trial, case_view(test), hit, error);
-}
-
-static bool lacks_any(const index_array *some, const index_array *all)
-{
-    uint32_t at = 0;
-
-    /* Both are in one order. */
-    array_each(counter, all) {
-        while (at < some->count && some->items[at] != *counter)
-            at++;
-        if (at == some->count)
-            return true;
-    }
-    return false;
+               : trial_list_hits(inquiry->trial, case_view(test), hit, error);
 }
 
 /*
@@ -207,7 +144,7 @@ static int prove_by_dropping(struct inquiry *inquiry, struct symptom *symptom, s
                   shrink(inquiry, false, &test, &without, error) < 0 ||
                   side_replay(&trial->base, case_view(&test), &trial->on_base, error) < 0;
 
-    for (uint32_t i = first; i < trial->on_base.count && lacks_any(&without, &with); i++)
+    for (uint32_t i = first; i < trial->on_base.count && hits_lack_any(&without, &with); i++)
         if (same_route(symptom, &trial->on_base.items[i], &trial->change))
             settle(symptom, i);
     array_free(&with);
@@ -299,7 +236,7 @@ static int excuse_seed(const struct inquiry *inquiry, struct symptom *symptom, s
 {
     struct trial *trial = inquiry->trial;
     index_array hit = {0};
-    int status = list_hits(trial, case_view(&symptom->test), &hit, error);
+    int status = trial_list_hits(trial, case_view(&symptom->test), &hit, error);
 
     if (status == 0 && !hit.count && (status = is_luck(inquiry, error)) > 0)
         settle(symptom, NONE);
@@ -322,9 +259,11 @@ int proof_by_other_case(struct trial *trial, struct symptom *symptom, struct err
         if ((status = accounts_for(&inquiry, &trial->on_base.items[i], error)) > 0)
             settle(symptom, i);
     }
+    /* The base can take that route, and so a crash in an earlier pass may have kept it from it. */
+    symptom->was_hidden |= symptom->follows_mend && alike != NONE;
     /* A smaller input may leak the same object for quite another reason. */
-    if (symptom->is_old || status < 0 || alike == NONE || symptom_wanders(symptom) ||
-        symptom->outcome == OUTCOME_LEAK)
+    if (symptom->is_old || symptom->was_hidden || status < 0 || alike == NONE ||
+        symptom_wanders(symptom) || symptom->outcome == OUTCOME_LEAK)
         return MIN(status, 0);
     if ((status = is_luck(&inquiry, error)) > 0)
         settle(symptom, alike);

@@ -12,10 +12,17 @@
 /* Less than this goes to starting the program. */
 #define LEAST_TIME (200 * MILLISECOND)
 
+enum {
+    ROUNDS = 4,
+    ROUNDS_WITH_WORKERS = 2, /* each of which starts them anew */
+    MOST_OPEN = 8,           /* campaigns; each has a dozen processes */
+};
+
 /* How a program's share compares with another's. The marks are a guess, so none gets nothing. */
 enum weight {
     WEIGHT_UNTOUCHED = 1,
     WEIGHT_THROUGH_POINTERS = 3, /* in a large library, those lead from anywhere to anywhere */
+    WEIGHT_OUTDONE = 6, /* it calls the change by name, but another has reached all of that */
     WEIGHT_CALLABLE = 24,
     WEIGHT_REACHED = 72,
 };
@@ -58,16 +65,25 @@ static bool calls_change_by_name(const struct trial *trial)
     return found;
 }
 
-static double weight_of(const struct trial *trial)
+static double part_reached(const struct trial *trial)
 {
+    return (double)trial->verdict.blocks_reached / MAX(trial->marks.list.count, 1U);
+}
+
+static double weight_of(const trial_array *trials, const struct trial *trial)
+{
+    uint32_t most = 0;
+
     if (trial->is_same || trial->cannot_start)
         return 0;
     if (trial->verdict.blocks_reached)
-        return WEIGHT_REACHED *
-               (1 + (double)trial->verdict.blocks_reached / trial->marks.list.count) / 2;
-    if (calls_change_by_name(trial))
-        return WEIGHT_CALLABLE;
-    return can_call_change(trial) ? WEIGHT_THROUGH_POINTERS : WEIGHT_UNTOUCHED;
+        return WEIGHT_REACHED * (1 + part_reached(trial)) / 2;
+    if (!calls_change_by_name(trial))
+        return can_call_change(trial) ? WEIGHT_THROUGH_POINTERS : WEIGHT_UNTOUCHED;
+    array_each(other, trials)
+        most = MAX(most, MIN((*other)->verdict.blocks_reached, trial->marks.list.count));
+    return WEIGHT_CALLABLE -
+           (double)(WEIGHT_CALLABLE - WEIGHT_OUTDONE) * most / trial->marks.list.count;
 }
 
 static bool is_interrupted(const struct trial *trial)
@@ -110,45 +126,97 @@ static void announce_aim(const struct trial *trial)
 }
 
 /* With no time left it still runs the seeds and the saved inputs, once. */
-static int fuzz_for(struct trial *trial, struct limits limits, bool skips_overtime,
-                    struct error *error)
+static int fuzz_for(struct trial *trial, struct limits limits, bool is_last, struct error *error)
 {
-    struct campaign_options options = trial_campaign(trial);
+    const struct campaign_options *options = &trial->options->campaign;
+    bool counts_runs = options->run_limit != NO_RUN_LIMIT;
 
-    if (trial->has_run_seeds && options.time_limit && limits.time < (double)LEAST_TIME)
+    if (trial->has_run_seeds && ((options->time_limit && limits.time < (double)LEAST_TIME) ||
+                                 (counts_runs && limits.runs < 1)))
         return 0;
-    if (options.time_limit)
-        options.time_limit = MAX((uint64_t)limits.time, LEAST_TIME);
-    if (options.run_limit != NO_RUN_LIMIT)
-        options.run_limit = (uint64_t)limits.runs;
-    options.skips_overtime = skips_overtime && options.time_limit;
     announce_aim(trial);
-    return trial_fuzz(trial, options, error);
+    return trial_fuzz(trial, options->time_limit ? MAX((uint64_t)limits.time, LEAST_TIME) : 0,
+                      counts_runs ? (uint64_t)limits.runs : NO_RUN_LIMIT, is_last, error);
+}
+
+static double effort_of(const struct trial *trial, struct limits limits)
+{
+    return trial->options->campaign.run_limit == NO_RUN_LIMIT ? limits.time : limits.runs;
+}
+
+static double effort_so_far(const struct trial *trial)
+{
+    return effort_of(trial, (struct limits){trial->verdict.seconds * (double)SECOND,
+                                            (double)trial->verdict.runs});
+}
+
+/*
+ * Returns each program's part of a round, for the caller to free. Weights apply to the whole run,
+ * so one that has just reached the change catches up, and one with slow seeds waits.
+ */
+static double *divide(const trial_array *trials, struct limits round)
+{
+    double *parts = memory_zeroed(trials->count, sizeof *parts);
+    double weight = 0, effort = effort_of(trials->items[0], round), owed = 0;
+
+    for (uint32_t i = 0; i < trials->count; i++) {
+        weight += parts[i] = weight_of(trials, trials->items[i]);
+        effort += effort_so_far(trials->items[i]);
+    }
+    for (uint32_t i = 0; i < trials->count && weight > 0; i++)
+        owed += parts[i] = MAX(effort * parts[i] / weight - effort_so_far(trials->items[i]), 0);
+    for (uint32_t i = 0; i < trials->count && owed > 0; i++)
+        parts[i] /= owed;
+    return parts;
+}
+
+/* Seconds of overtime for each of many programs would be spent on old code. */
+static bool deserves_overtime(const trial_array *trials, const struct trial *trial)
+{
+    return trials->count == 1 || !trial->options->campaign.time_limit || !trial->marks.list.count ||
+           trial->verdict.blocks_reached;
+}
+
+static int limit_open_campaigns(const trial_array *trials, struct error *error)
+{
+    struct trial *lightest = NULL;
+    uint32_t count = 0;
+
+    array_each(trial, trials)
+        count += (*trial)->campaign != NULL;
+    if (count <= MOST_OPEN)
+        return 0;
+    array_each(trial, trials)
+        if ((*trial)->campaign &&
+            (!lightest || weight_of(trials, *trial) <= weight_of(trials, lightest)))
+            lightest = *trial;
+
+    int status = deserves_overtime(trials, lightest) ? trial_finish_campaign(lightest, error) : 0;
+
+    trial_close_campaign(lightest);
+    return status;
 }
 
 /* Gives the programs `part` of what is left of the limits. */
 static int run_round(const trial_array *trials, double share, double part, struct error *error)
 {
-    struct limits left = limits_left(trials, share);
-    double total = 0;
+    struct limits left = limits_left(trials, share), round = {left.time * part, left.runs * part};
+    double *parts = divide(trials, round);
+    int status = 0;
 
-    array_each(trial, trials)
-        total += weight_of(*trial);
-    for (uint32_t i = 0; i < trials->count && !is_decided(trials); i++) {
+    for (uint32_t i = 0; status == 0 && i < trials->count && !is_decided(trials); i++) {
         struct trial *trial = trials->items[i];
-        double weight = weight_of(trial), own = weight == 0 ? 0 : part * weight / total;
-        /* Seconds of it for each program in each round would leave no time for the search. */
-        bool skips_overtime =
-            trials->count > 1 &&
-            (part < 1 || (trial->marks.list.count && !trial->verdict.blocks_reached));
+        struct limits own = {round.time * parts[i], round.runs * parts[i]};
 
         if (trial->awaits_base && project_base_is_done(trial->project))
             break;
-        if (own > 0 && fuzz_for(trial, (struct limits){left.time * own, left.runs * own},
-                                skips_overtime, error) < 0)
-            return -1;
+        if (!trial->is_same && !trial->cannot_start)
+            status = fuzz_for(trial, own, part == 1, error) < 0
+                         ? -1
+                         : limit_open_campaigns(trials, error);
     }
-    return 0;
+    free(parts);
+    return status;
 }
 
 static bool base_comes_soon(struct trial *trial)
@@ -187,6 +255,7 @@ static int replay_only(struct trial *trial, struct error *error)
     struct campaign_options options = trial_campaign(trial);
     struct stats stats;
 
+    trial->has_run_seeds = true;
     notice(&options.target.notices, "%s touches no code in %s: both builds are the same",
            trial->change.name, trial->program->name);
     options.change = NULL;
@@ -204,36 +273,66 @@ static int sort_all(const trial_array *trials, struct error *error)
     return 0;
 }
 
-static bool has_limits_left(const trial_array *trials, double share)
+/* The earlier rounds show which programs get to the change. */
+static int run_rounds(const trial_array *trials, double share, struct error *error)
 {
-    struct limits left = limits_left(trials, share);
+    uint32_t rounds = trials->items[0]->options->campaign.jobs > 1 ? ROUNDS_WITH_WORKERS : ROUNDS;
 
-    return left.runs >= 1 &&
-           (!trials->items[0]->options->campaign.time_limit || left.time > (double)LEAST_TIME);
+    for (uint32_t left = trials->count > 1 ? rounds : 1; left; left--)
+        if (run_round(trials, share, 1.0 / left, error) < 0)
+            return -1;
+    return 0;
+}
+
+static int finish_campaigns(const trial_array *trials, struct error *error)
+{
+    array_each(trial, trials)
+        if (!is_decided(trials) && deserves_overtime(trials, *trial) &&
+            trial_finish_campaign(*trial, error) < 0)
+            return -1;
+    return 0;
+}
+
+/* With --stop-on-crash it goes on if the finding that stopped it proves to be an old one. */
+static int search(const trial_array *trials, double share, bool is_last, struct error *error)
+{
+    bool was_stopped;
+
+    do {
+        if (run_rounds(trials, share, error) < 0 ||
+            (is_last && finish_campaigns(trials, error) < 0))
+            return -1;
+        was_stopped = is_decided(trials);
+        if ((is_last || was_stopped) && sort_all(trials, error) < 0)
+            return -1;
+    } while (was_stopped && !is_decided(trials));
+    return 0;
+}
+
+static int run(const trial_array *trials, double share, bool is_last, struct error *error)
+{
+    if (bring_base(trials, share, error) < 0)
+        return -1;
+    array_each(trial, trials)
+        if ((*trial)->is_same && !(*trial)->has_run_seeds && replay_only(*trial, error) < 0)
+            return -1;
+    if (search(trials, share, is_last, error) < 0)
+        return -1;
+    array_each(trial, trials) {
+        if (is_last)
+            trial_close_campaign(*trial);
+        if (!(*trial)->cannot_start && reach_assess(*trial, error) < 0)
+            return -1;
+    }
+    return 0;
 }
 
 int rounds_run(const trial_array *trials, double share, struct error *error)
 {
-    bool goes_on;
+    return run(trials, share, true, error);
+}
 
-    if (bring_base(trials, share, error) < 0)
-        return -1;
-    array_each(trial, trials)
-        if ((*trial)->is_same && replay_only(*trial, error) < 0)
-            return -1;
-    /* A short first round shows which programs get to the change. */
-    if (trials->count > 1 && run_round(trials, share, 0.25, error) < 0)
-        return -1;
-    /* With --stop-on-crash it goes on if the finding that stopped it proves to be an old one. */
-    do {
-        if (run_round(trials, share, 1, error) < 0)
-            return -1;
-        goes_on = is_decided(trials);
-        if (sort_all(trials, error) < 0)
-            return -1;
-    } while (goes_on && !is_decided(trials) && has_limits_left(trials, share));
-    array_each(trial, trials)
-        if (!(*trial)->cannot_start && reach_assess(*trial, error) < 0)
-            return -1;
-    return 0;
+int rounds_look(const trial_array *trials, double share, struct error *error)
+{
+    return run(trials, share, false, error);
 }

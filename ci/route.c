@@ -158,6 +158,14 @@ bool same_route(const struct symptom *after, const struct symptom *before,
     return same_callers(after, before, change, UINT32_MAX);
 }
 
+bool route_has_new_line(const struct symptom *after, const struct change *change)
+{
+    array_each(spot, &after->stack)
+        if (is_added(spot, change))
+            return true;
+    return false;
+}
+
 static bool removes_code(const struct changed_file *file, uint64_t code)
 {
     line_array lines = {0};

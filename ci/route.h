@@ -18,6 +18,8 @@ bool same_route(const struct symptom *after, const struct symptom *before,
 /* For two stacks that may be cut off: whether their innermost lines are alike in that way. */
 bool same_inner_callers(const struct symptom *after, const struct symptom *before,
                         const struct change *change);
+/* Whether any line of the stack is one that the change added. */
+bool route_has_new_line(const struct symptom *after, const struct change *change);
 /* Whether any symptom of the base could have the same route. Not so if the site is new code. */
 bool route_may_be_old(const struct symptom *after, const struct change *change);
 /* Whether the change put more lines into a file of the stack than it took out. */

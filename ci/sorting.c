@@ -77,7 +77,8 @@ static void judge(const struct trial *trial, struct judged *finding)
     finding->is_accepted = strings_have(&trial->options->accepted, finding->id);
     finding->was_hidden = was_hidden(finding);
     finding->fails =
-        !finding->is_accepted && !finding->was_hidden &&
+        !finding->is_accepted &&
+        (!finding->was_hidden || trial->options->fail_on & FAIL_ON_HIDDEN) &&
         (!finding->is_from_draft || trial->options->fail_on & FAIL_ON_DRAFT) &&
         fail_on_counts(trial->options->fail_on, finding->standing, judged_chief(finding));
 }
@@ -113,7 +114,7 @@ int sorting_admit(struct trial *trial, const struct finding *finding, struct err
 
     judge(trial, judged);
     trial->has_suspect |= judged->fails;
-    return status;
+    return status < 0 ? -1 : judged->standing == STANDING_EXISTING && !judged->fails;
 }
 
 int sorting_admit_start(struct trial *trial, struct error *error)
@@ -150,6 +151,8 @@ struct sweep {
     struct trial *trial;
     bool of_seeds;
     uint64_t deadline; /* after it, only those are replayed that fare worse than on the base */
+    bool is_spare;     /* the seeds were recorded from the tests, and the sweep has an end */
+    uint64_t end;      /* or 0 */
 };
 
 /* A fault that the campaign did not report still counts. */
@@ -195,15 +198,20 @@ static void add_symptom(const struct sweep *sweep, struct judged *finding, struc
 static int is_worth_replaying(const struct sweep *sweep, struct test_case test, struct error *error)
 {
     uint64_t max_size = sweep->trial->head.options.max_size;
+    const struct target *target = sweep->trial->head.target;
     enum outcome head, base = OUTCOME_DONE;
 
     if (!sweep->of_seeds || test.input.size > (max_size ? max_size : LARGEST_USUAL_SEED))
         return 1;
-    /* The campaign has run it whole. */
-    if (!sweep->trial->verdict.findings.count)
-        return 0;
-    if (clock_now() < sweep->deadline)
+    /* A program with its own main() shows no sign of a leak until it is replayed. */
+    bool may_hide = sweep->trial->verdict.findings.count ||
+                    (target->handshake.style == STYLE_FORK && target_checks_leaks(target));
+
+    if (may_hide && clock_now() < sweep->deadline)
         return 1;
+    /* The campaign has run it whole. */
+    if (!sweep->trial->verdict.findings.count && !sweep->is_spare)
+        return 0;
     if (side_glance(&sweep->trial->head, test, &head, error) < 0 ||
         (head != OUTCOME_DONE && side_glance(&sweep->trial->base, test, &base, error) < 0))
         return -1;
@@ -235,6 +243,15 @@ static bool has_route(const symptom_array *known, const struct symptom *symptom)
     return !symptom_site(symptom);
 }
 
+/* Sorting comes again after each suspect, and nothing of a file has changed by then. */
+static bool is_swept(struct trial *trial, const char *path, struct test_case test)
+{
+    char name[HASH_NAME_SIZE];
+
+    case_name(test, name);
+    return !table_add(&trial->swept, hash_combine(hash_text(path), hash_text(name)));
+}
+
 /* A finding keeps only those further symptoms that the same test case does not show on the base. */
 static int take_case(void *context, const char *path, struct test_case test, struct error *error)
 {
@@ -243,6 +260,8 @@ static int take_case(void *context, const char *path, struct test_case test, str
     symptom_array shown = {0}, on_base = {0};
     int status = is_worth_replaying(sweep, test, error);
 
+    if (status > 0 && is_swept(trial, path, test))
+        status = 0;
     if (status > 0)
         status = side_replay(&trial->head, test, &shown, error);
     if (status > 0 && trial->base.target)
@@ -267,14 +286,16 @@ static int take_case(void *context, const char *path, struct test_case test, str
         else
             array_push(&trial->on_base, *before);
     array_free(&on_base);
-    return status < 0 ? -1 : *trial->options->project.interrupted;
+    return status < 0
+               ? -1
+               : *trial->options->project.interrupted || (sweep->end && clock_now() > sweep->end);
 }
 
 static int sweep_files(struct trial *trial, const struct input_files *files, bool of_seeds,
                        struct error *error)
 {
-    struct replay_loop loop = {
-        take_case, &(struct sweep){trial, of_seeds, clock_now() + SWEEP_TIME}, .cut = INPUT_LIMIT};
+    struct sweep sweep = {trial, of_seeds, .deadline = clock_now() + SWEEP_TIME};
+    struct replay_loop loop = {take_case, &sweep, .cut = INPUT_LIMIT};
 
     return input_files_replay(files, &loop, error);
 }
@@ -459,15 +480,53 @@ static int run_by_hand(struct trial *trial, const struct input_files *seeds, str
     return status;
 }
 
+/* Tests can yield thousands of slow seeds. Those that there is time for are moved to `seeds`. */
+static int sweep_spare_seeds(struct trial *trial, struct input_files *spare,
+                             struct input_files *seeds, struct error *error)
+{
+    bool is_missed = trial->marks.list.count && !trial->verdict.blocks_reached;
+    uint64_t now = clock_now(), time = is_missed ? SWEEP_TIME / 8 : SWEEP_TIME;
+    struct sweep sweep = {trial, true, now + time / 2, true,
+                          trial->head.options.spare_seed_time ? now + time : 0};
+    struct replay_loop loop = {take_case, &sweep, .cut = INPUT_LIMIT};
+
+    input_files_sort(spare);
+
+    int status = input_files_replay(spare, &loop, error);
+
+    for (uint32_t i = 0; i < MIN(loop.visited + loop.skipped, spare->files.count); i++) {
+        array_push(&seeds->files, spare->files.items[i]);
+        spare->files.items[i].path = NULL;
+    }
+    return status;
+}
+
+static int list_seeds(const struct trial *trial, struct input_files *seeds,
+                      struct input_files *spare, struct error *error)
+{
+    const struct campaign_options *options = &trial->head.options;
+    int status = seeds_list(seeds, &options->seed_folders, trial->store.root, error);
+    uint32_t kept = 0;
+
+    array_each(file, &seeds->files)
+        if (options_spare(options, file->path))
+            array_push(&spare->files, *file);
+        else
+            seeds->files.items[kept++] = *file;
+    seeds->files.count = kept;
+    return status;
+}
+
 /* Before a change is let through, every seed must bear that out. */
 static int check_seeds(struct trial *trial, struct error *error)
 {
-    struct input_files seeds = {0};
-    bool failed =
-        seeds_list(&seeds, &trial->head.options.seed_folders, trial->store.root, error) < 0 ||
-        sweep_files(trial, &seeds, true, error) < 0 || judge_all(trial, error) < 0 ||
-        run_by_hand(trial, &seeds, error) < 0;
+    struct input_files seeds = {0}, spare = {0};
+    bool failed = list_seeds(trial, &seeds, &spare, error) < 0 ||
+                  sweep_files(trial, &seeds, true, error) < 0 ||
+                  sweep_spare_seeds(trial, &spare, &seeds, error) < 0 ||
+                  judge_all(trial, error) < 0 || run_by_hand(trial, &seeds, error) < 0;
 
+    input_files_free(&spare);
     input_files_free(&seeds);
     return failed ? -1 : 0;
 }

@@ -111,7 +111,7 @@ struct symptom symptom_of(const struct fault *fault, const struct program *progr
         symptom.code = hash_code(root, symptom_site(&symptom));
     symptom.shape = sanitizer_text_shape(buffer_bytes(&fault->output));
     symptom.cause = fault->cause.size ? shorten_cause(buffer_text(&fault->cause), root) : NULL;
-    fault_report(fault, &report);
+    fault_report(fault, root, &report);
     symptom.report = (char *)report.data;
     case_assign(&symptom.test, test);
     return symptom;

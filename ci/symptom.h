@@ -28,9 +28,11 @@ struct symptom {
     bool is_seed;      /* the user gave this input, and the base survives it */
     /* Of a symptom of the head. */
     bool was_tried;
-    bool kills_base; /* its test case crashes the base in another way */
-    bool was_hidden; /* by such a crash, which the change mends; only for a lesser fault */
-    uint32_t proof;  /* the base's symptom that shows the bug to be old, or NONE */
+    bool kills_base;   /* its test case crashes the base in another way */
+    bool follows_mend; /* the change mends that crash, and has no part in the fault */
+    bool was_hidden;   /* and the crash kept the base from it */
+    bool was_sought;   /* by fuzzing the base */
+    uint32_t proof;    /* the base's symptom that shows the bug to be old, or NONE */
     bool is_old;
 };
 

@@ -8,6 +8,8 @@
 #include "common/base/file.h"
 #include "common/base/text.h"
 #include "fuzzer/exec/input_use.h"
+#include "fuzzer/exec/observations.h"
+#include "graph/reach.h"
 
 /* A project's only program has the results folder for its campaign, as gimlet fuzz would. */
 static char *campaign_folder(const struct trial *trial)
@@ -78,6 +80,9 @@ int trial_open(struct trial *trial, const struct ci_options *options, struct pro
 int trial_open_base(struct trial *trial, struct error *error)
 {
     trial->awaits_base = false;
+    /* Its aim and its oracles know nothing of the base. */
+    trial_close_campaign(trial);
+    table_clear(&trial->swept);
     if (!trial->program->argv[REVISION_BASE].count)
         return 0;
     if (side_open(&trial->base, trial->project, trial->program, REVISION_BASE,
@@ -100,12 +105,47 @@ int trial_open_base(struct trial *trial, struct error *error)
 
 void trial_close(struct trial *trial)
 {
+    trial_close_campaign(trial);
+    table_free(&trial->swept);
     verdict_free(&trial->verdict);
     symptoms_free(&trial->on_base);
     marks_close(&trial->marks);
     side_close(&trial->base);
     side_close(&trial->head);
     store_free(&trial->store);
+}
+
+int trial_list_hits(struct trial *trial, struct test_case test, index_array *hit,
+                    struct error *error)
+{
+    index_array blocks = {0}, counters = {0};
+
+    if (replay(&trial->head.replayer, test, error) < 0)
+        return -1;
+    array_each(mark, &trial->marks.list)
+        array_push(&blocks, mark->block);
+    reach_counters(&trial->head.target->program, (struct indexes){blocks.items, blocks.count},
+                   &counters);
+    array_each(counter, &counters)
+        if (executor_counts(trial->head.replayer.executor)[*counter])
+            array_push(hit, *counter);
+    array_free(&blocks);
+    array_free(&counters);
+    return 0;
+}
+
+bool hits_lack_any(const index_array *some, const index_array *all)
+{
+    uint32_t at = 0;
+
+    /* Both are in one order. */
+    array_each(counter, all) {
+        while (at < some->count && some->items[at] != *counter)
+            at++;
+        if (at == some->count)
+            return true;
+    }
+    return false;
 }
 
 /* The head may be built in a copy, whose paths would mean nothing to the user. */
@@ -153,12 +193,13 @@ struct campaign_options trial_campaign(struct trial *trial)
     options.change = &trial->change;
     options.base = trial->base.target ? &trial->base.options.target : NULL;
     options.replays_first = true;
+    options.interrupted = trial->options->project.interrupted;
     /* The corpus has what they gave. */
     if (trial->has_run_seeds)
         options.seed_folders = (string_array){0};
     options.stop_on_finding = false;
     options.listener =
-        (struct campaign_listener){.found = on_found, .context = trial, .has_enough = has_enough};
+        (struct campaign_listener){trial->options->progress, on_found, trial, has_enough};
     return options;
 }
 
@@ -185,18 +226,74 @@ int trial_check_input_is_read(struct trial *trial, struct error *error)
                      (int)MIN(said.size, most_quoted), (const char *)said.data);
 }
 
-int trial_fuzz(struct trial *trial, struct campaign_options options, struct error *error)
+/* `before` is what the same campaign had done until this round, if anything. */
+static void count_effort(struct trial *trial, const struct stats *before, const struct stats *stats)
+{
+    trial->corpus_size = stats->corpus_size;
+    trial->verdict.runs += stats->execs - MAX(before->execs, stats->earlier_execs);
+    trial->verdict.seconds += stats->seconds - MAX(before->seconds, stats->earlier_seconds);
+    trial->verdict.blocks_reached = MIN(stats->patch.reached, trial->marks.list.count);
+}
+
+/* Workers are processes of their own, which last for one round. */
+static int fuzz_with_workers(struct trial *trial, struct campaign_options options,
+                             struct error *error)
 {
     struct stats stats;
 
-    trial->deadline = options.time_limit ? clock_now() + options.time_limit : 0;
     if (trial->options->fuzz(options, &stats, error) < 0)
         return -1;
     /* Otherwise has_enough() may have ended the campaign before the last of them. */
     trial->has_run_seeds |= !trial->awaits_base && !trial->has_suspect;
-    trial->corpus_size = stats.corpus_size;
-    trial->verdict.runs += stats.execs - stats.earlier_execs;
-    trial->verdict.seconds += stats.seconds - stats.earlier_seconds;
-    trial->verdict.blocks_reached = MIN(stats.patch.reached, trial->marks.list.count);
+    count_effort(trial, &(struct stats){0}, &stats);
     return 0;
+}
+
+static int end_stretch(struct trial *trial, const struct stats *before, int status)
+{
+    trial->options->progress(NULL, NULL);
+    count_effort(trial, before, campaign_stats(trial->campaign));
+    if (campaign_has_run_seeds(trial->campaign))
+        trial->has_run_seeds |= !trial->awaits_base;
+    else
+        trial_close_campaign(trial);
+    return status;
+}
+
+int trial_fuzz(struct trial *trial, uint64_t time_limit, uint64_t run_limit, bool is_last,
+               struct error *error)
+{
+    struct campaign_options options = trial_campaign(trial);
+    struct stats before = trial->campaign ? *campaign_stats(trial->campaign) : (struct stats){0};
+
+    trial->deadline = time_limit ? clock_now() + time_limit : 0;
+    options.spare_seed_time = MIN(options.spare_seed_time, time_limit);
+    if (options.jobs > 1) {
+        options.time_limit = time_limit;
+        options.run_limit = run_limit;
+        options.skips_overtime = !is_last && time_limit;
+        return fuzz_with_workers(trial, options, error);
+    }
+    if (!trial->campaign && !(trial->campaign = campaign_open(&options, error)))
+        return -1;
+    return end_stretch(trial, &before,
+                       campaign_advance(trial->campaign, time_limit, run_limit, error));
+}
+
+int trial_finish_campaign(struct trial *trial, struct error *error)
+{
+    if (!trial->campaign)
+        return 0;
+
+    struct stats before = *campaign_stats(trial->campaign);
+
+    /* A suspect may yet prove old, and must not cost the others their checks. */
+    trial->deadline = 0;
+    return end_stretch(trial, &before, campaign_finish(trial->campaign, error));
+}
+
+void trial_close_campaign(struct trial *trial)
+{
+    campaign_close(trial->campaign);
+    trial->campaign = NULL;
 }

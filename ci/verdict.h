@@ -30,11 +30,12 @@ enum fail_on {
     FAIL_ON_BEHAVIOR = FAIL_ON_NONE << 7,
     FAIL_ON_SLOWDOWN = FAIL_ON_NONE << 8,
     FAIL_ON_DRAFT = FAIL_ON_NONE << 9,
+    FAIL_ON_HIDDEN = FAIL_ON_NONE << 10,
 };
 
 #define FAIL_ON_WORDS                                                                              \
     "new|newly-reachable|existing|none|crash|leak|hang|memory|uninitialized|injected|behavior|"    \
-    "slowdown|draft"
+    "slowdown|draft|hidden"
 
 struct judged {
     char *id;

@@ -21,6 +21,8 @@ struct campaign {
     struct scheduler scheduler;
     struct turn turn;
     struct cpu_claim cpu;
+    uint64_t paused; /* when, or 0 */
+    bool has_begun, has_run_seeds;
     uint64_t progress_due; /* 0 until the folder is there */
     uint64_t last_gain;    /* when `gains` last grew */
     uint32_t gains;        /* edges and states */
@@ -79,34 +81,94 @@ static int update_feedbacks(struct campaign *campaign, struct error *error)
     return 0;
 }
 
-static int fuzz(struct campaign *campaign, struct error *error)
+static int begin(struct campaign *campaign, struct error *error)
 {
-    struct search *search = &campaign->search;
-
+    campaign->has_begun = true;
     if (update_feedbacks(campaign, error) < 0 || import_first(&campaign->importer, error) < 0)
         return -1;
-    if (campaign->options.time_limit && !search->deadline)
-        search->deadline = clock_now() + campaign->options.time_limit;
+    campaign->has_run_seeds = !search_is_over(&campaign->search);
+    return 0;
+}
+
+static int fuzz(struct campaign *campaign, uint64_t time_limit, struct error *error)
+{
+    struct search *search = &campaign->search;
+    uint64_t spare_time = campaign->importer.spare_time;
+
+    if (!campaign->has_begun && begin(campaign, error) < 0)
+        return -1;
+    if (time_limit && !search->deadline)
+        search->deadline = clock_now() + time_limit - (campaign->importer.spare_time - spare_time);
     while (!search_is_over(search) && search_runs_left(search, 1) && !has_levelled_off(campaign))
         if (update_feedbacks(campaign, error) < 0 ||
             turn_take(&campaign->turn, scheduler_next(&campaign->scheduler), error) < 0 ||
             evaluator_catch_up(&campaign->evaluator, false, error) < 0 ||
             import_new(&campaign->importer, error) < 0 || report_if_due(campaign, error) < 0)
             return -1;
-    if (evaluator_catch_up(&campaign->evaluator, !campaign->options.skips_overtime, error) < 0)
-        return -1;
-    return update_feedbacks(campaign, error);
+    return 0;
+}
+
+static int finish(struct campaign *campaign, struct error *error)
+{
+    import_tell_left_out(&campaign->importer);
+    return evaluator_catch_up(&campaign->evaluator, !campaign->options.skips_overtime, error);
+}
+
+static void resume(struct campaign *campaign)
+{
+    struct search *search = &campaign->search;
+
+    if (!campaign->paused)
+        return;
+    search->started += clock_now() - campaign->paused;
+    search->deadline = campaign->evaluator.confirmer.replayer.deadline = 0;
+    if (search_uses(search, "pinning"))
+        cpu_claim(&campaign->cpu);
+}
+
+/* Saves the figures, however the work ended. */
+static int suspend(struct campaign *campaign, int status, struct error *error)
+{
+    struct error ignored;
+    /* An interruption can cut a start of the program short, which is no failure. */
+    bool failed = (status < 0 || update_feedbacks(campaign, error) < 0) &&
+                  !search_is_interrupted(&campaign->search);
+
+    if (failed)
+        recorder_tell(&campaign->recorder, RECORD_ERROR, error->message);
+    status = report(campaign, true, failed ? &ignored : error);
+    cpu_release(&campaign->cpu);
+    campaign->paused = clock_now();
+    return failed ? -1 : status;
 }
 
 int campaign_run(struct campaign *campaign, struct error *error)
 {
-    struct error ignored;
-    /* An interruption can cut a start of the program short, which is no failure. */
-    bool failed = fuzz(campaign, error) < 0 && !search_is_interrupted(&campaign->search);
+    int status = fuzz(campaign, campaign->options.time_limit, error);
 
-    if (failed)
-        recorder_tell(&campaign->recorder, RECORD_ERROR, error->message);
-    return report(campaign, true, failed ? &ignored : error) < 0 || failed ? -1 : 0;
+    return suspend(campaign, status < 0 ? -1 : finish(campaign, error), error);
+}
+
+int campaign_advance(struct campaign *campaign, uint64_t time_limit, uint64_t run_limit,
+                     struct error *error)
+{
+    resume(campaign);
+    if (run_limit != NO_RUN_LIMIT)
+        campaign->options.run_limit = search_runs(&campaign->search) + run_limit;
+    return suspend(campaign, fuzz(campaign, time_limit, error), error);
+}
+
+int campaign_finish(struct campaign *campaign, struct error *error)
+{
+    resume(campaign);
+    if (campaign->options.time_limit)
+        campaign->search.deadline = clock_now();
+    return suspend(campaign, finish(campaign, error), error);
+}
+
+bool campaign_has_run_seeds(const struct campaign *campaign)
+{
+    return campaign->has_run_seeds;
 }
 
 /* During a long run the display and stats.json stay current, and Ctrl-C works. */
@@ -214,6 +276,7 @@ static int prepare(struct campaign *campaign, struct error *error)
         corpus_init(&search->corpus, error) < 0 ||
         !(search->executor = executor_create(search->target, plan, error)))
         return -1;
+    search->earlier_patch_hits = search->stats.patch_hits;
     /* Neither a resumed campaign nor a second worker may repeat the mutants that have been tried.
      */
     search->rng.state = hash_combine(hash_combine(0, campaign->options.seed), history);

@@ -4,6 +4,7 @@
 
 #include <signal.h>
 
+#include "common/base/file.h"
 #include "fuzzer/exec/target.h"
 #include "patchmap/diff/change.h"
 
@@ -40,7 +41,8 @@ enum costly_check {
 struct campaign_listener {
     /* Several times a second. */
     void (*progress)(void *context, const struct stats *stats);
-    /* Once per bug. `is_new` is false for one that the folder had and that still fails. */
+    /* Once per bug. `is_new` is false for one that the folder had and that still fails. Returns 1
+       if the finding is not worth minimising. */
     int (*found)(void *context, const struct finding *finding, bool is_new, struct error *error);
     void *context;
     /* Asked often. True ends the campaign. */
@@ -64,9 +66,9 @@ struct campaign_options {
     uint64_t plateau;      /* stop after this long without a new edge or state; 0 for never */
     bool replays_first;    /* the time starts only when the saved inputs and seeds have run */
     bool skips_overtime;   /* the oracles get no time past the limit for what is still waiting */
-    /* One of the seed folders, or NULL. After that long, unless it is 0, the rest of it is left
-     * out. */
-    const char *spare_seeds;
+    /* Some of the seed folders. After that long, unless it is 0, the rest of them run between
+       turns, as far as there is time. */
+    string_array spare_seeds;
     uint64_t spare_seed_time;
     /* NO_RUN_LIMIT for none. With a limit, turns are measured in runs, so that a seed repeats them.
      */
@@ -84,5 +86,14 @@ struct campaign_options {
 };
 
 #define NO_RUN_LIMIT UINT64_MAX
+
+/* Whether a file is one of the spare seeds. */
+static inline bool options_spare(const struct campaign_options *options, const char *path)
+{
+    array_each(folder, &options->spare_seeds)
+        if (path_below(path, *folder))
+            return true;
+    return false;
+}
 
 #endif

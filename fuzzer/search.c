@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "fuzzer/exec/guidance.h"
+
 bool names_include(const char *list, const char *name, size_t length)
 {
     for (size_t size; *list; list += size + (list[size] != '\0'))
@@ -23,6 +25,12 @@ uint32_t search_runs_left(const struct search *search, uint32_t wanted)
     uint64_t limit = search->options->run_limit;
 
     return (uint32_t)MIN(wanted, limit - MIN(search_runs(search), limit));
+}
+
+bool search_has_yet_to_reach(const struct search *search)
+{
+    return executor_watched(search->executor).count &&
+           search->stats.patch_hits == search->earlier_patch_hits;
 }
 
 bool search_is_interrupted(const struct search *search)

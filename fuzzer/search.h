@@ -16,8 +16,9 @@ struct search {
     struct corpus corpus;
     struct rng rng;
     struct stats stats;
-    uint64_t started;
+    uint64_t started;  /* moved on by each pause */
     uint64_t deadline; /* 0 while there is none */
+    uint64_t earlier_patch_hits;
     uint32_t max_size;
     uint32_t seed_count; /* the corpus's first entries */
     uint32_t advances;   /* how often a run has come nearer to the change than any before */
@@ -44,6 +45,8 @@ static inline uint64_t search_runs(const struct search *search)
 
 /* As many of the wanted runs as the limit leaves. */
 uint32_t search_runs_left(const struct search *search, uint32_t wanted);
+/* Whether there are changed blocks, and no run has been through one. */
+bool search_has_yet_to_reach(const struct search *search);
 bool search_is_interrupted(const struct search *search);
 /* By an interruption or a finding, and not by a limit. */
 bool search_is_cut_short(const struct search *search);

@@ -104,6 +104,11 @@ int draft_link(const struct project *project, struct project_program *program,
     return status;
 }
 
+void project_drop_draft(struct project *project)
+{
+    project_program_free(project->programs.items[--project->programs.count]);
+}
+
 struct project_program *project_add_draft(struct project *project, const char *source,
                                           struct error *error)
 {
@@ -120,7 +125,7 @@ struct project_program *project_add_draft(struct project *project, const char *s
         (project->workspace->has_base && draft_link(project, program, REVISION_BASE, error) < 0);
 
     if (failed)
-        project_program_free(project->programs.items[--project->programs.count]);
+        project_drop_draft(project);
     free(path);
     free(name);
     return failed ? NULL : program;

@@ -1,6 +1,5 @@
 #include "ci/project/job.h"
 
-#include <ctype.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -169,22 +168,4 @@ void command_add_all(struct buffer *command, const string_array *words)
 {
     array_each(word, words)
         command_add(command, *word);
-}
-
-void command_split(const char *text, string_array *words)
-{
-    while (*(text += strspn(text, " \t\r\n\f\v"))) {
-        struct buffer word = {0};
-
-        buffer_append(&word, "", 0);
-        for (char quote = '\0'; *text && (quote || !isspace((uint8_t)*text)); text++) {
-            if (*text == '\\' && text[1] && quote != '\'')
-                buffer_append_byte(&word, (uint8_t) * ++text);
-            else if (quote ? *text == quote : *text == '"' || *text == '\'')
-                quote = quote ? '\0' : *text;
-            else
-                buffer_append_byte(&word, (uint8_t)*text);
-        }
-        array_push(words, (char *)word.data);
-    }
 }

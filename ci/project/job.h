@@ -38,7 +38,5 @@ void log_quote(const char *log, struct buffer *out);
 /* Appends a space and a word for the shell. */
 void command_add(struct buffer *command, const char *word);
 void command_add_all(struct buffer *command, const string_array *words);
-/* Splits at white space, with the shell's quotes and backslashes. */
-void command_split(const char *text, string_array *words);
 
 #endif

@@ -7,6 +7,7 @@
 #include "ci/project/workspace.h"
 #include "common/base/file.h"
 #include "common/base/string_set.h"
+#include "common/base/text.h"
 
 /* Each a program and its arguments. */
 typedef ARRAY(string_array) request_array;
@@ -43,6 +44,7 @@ void project_program_free(struct project_program *program)
     string_array_free(&program->argv[REVISION_BASE]);
     string_array_free(&program->arguments);
     string_array_free(&program->options);
+    string_array_free(&program->spare_seeds);
     provisions_free(&program->provisions);
     free(program->source);
     free(program->path);
@@ -81,7 +83,7 @@ static void list_requests(const struct project_options *options, request_array *
         array_push(requests, words);
     array_each(text, &options->programs) {
         words = (string_array){0};
-        command_split(*text, &words);
+        text_split_words(*text, QUOTING_OF_SHELL, &words);
         if (words.count)
             array_push(requests, words);
     }

@@ -101,7 +101,7 @@ static int check_command(const struct project_options *options, struct error *er
     string_array words = {0};
     bool names_tree = false;
 
-    command_split(options->build ? options->build : "", &words);
+    text_split_words(options->build ? options->build : "", QUOTING_OF_SHELL, &words);
     for (uint32_t i = 0; i < words.count; i++) {
         const char *word = words.items[i], *at = strstr(word, options->root);
         bool is_searched = path_fits(word, "-[IL]/* -i*") ||
@@ -243,9 +243,7 @@ void project_configure(const struct project *project, const struct project_progr
         target->memory_mb = provisions->memory_mb;
     options->max_size = options->max_size ? options->max_size : provisions->max_size;
     /* Tests can yield thousands of slow inputs, which must leave time for the other programs. */
-    array_each(path, &provisions->seeds)
-        if (recording_holds(project->workspace, *path))
-            options->spare_seeds = *path;
+    extend(project->workspace, &options->spare_seeds, &program->spare_seeds);
     options->spare_seed_time = MAX(options->time_limit / 6, options->time_limit ? 3 * SECOND : 0);
     extend(project->workspace, &options->seed_folders, &provisions->seeds);
     extend(project->workspace, &options->dictionaries, &provisions->dictionaries);

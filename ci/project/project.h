@@ -52,6 +52,7 @@ struct project_program {
     string_array arguments;
     string_array options; /* that the tests give it, as --option takes them */
     struct provisions provisions;
+    string_array spare_seeds; /* those of its seed folders that were recorded from the tests */
 };
 
 struct project {
@@ -113,6 +114,8 @@ const struct project_library *project_library(struct project *project);
 /* Builds a harness that lies outside the trees for both, and appends its program. NULL on error. */
 struct project_program *project_add_draft(struct project *project, const char *source,
                                           struct error *error);
+/* Takes back the last one. */
+void project_drop_draft(struct project *project);
 /* Says that there is nothing to fuzz, and what the user can add. Returns -1. */
 int project_refuse_no_program(const struct project *project, struct error *error);
 

@@ -72,12 +72,18 @@ static void apply_setting(const struct project *project, const char *setting)
     free(name);
 }
 
+static void add_recorded(struct project_program *program, const char *folder)
+{
+    strings_add(&program->provisions.seeds, folder);
+    strings_add(&program->spare_seeds, folder);
+}
+
 static void adopt(const struct project *project, struct project_program *program,
                   const struct recorded_command *command)
 {
     array_each(setting, &command->settings)
         apply_setting(project, *setting);
-    strings_add(&program->provisions.seeds, command->seeds);
+    add_recorded(program, command->seeds);
     if (are_equal(&program->arguments, &command->arguments))
         array_each(option, &command->options)
             strings_add(&program->options, *option);
@@ -135,7 +141,7 @@ static void add_commands(struct project *project, const recorded_command_array *
         adopt(project, program, command);
         array_each(other, commands)
             if (strcmp(other->program, command->program) == 0)
-                strings_add(&program->provisions.seeds, other->seeds);
+                add_recorded(program, other->seeds);
         buffer_free(&name);
     }
 }
@@ -148,12 +154,17 @@ static void apply_recording(struct project *project, const char *folder,
 
     array_each(program, &project->programs) {
         bool is_harness = (*program)->is_harness;
-        char *seeds = recording_seeds_of(folder, is_harness ? (*program)->name : ANY_PROGRAM);
+        const char *name = is_harness ? (*program)->name : ANY_PROGRAM;
+        char *seeds = recording_seeds_of(folder, name, false);
+        char *added = recording_seeds_of(folder, name, true);
 
         if (!is_harness)
             complete_named(project, *program, commands);
         if (folder_exists(seeds) && (is_harness || !(*program)->provisions.seeds.count))
-            strings_add(&(*program)->provisions.seeds, seeds);
+            add_recorded(*program, seeds);
+        if (folder_exists(added))
+            strings_add(&(*program)->provisions.seeds, added);
+        free(added);
         free(seeds);
     }
     if (options->argv || options->programs.count || !programs_miss_change(project))

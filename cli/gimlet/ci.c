@@ -14,9 +14,14 @@
 /* The verdict names the blockers that lead to the change. The others are beside the point. */
 static void show_progress(void *context, const struct stats *stats)
 {
+    (void)context;
+    if (!stats) {
+        status_end();
+        return;
+    }
+
     struct stats shown = *stats;
 
-    (void)context;
     shown.stall.count = 0;
     status_show(&shown);
 }
@@ -64,7 +69,8 @@ static int judge(struct ci_options *options)
 
 int command_ci(char **argv)
 {
-    struct ci_options options = {.fuzz = fuzz, .announce = status_announce};
+    struct ci_options options = {
+        .fuzz = fuzz, .progress = show_progress, .announce = status_announce};
     struct project_flags project;
     struct fuzz_flags flags;
     bool skips_draft = false;

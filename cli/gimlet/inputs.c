@@ -55,7 +55,7 @@ static int replay_file(void *context, const char *path, struct test_case test, s
     if (failed > 0) {
         array_each(fault, &replayer->faults) {
             buffer_append_text(&text, fault == replayer->faults.items ? "" : "\nAlso: ");
-            fault_report(fault, &text);
+            fault_report(fault, NULL, &text);
         }
         if (listing->worst == OUTCOME_DONE)
             listing->worst = fault_outcome(&replayer->fault);

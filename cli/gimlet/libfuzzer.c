@@ -68,7 +68,7 @@ static int write_artifact(void *context, const struct finding *finding, bool is_
     hash_name(finding->test.input.data, finding->test.input.size, hash);
     if (session->outcome == OUTCOME_DONE && !is_ignored(flags, outcome))
         session->outcome = outcome;
-    fault_report(finding->fault, &report);
+    fault_report(finding->fault, NULL, &report);
     say("found a bug%s:", finding->reproduced ? "" : " that a fresh process does not show");
     fputs(buffer_text(&report), stderr);
     buffer_free(&report);

@@ -1,6 +1,5 @@
 #include "cli/wrapper/arguments.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -89,25 +88,6 @@ static void read_option(struct reader *reader, const char *argument)
         text_starts_with(argument, "-fplugin=") && text_ends_with(argument, "/gimlet.so");
 }
 
-/* As GCC splits a response file: at white space, with quotes and backslashes. */
-static void split_words(const char *text, string_array *words)
-{
-    while (*(text += strspn(text, " \t\r\n\f\v"))) {
-        struct buffer word = {0};
-
-        buffer_append(&word, "", 0);
-        for (char quote = '\0'; *text && (quote || !isspace((uint8_t)*text)); text++) {
-            if (*text == '\\' && text[1])
-                buffer_append_byte(&word, (uint8_t) * ++text);
-            else if (quote ? *text == quote : *text == '"' || *text == '\'')
-                quote = quote ? '\0' : *text;
-            else
-                buffer_append_byte(&word, (uint8_t)*text);
-        }
-        array_push(words, (char *)word.data);
-    }
-}
-
 /* Build scripts that were written for clang and libFuzzer pass these. Returns false for any other
    argument, and else sets `kept` to GCC's word for it, if there is one. */
 static bool take_clang_option(struct reader *reader, const char *argument, char **kept)
@@ -140,7 +120,7 @@ static bool read_response_file(struct reader *reader, const char *argument, int 
     reader->rewrote = reader->rewrote && depth;
     if (depth < RESPONSE_DEPTH_LIMIT &&
         file_read(argument + 1, RESPONSE_SIZE_LIMIT, &text, &ignored) == 0)
-        split_words(buffer_text(&text), &words);
+        text_split_words(buffer_text(&text), QUOTING_OF_GCC, &words);
     array_each(word, &words)
         read_argument(reader, *word, depth + 1);
 

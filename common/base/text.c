@@ -1,5 +1,6 @@
 #include "common/base/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 bool text_starts_with(const char *text, const char *prefix)
@@ -148,4 +149,22 @@ void text_append_shell_word(struct buffer *out, const char *word)
             buffer_append_byte(out, (uint8_t)*word);
     }
     buffer_append_byte(out, '\'');
+}
+
+void text_split_words(const char *text, enum quoting quoting, string_array *words)
+{
+    while (*(text += strspn(text, " \t\r\n\f\v"))) {
+        struct buffer word = {0};
+
+        buffer_append(&word, "", 0);
+        for (char quote = '\0'; *text && (quote || !isspace((uint8_t)*text)); text++) {
+            if (*text == '\\' && text[1] && (quote != '\'' || quoting == QUOTING_OF_GCC))
+                buffer_append_byte(&word, (uint8_t) * ++text);
+            else if (quote ? *text == quote : *text == '"' || *text == '\'')
+                quote = quote ? '\0' : *text;
+            else
+                buffer_append_byte(&word, (uint8_t)*text);
+        }
+        array_push(words, (char *)word.data);
+    }
 }

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "common/base/buffer.h"
+#include "common/base/memory.h"
 
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
@@ -21,6 +22,14 @@ void text_append_printable(struct buffer *out, struct bytes text);
 char *text_printable(const char *text);
 /* Appends one word for a POSIX shell, quoted if it needs to be. */
 void text_append_shell_word(struct buffer *out, const char *word);
+
+enum quoting {
+    QUOTING_OF_SHELL,
+    QUOTING_OF_GCC, /* in its response files a backslash escapes within single quotes too */
+};
+
+/* Splits at white space, with quotes and backslashes. */
+void text_split_words(const char *text, enum quoting quoting, string_array *words);
 
 static inline struct bytes text_bytes(const char *text)
 {

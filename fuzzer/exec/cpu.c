@@ -20,7 +20,7 @@ static bool lock_core(int fd, size_t core)
 void cpu_claim(struct cpu_claim *claim)
 {
     /* The kernel put this process on its core for being the least busy, so that is tried first. */
-    int current = sched_getcpu();
+    int current = claim->was_held ? claim->core : sched_getcpu();
 
     claim->held = false;
     if (current < 0 || sched_getaffinity(0, sizeof claim->before, &claim->before) < 0 ||
@@ -35,7 +35,8 @@ void cpu_claim(struct cpu_claim *claim)
         CPU_ZERO(&only);
         CPU_SET(core, &only);
         sched_setaffinity(0, sizeof only, &only);
-        claim->held = true;
+        claim->held = claim->was_held = true;
+        claim->core = (int)core;
     }
     if (!claim->held)
         close(claim->fd);

@@ -8,13 +8,17 @@
 #include <sched.h>
 #include <stdbool.h>
 
+/* A zeroed one is ready. */
 struct cpu_claim {
-    bool held;
+    bool held, was_held;
+    int core;
     int fd;
     cpu_set_t before;
 };
 
-/* Binds this process and its future children to a core that no other Gimlet has, if there is one.
+/*
+ * Binds this process and its future children to a core that no other Gimlet has, if there is one.
+ * A claim that was held before prefers the same core, where its children still are.
  */
 void cpu_claim(struct cpu_claim *claim);
 void cpu_release(struct cpu_claim *claim);

@@ -1,6 +1,8 @@
 #include "fuzzer/oracles/allowance.h"
 
 #define SHARE_OF_CHECKS 0.13
+/* Until an input runs the change, they can hardly show anything but old bugs. */
+#define SHARE_BEFORE_REACH 0.02
 /* The checks start with this much, so that they see the seeds at once. */
 #define FIRST_TIME (400 * MILLISECOND)
 /* A short campaign has little to share, so it is drawn out for the work that still waits. That
@@ -24,9 +26,11 @@ static uint32_t index_of(enum costly_check check)
 
 static double total_allowed(const struct search *search)
 {
+    double share = search_has_yet_to_reach(search) ? SHARE_BEFORE_REACH : SHARE_OF_CHECKS;
+
     if (search_counts_runs(search))
-        return FIRST_RUNS + SHARE_OF_CHECKS * (double)search_runs(search);
-    return MAX((double)FIRST_TIME, SHARE_OF_CHECKS * (double)(clock_now() - search->started));
+        return FIRST_RUNS + share * (double)search_runs(search);
+    return MAX((double)FIRST_TIME, share * (double)(clock_now() - search->started));
 }
 
 static double quota(const struct allowance *allowance, const struct search *search, uint32_t own)
@@ -56,7 +60,7 @@ static bool has_credit(const struct allowance *allowance, const struct search *s
 
 static uint64_t overtime(const struct search *search, enum occasion occasion)
 {
-    uint64_t length = search->deadline ? search->deadline - search->started : 0;
+    uint64_t length = search->options->time_limit;
 
     if (search_counts_runs(search))
         return OVERTIME_RUNS;

@@ -61,6 +61,7 @@ static int start(struct comparison *comparison, const struct comparison_method *
     const struct search *search = comparison->search;
 
     comparison->kind = method->kind;
+    comparison->count_name = hash_combine(clock_now(), (uint64_t)getpid());
     comparison->rng.state = hash_combine(search->rng.state, method->kind);
     if (pair_open(&comparison->pair, search, method->kind == DIFFERENCE_SLOWDOWN, error) < 0) {
         notice(&search->options->target.notices, "the %s of head and base cannot be compared: %s",
@@ -104,11 +105,9 @@ static int take_steps(struct comparison *comparison, const struct comparison_met
 
 static int save_count(struct comparison *comparison, struct error *error)
 {
-    uint64_t name = hash_combine(comparison->search->started, (uint64_t)getpid());
-
     if (!clock_is_due(&comparison->count_due, clock_now(), COUNT_PERIOD) && !comparison->is_last)
         return 0;
-    return differences_save_count(comparison->store, comparison->kind, name,
+    return differences_save_count(comparison->store, comparison->kind, comparison->count_name,
                                   comparison->counted.count, error);
 }
 

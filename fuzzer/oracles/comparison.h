@@ -23,7 +23,7 @@ struct comparison {
     enum difference_kind kind;
     bool is_open, is_off;
     struct table reported, counted; /* by the hash of an ID, and of a test case */
-    uint64_t count_due;
+    uint64_t count_name, count_due;
 };
 
 /* Each function returns -1 on an error. */

@@ -164,7 +164,7 @@ static int shrink(struct confirmer *confirmer, struct question question, struct 
                : finding_save_smaller(confirmer->store, &finding, error);
 }
 
-/* Returns 1 if it made the finding's folder. */
+/* Returns 1 if it made the finding's folder, and a smaller input is wanted. */
 static int record(struct confirmer *confirmer, const struct fault *fault, bool reproduced,
                   struct error *error)
 {
@@ -184,10 +184,12 @@ static int record(struct confirmer *confirmer, const struct fault *fault, bool r
                    ? -1
                    : finding_save(confirmer->store, &finding, error);
 
-    if (made < 0 || (is_first && confirmer->listener.found(confirmer->listener.context, &finding,
-                                                           made, error) < 0))
-        return -1;
-    return made;
+    if (made < 0 || !is_first)
+        return made;
+
+    int is_minor = confirmer->listener.found(confirmer->listener.context, &finding, made, error);
+
+    return is_minor < 0 ? -1 : made && !is_minor;
 }
 
 static int record_all(struct confirmer *confirmer, const struct fault *faults, int count,

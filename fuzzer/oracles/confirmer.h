@@ -9,7 +9,8 @@
 #include "fuzzer/triage/routes.h"
 
 struct finding_listener {
-    /* Called once per bug, when its folder is there. `is_new` is false if it was there before. */
+    /* Called once per bug, when its folder is there. `is_new` is false if it was there before.
+       Returns 1 if it is not worth minimising. */
     int (*found)(void *context, const struct finding *finding, bool is_new, struct error *error);
     /* Appends to a finding's report. */
     int (*explain)(void *context, struct test_case test, struct buffer *report,

@@ -6,6 +6,7 @@
  */
 #include <stdlib.h>
 
+#include "fuzzer/exec/guidance.h"
 #include "fuzzer/oracles/oracle.h"
 
 #define OVERTIME (2 * SECOND)
@@ -13,6 +14,8 @@
 enum {
     /* The campaign is this many times as long as the checks from the queue. */
     QUEUE_SHARE = 5,
+    /* The same for inputs that miss the change of an aimed campaign, whose leaks are mostly old. */
+    SHARE_BESIDE_AIM = 30,
 };
 
 struct queue {
@@ -72,14 +75,25 @@ static bool enqueue_if_new(struct leak_suspects *suspects, const struct confirme
     return true;
 }
 
+static bool has_waiting(const struct queue *queue)
+{
+    return queue->checked < queue->cases.count;
+}
+
+static bool is_beside_aim(const struct leak_suspects *suspects, const struct search *search)
+{
+    return executor_watched(search->executor).count && !has_waiting(&suspects->in_change);
+}
+
 static bool is_due(const struct leak_suspects *suspects, const struct search *search)
 {
     uint64_t checks = suspects->in_change.checked + suspects->others.checked;
+    uint64_t share = is_beside_aim(suspects, search) ? SHARE_BESIDE_AIM : QUEUE_SHARE;
 
     if (search_counts_runs(search))
-        return checks < FREE_CHECKS + search_runs(search) / RUNS_PER_CHECK / QUEUE_SHARE;
+        return checks < FREE_CHECKS + search_runs(search) / RUNS_PER_CHECK / share;
     return suspects->time_spent <
-           CHECK_ALLOWANCE_MS * MILLISECOND + (clock_now() - search->started) / QUEUE_SHARE;
+           CHECK_ALLOWANCE_MS * MILLISECOND + (clock_now() - search->started) / share;
 }
 
 static bool gets_overtime(struct leak_suspects *suspects, const struct search *search)
@@ -90,16 +104,17 @@ static bool gets_overtime(struct leak_suspects *suspects, const struct search *s
         suspects->end_of_overtime = (search->deadline ? search->deadline : clock_now()) + OVERTIME;
     if (search_counts_runs(search) || clock_now() <= suspects->end_of_overtime)
         return true;
-    notice(&search->options->target.notices,
-           "there was no time to check every new input for leaks\nFuzz for longer.");
+    if (!is_beside_aim(suspects, search))
+        notice(&search->options->target.notices,
+               "there was no time to check every new input for leaks\nFuzz for longer.");
     return false;
 }
 
 static struct queue *next_queue(struct leak_suspects *suspects)
 {
-    if (suspects->in_change.checked < suspects->in_change.cases.count)
+    if (has_waiting(&suspects->in_change))
         return &suspects->in_change;
-    return suspects->others.checked < suspects->others.cases.count ? &suspects->others : NULL;
+    return has_waiting(&suspects->others) ? &suspects->others : NULL;
 }
 
 static int check_next(struct leak_suspects *suspects, struct confirmer *confirmer,

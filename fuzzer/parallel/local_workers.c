@@ -142,7 +142,7 @@ static int tell_listener(struct local_workers *local, const struct finding_note 
 
     fault_free(&saved);
     json_decref(strings);
-    return status;
+    return MIN(status, 0);
 }
 
 static int announce(struct local_workers *local, const struct finding_note *note,

@@ -8,8 +8,14 @@
 #include "fuzzer/stages/allowed_options.h"
 #include "fuzzer/store/seed_archive.h"
 
+enum {
+    /* Past their own time, spare seeds get one part in this many. */
+    SPARE_SHARE = 4
+};
+
 void importer_free(struct importer *importer)
 {
+    input_files_free(&importer->spare);
     input_files_free(&importer->first);
     table_free(&importer->read);
 }
@@ -70,28 +76,13 @@ static void drop_unlisted_arguments(struct importer *importer, const char *path,
            path);
 }
 
-static bool is_spared(const struct search *search, const char *path)
+static int run_file(struct importer *importer, const char *path, struct test_case test,
+                    struct error *error)
 {
-    const struct campaign_options *options = search->options;
-
-    return options->spare_seeds && options->spare_seed_time &&
-           clock_now() - search->started > options->spare_seed_time &&
-           path_below(path, options->spare_seeds);
-}
-
-static int take(void *context, const char *path, struct test_case test, struct error *error)
-{
-    struct importer *importer = context;
     struct evaluator *evaluator = importer->evaluator;
     bool in_corpus = path_below(path, evaluator->recorder->store.corpus) != NULL;
     struct extras extras;
 
-    if (search_is_over(evaluator->search))
-        return 1;
-    if (is_spared(evaluator->search, path)) {
-        importer->spared++;
-        return 0;
-    }
     if (test.extras) {
         extras = *test.extras;
         drop_unlisted_arguments(importer, path, &extras);
@@ -103,6 +94,60 @@ static int take(void *context, const char *path, struct test_case test, struct e
     if (!in_corpus)
         techniques_tell(evaluator->feedbacks, note_seed, evaluator->search, &evaluator->trace);
     return importer->progress(importer->context, error);
+}
+
+static int run_spare(struct importer *importer, const char *path, struct test_case test,
+                     struct error *error)
+{
+    uint64_t start = clock_now();
+    int status = run_file(importer, path, test, error);
+
+    importer->spare_time += clock_now() - start;
+    return status;
+}
+
+static int take(void *context, const char *path, struct test_case test, struct error *error)
+{
+    struct importer *importer = context;
+    const struct search *search = importer->evaluator->search;
+
+    if (search_is_over(search))
+        return 1;
+    if (!search->options->spare_seed_time || !options_spare(search->options, path))
+        return run_file(importer, path, test, error);
+    if (importer->spare_time < search->options->spare_seed_time)
+        return run_spare(importer, path, test, error);
+    array_push(&importer->spare.files, {.path = string_copy(path)});
+    return 0;
+}
+
+static int take_spare(struct importer *importer, struct error *error)
+{
+    const struct search *search = importer->evaluator->search;
+    uint64_t own = search->options->spare_seed_time, passed = clock_now() - search->started;
+    struct owned_case test = {0};
+    int status = 0;
+
+    while (status == 0 && importer->next_spare < importer->spare.files.count &&
+           importer->spare_time < own + (passed - MIN(passed, own)) / SPARE_SHARE &&
+           !search_is_over(search)) {
+        const char *path = importer->spare.files.items[importer->next_spare++].path;
+
+        if (input_read_or_skip(path, search->max_size, &test, NULL))
+            status = run_spare(importer, path, case_view(&test), error);
+    }
+    case_free(&test);
+    return status;
+}
+
+void import_tell_left_out(const struct importer *importer)
+{
+    uint32_t left = importer->spare.files.count - importer->next_spare;
+
+    if (left)
+        notice(&importer->evaluator->search->options->target.notices,
+               "%s had no time for the largest %u of the tests' seeds",
+               path_base(importer->evaluator->search->options->target.argv[0]), left);
 }
 
 /* Frees the list. A file that was still being copied is read again once it has grown. */
@@ -175,9 +220,6 @@ int import_first(struct importer *importer, struct error *error)
                cut, cut == 1 ? "is" : "are", search->max_size);
     if (take_unread(importer, &importer->first, &left, error) < 0)
         return -1;
-    if (importer->spared)
-        notice(notices, "there was no time for the largest %u of the tests' seeds",
-               importer->spared);
     if (left && !search->stats.findings)
         notice(notices, "stopped with %u of %u saved inputs and seeds not yet run", left, total);
     if (!search_is_over(search) && make_first_entry(evaluator, error) < 0)
@@ -234,7 +276,7 @@ int import_new(struct importer *importer, struct error *error)
 
     list_unknown(recorder, &recorder->unread, &list);
     if (list_folders(importer, &list, error) == 0)
-        return take_unread(importer, &list, &left, error);
+        return take_unread(importer, &list, &left, error) < 0 ? -1 : take_spare(importer, error);
     input_files_free(&list);
     return -1;
 }

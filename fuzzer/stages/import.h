@@ -13,16 +13,21 @@ struct importer {
     struct input_files first;
     struct table read; /* by path and size */
     bool has_dropped_arguments;
-    uint32_t spared; /* seeds that there was no time for */
-    uint64_t due;    /* the next look at the folders */
+    struct input_files spare; /* the spare seeds that have had to wait */
+    uint32_t next_spare;
+    uint64_t spare_time; /* that all spare seeds have taken */
+    uint64_t due;        /* the next look at the folders */
 };
 
 /* Lists what is there at the start, and from that sets the search's limit on size. */
 int import_list(struct importer *importer, struct error *error);
 /* Runs what was listed. The corpus then has an entry, unless the search is over. */
 int import_first(struct importer *importer, struct error *error);
-/* Runs the files that others have put in the corpus folder or among the seeds since. */
+/* Runs the files that others have put in the corpus folder or among the seeds since, and some of
+   the spare seeds. */
 int import_new(struct importer *importer, struct error *error);
+/* Says how many spare seeds have not run, if any. */
+void import_tell_left_out(const struct importer *importer);
 void importer_free(struct importer *importer);
 
 #endif

@@ -131,7 +131,7 @@ static int write_files(const struct store *store, const struct finding *finding,
 {
     struct buffer report = {0}, json = {0};
 
-    fault_report(finding->fault, &report);
+    fault_report(finding->fault, finding->target->options.directory, &report);
     if (!finding->reproduced)
         buffer_append_text(&report,
                            "\nNOT REPRODUCED: this input does not fail in a fresh process. The "

@@ -53,7 +53,8 @@ uint64_t fault_line(const struct fault *fault);
 
 /* As "heap-buffer-overflow in parse_string cJSON.c:88". */
 void fault_headline(const struct fault *fault, struct buffer *out);
-/* The headline, the stack and the program's own words. */
-void fault_report(const struct fault *fault, struct buffer *out);
+/* The headline, the stack and the program's own words. Sources are named from `root`, unless it is
+ * NULL. */
+void fault_report(const struct fault *fault, const char *root, struct buffer *out);
 
 #endif

@@ -1,6 +1,7 @@
 /* A fault, as people read it. */
 #include "fuzzer/triage/fault.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,7 +68,23 @@ static void append_stack(const frame_array *stack, struct buffer *out)
         buffer_append_text(out, "    ...\n");
 }
 
-void fault_report(const struct fault *fault, struct buffer *out)
+/* A module's path stands in brackets, and stays whole. */
+static void shorten_paths(struct buffer *text, const char *root)
+{
+    char *prefix = string_format("%s/", root);
+    size_t length = strlen(prefix), kept = 0;
+
+    for (size_t at = 0; at < text->size;) {
+        if ((!kept || isspace(text->data[kept - 1])) && text->size - at > length &&
+            memcmp(text->data + at, prefix, length) == 0)
+            at += length;
+        text->data[kept++] = text->data[at++];
+    }
+    text->size = kept;
+    free(prefix);
+}
+
+void fault_report(const struct fault *fault, const char *root, struct buffer *out)
 {
     struct buffer text = {0};
 
@@ -80,6 +97,8 @@ void fault_report(const struct fault *fault, struct buffer *out)
         buffer_append_text(&text, "\nThe program said:\n");
         buffer_append(&text, fault->output.data, fault->output.size);
     }
+    if (root)
+        shorten_paths(&text, root);
     text_append_printable(out, buffer_bytes(&text));
     buffer_free(&text);
 }

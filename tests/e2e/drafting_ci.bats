@@ -47,6 +47,10 @@ break_checksum() {
   grep -q notes_checksum .gimlet/drafts/draft.c
   same "$(jq -c '[.findings[] | .draft, .fails]' .gimlet/ci.json)" '[true,false]'
   run -1 ci --fail-on draft
+  says 'is used again'
+  sed -i 's/pairs++/pairs += 2/' notes.c
+  run -0 ci
+  says 'so one is drafted'
   run -2 ci --no-draft
   says 'there is nothing to fuzz'
 }

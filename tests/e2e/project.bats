@@ -40,6 +40,7 @@ prose() {
   says "the base is HEAD~1"
   says "the harness fuzz/words_fuzzer has"
   same "$(git status --porcelain --ignored)" '!! .gimlet/'
+  grep -q '^    #[0-9] words_parse src/words.c:' .gimlet/findings/*/report.txt
   # The base began as a copy of the head's build, and has no trace of that.
   same "$(stat -c %y .gimlet/build/*/tree/words/tools/main.o | uniq | wc -l)" 1
   run -1 grep -r "$PWD/.gimlet/build/head" .gimlet/build/base
@@ -62,6 +63,42 @@ prose() {
   commit base && sed -i 's/return 1/abort()/' src/table.c && commit bug
   run -1 ci --program words_fuzzer
   same "$(jq '.new | length' .gimlet/ci.json)" 1
+}
+
+@test "so is what CMake generates, under any name" {
+  rm Makefile
+  echo 'int main(void) { return __builtin_puts("#define FEATURE return 1") < 0; }' >table.c
+  cat >CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.13)
+project(words C)
+include_directories(include ${CMAKE_BINARY_DIR})
+add_executable(table table.c)
+add_custom_command(OUTPUT table.gen COMMAND table >table.gen)
+add_library(words src/words.c table.gen)
+END
+  sed -i 's|return 1; /\*|FEATURE; /*|; 2a #include "table.gen"' src/words.c
+  commit base && sed -i 's/return 1/abort()/' table.c && commit bug
+  run -1 ci
+  same "$(jq '.new | length' .gimlet/ci.json)" 1
+}
+
+@test "programs keep their campaigns between rounds, and the one that runs the change gets most" {
+  printf '%s\n' '#include "words.h"' 'volatile int never;' 'int LLVMFuzzerTestOneInput(const char *d, size_t n) {' \
+    'return never ? words_parse(d, n) : 0; }' >fuzz/other.c
+  sed -i 's|^    if (take_options|if (!size) __builtin_abort();\n&|' fuzz/words_fuzzer.c
+  commit base && sed -i 's|return 1; /\* feature|return 2; /* feature|' src/words.c && commit edit
+  run -0 ci --runs 4000
+  jq -e '.programs | map({(.name): .execs}) | add | .["fuzz/words_fuzzer"] > 3400' .gimlet/ci.json
+  same "$(grep -c 'fuzzing fuzz/words' <<<"$output") $(grep -c 'still there' <<<"$output")" '4 0'
+}
+
+@test "slow seeds from the tests cannot crowd out a sample that the change adds" {
+  sed -i 's|^    if (size != 11|if (size == 7) usleep(300000);\nif (size == 99) abort();\n&|; 2a #include <unistd.h>' src/words.c
+  for i in $(seq 10 60); do echo "slow$i" >"tests/$i.words"; done
+  commit base && sed -i 's|return 1; /\* feature|return 2; /* feature|' src/words.c
+  printf %99s '' >tests/new.words && commit sample
+  run -1 gimlet ci --time 0.5 --no-base --no-tests --sanitize none --check none --without minimizing
+  says 'new: abort in words_parse'
 }
 
 @test "a test that does not compile stops nothing, and Valgrind is passed by" {

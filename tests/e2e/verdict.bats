@@ -274,7 +274,37 @@ C
   run -0 ci -i ../seeds --runs 300
   same "$(jq -c '[.findings[] | select(.was_hidden).site.function] | unique' ../out/ci.json)" '["later"]'
   same "$(jq -r '.findings[] | select(.standing == "existing").kind' ../out/ci.json)" uninitialised-value
+  says 'Unconfirmed: '
+  run -1 ci -i ../seeds --runs 0 --fail-on hidden --base-time 0.1
   sed -i 's/^later.*/void *make(void); make(); keep = 0;/' parse.c && git commit --quiet --all --amend --no-edit
   run -1 ci -i ../seeds --runs 300
   says 'memory-leak in make'
+}
+
+@test "a mended crash excuses no new call, no earlier report, no stray index and no changed handler" {
+  export CHECKS='--check injected'
+  BUILD='$CC -w -g -fsanitize=fuzzer,address,undefined *.c -o fuzz'
+  cat >old.c <<'C'
+int shift(int by) { return 1 << by; }
+void put(int at) { static struct { char a[8], b[80]; } s; s.a[at] = 1; }
+void *make(void) { return __builtin_calloc(1, 9); }
+C
+  base 'int shift(int), k = 3; void put(int), *make(void);' "if (d[0] != 'A') return 0;" 'sink = shift(k);' \
+    'abort();' 'put(k);' 'void *a = make();' 'if (!a) return -1;' 'if (!(keep = malloc(5))) {' 'free(a);' \
+    'return -1; }' 'free(keep); free(a);'
+  seed a A && mv seeds .. && git tag crashing
+  for edit in 's/^put(k)/shift(40)/' 's/k = 3/k = 33/;/^put/d' 's/k = 3/k = 8/' '/^free(a)/d'; do
+    rm -rf ../out/findings && git reset --quiet --hard crashing && change "/^abort/d;$edit"
+    run -1 ci -i ../seeds --runs 100 --base-time 0.1 --without minimizing
+  done
+}
+
+@test "each seed of a program with its own main is checked for leaks, though it covers nothing new" {
+  echo 'int parse(char *, long); int main(void) { char b[9]; return parse(b, read(0, b, 9)); }' >harness.c
+  BUILD='$CC -w -include unistd.h -g -fsanitize=address *.c -o fuzz'
+  base 'void *v[2] = {0, 0};' 'for (int i = 0; i < 9; i++) { v[d[0] & 1] = malloc(9);' 'free(v[d[0] & 1]); }'
+  change 's/^free.*/free(v[0]); }/'
+  seed a B && seed b CC && mv seeds ..
+  run -1 ci -i ../seeds --runs 0
+  says 'memory-leak in parse'
 }

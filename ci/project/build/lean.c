@@ -44,7 +44,7 @@ static void add_options_of(const char *text, enum build_system system, string_ar
 
         sscanf(at + strlen("option"), " %*[( \t\n']%127[-A-Za-z0-9_]%n", name, &end);
 
-        const char *off = system == SYSTEM_CMAKE ? "OFF" : meson_off(at + end);
+        const char *off = system == SYSTEM_CMAKE ? "OFF" : meson_off(at + strlen("option") + end);
 
         if (!end || !off || !turns_on_an_extra(name))
             continue;

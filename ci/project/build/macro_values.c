@@ -11,6 +11,7 @@
 #define NAME "%127[A-Za-z0-9_]"
 
 enum {
+    MOST_WORDS = 16, /* of a list; a variable may name itself in each */
     NAME_SIZE = 128,
     MOST_VALUES = 3, /* each is a program, and takes a share of the time */
     MOST_INDIRECTIONS = 3,
@@ -56,9 +57,11 @@ static void add_values(const char *script, const char *macro, const char *name, 
     char *list = memory_copy(start ? start : "", start ? strcspn(start, ");\n") : 0);
     string_array values = {0};
 
-    command_split(list, &values);
+    text_split_words(list, QUOTING_OF_SHELL, &values);
     /* The macro itself has one value, and the rest of its line is other arguments. */
-    for (uint32_t i = 0; i < values.count && (depth || !i) && flags->count < MOST_VALUES; i++) {
+    for (uint32_t i = 0;
+         i < MIN(values.count, (uint32_t)MOST_WORDS) && (depth || !i) && flags->count < MOST_VALUES;
+         i++) {
         char variable[NAME_SIZE];
 
         if (sscanf(values.items[i], "%*[${(]" NAME, variable) == 1)

@@ -385,7 +385,7 @@ int command_line_write_seeds(const struct command_line *line, struct seed_writer
         string_array words = {0};
 
         array_each(option, &example->options)
-            command_split(*option, &words);
+            text_split_words(*option, QUOTING_OF_SHELL, &words);
         array_each(word, &words)
             extras_add_argument(&extras, *word);
         status = seed_write(writer, (struct test_case){example->input, &extras}, error);

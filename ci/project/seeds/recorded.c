@@ -70,7 +70,8 @@ void watches_add(watch_array *watches, const struct framing *framing)
     }
 }
 
-bool is_test_input(const char *path)
+/* Whether a file that a test opened can be its input, and is not the system's or the build's. */
+static bool is_test_input(const char *path)
 {
     return !path_fits(path, "/proc/* /sys/* /dev/* /etc/* /usr/lib/* /usr/share/* /usr/include/* "
                             "/lib/* *.gcda *.so *.mo");

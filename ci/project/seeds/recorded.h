@@ -24,9 +24,6 @@ enum {
 /* Appends what the spy must watch for a harness. */
 void watches_add(watch_array *watches, const struct framing *framing);
 
-/* Whether a file that a test opened can be its input, and is not the system's or the build's. */
-bool is_test_input(const char *path);
-
 /*
  * Writes, framed for one harness, the buffers that its sinks were handed and the files that were
  * read. `samples` are the paths of further files, which come first.

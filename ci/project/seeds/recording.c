@@ -19,10 +19,10 @@ enum {
     MOST_COMMAND_SEEDS = 500,
 };
 
-char *recording_seeds_of(const char *folder, const char *harness)
+char *recording_seeds_of(const char *folder, const char *harness, bool are_new)
 {
-    return string_format("%s/%.64s-%08" PRIx32, folder, path_base(harness),
-                         (uint32_t)hash_text(harness));
+    return string_format("%s/%.64s-%08" PRIx32 "%s", folder, path_base(harness),
+                         (uint32_t)hash_text(harness), are_new ? "-new" : "");
 }
 
 static int learn_framings(const struct recording_order *order, struct framing *framings,
@@ -47,13 +47,19 @@ static int write_for_harness(const struct recording_order *order, const char *na
                              const struct framing *framing, const watch_array *watches,
                              const struct observations *seen, struct error *error)
 {
-    char *folder = recording_seeds_of(order->folder, name);
-    struct seed_writer writer = {folder, .most = MOST_SEEDS};
-    int status = seeds_write_recorded(&writer, framing, watches, seen, &order->new_samples, error);
+    char *folder = recording_seeds_of(order->folder, name, false);
+    char *added = recording_seeds_of(order->folder, name, true);
+    struct seed_writer writer = {added, .most = MOST_SEEDS};
+    int status = seeds_write_recorded(&writer, framing, watches, &(struct observations){0},
+                                      &order->new_samples, error);
 
+    writer = (struct seed_writer){folder, .most = MOST_SEEDS, .written = writer.written};
+    if (status == 0)
+        status = seeds_write_recorded(&writer, framing, watches, seen, &(string_array){0}, error);
     if (status == 0 && writer.count < FEW_SEEDS)
         status = seeds_write_recorded(&writer, framing, watches, seen, &order->samples, error);
     seed_writer_free(&writer);
+    free(added);
     free(folder);
     return status;
 }

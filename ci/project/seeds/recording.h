@@ -35,8 +35,11 @@ typedef ARRAY(struct recorded_command) recorded_command_array;
 int recording_obtain(const struct recording_order *order, recorded_command_array *commands,
                      struct error *error);
 void recorded_commands_free(recorded_command_array *commands);
-/* The folder of a harness's seeds, which is missing if there are none. The caller frees it. */
-char *recording_seeds_of(const char *folder, const char *harness);
+/*
+ * The folder of a harness's seeds, which is missing if there are none. Those from the new samples
+ * have their own. The caller frees it.
+ */
+char *recording_seeds_of(const char *folder, const char *harness, bool are_new);
 
 /*
  * For gimlet seeds: runs a job, and writes seeds for one program from what its tests use. Returns

@@ -77,7 +77,8 @@ bool path_is_vendored(const char *path)
     return lies_in(path, "third*party 3rd*party vendor vendored extern external deps subprojects");
 }
 
-bool path_is_data(const char *path)
+/* Neither code, nor a script, nor prose, nor a test's expected output. */
+static bool path_is_data(const char *path)
 {
     return !path_is_source(path) && !path_is_prose(path) && !path_is_build_script(path) &&
            !path_fits(path_base(path),

@@ -20,8 +20,6 @@ bool path_is_test(const char *path);
 /* Those, and examples, benchmarks and documentation: not what the project ships. */
 bool path_is_auxiliary(const char *path);
 bool path_is_vendored(const char *path);
-/* Neither code, nor a script, nor prose, nor a test's expected output. */
-bool path_is_data(const char *path);
 /* Data among the tests and examples, which may be an input. */
 bool path_is_sample(const char *path);
 
