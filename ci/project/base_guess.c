@@ -143,17 +143,27 @@ static int from_jenkins(const struct guesser *guesser)
                                   "which Jenkins last built with success");
 }
 
-/* How many commits HEAD has that a revision lacks, or SIZE_MAX if that is not known. */
+/*
+ * How many commits HEAD has that a revision lacks, or SIZE_MAX if there is no such revision.
+ * Counting can fail in a shallow clone. The revision then still stands, though behind any other,
+ * since a nearer base would leave part of the branch untested.
+ */
 static size_t lead_over(const struct guesser *guesser, const char *revision)
 {
+    const git_oid *head = git_commit_id(guesser->head);
     size_t ahead, behind;
-    git_oid commit;
+    git_oid commit, fork;
 
-    return resolve(guesser, revision, &commit) &&
-                   git_graph_ahead_behind(&ahead, &behind, guesser->repository,
-                                          git_commit_id(guesser->head), &commit) == 0
-               ? ahead
-               : SIZE_MAX;
+    if (!resolve(guesser, revision, &commit))
+        return SIZE_MAX;
+    if (git_graph_ahead_behind(&ahead, &behind, guesser->repository, head, &commit) == 0)
+        return ahead;
+
+    bool has_head =
+        repository_merge_base(guesser->repository, &commit, head, &fork, &(struct error){0}) == 0 &&
+        git_oid_equal(&fork, head);
+
+    return has_head ? 0 : SIZE_MAX - 1;
 }
 
 static void list_main_branches(const struct guesser *guesser, string_array *names)

@@ -255,6 +255,14 @@ END
   says "the base is HEAD^1"
 }
 
+@test "a shallow clone that has lost the start of the branch is refused" {
+  commit base && prose first && git checkout --quiet -b topic && plant && commit bug
+  prose second && prose third && git checkout --quiet -
+  git clone --quiet --depth 2 --no-single-branch --branch topic "file://$PWD" ../shallow && cd ../shallow
+  run -2 ci
+  says 'This is a shallow clone'
+}
+
 @test ".gimlet.conf holds options, a flag overrides it, and its paths stay in the tree" {
   commit first && prose second && prose third
   printf '\xef\xbb\xbf[gimlet]\r\n\tbase=HEAD\r\n  require-reach = no\r\n' >.gimlet.conf
