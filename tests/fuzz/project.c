@@ -1,6 +1,8 @@
 /* What gimlet ci reads of a project: its settings, sources and build scripts, and its own logs. */
 #include "tests/fuzz/harness.h"
 
+#include <git2.h>
+
 #include "ci/project/build/link_harness.h"
 #include "ci/project/build/recipe.h"
 #include "ci/project/build/steps.h"
@@ -10,6 +12,14 @@
 #include "ci/project/tree/definitions.h"
 #include "ci/project/tree/mirror.h"
 #include "fuzzer/stages/allowed_options.h"
+
+/* libgit2 reads all the system's certificates whenever it starts, so it is kept running. */
+int LLVMFuzzerInitialize(int *argc, char ***argv)
+{
+    (void)argc, (void)argv;
+    git_libgit2_init();
+    return 0;
+}
 
 static void read_logs(struct bytes input)
 {
