@@ -35,7 +35,7 @@ static bool find_phrase(const struct mutant *mutant, uint32_t at, const char bou
 
 static bool pick_phrase(struct mutant *mutant, struct range *piece)
 {
-    static const char bounds[][2] = {"<>", "{}", "\n\n", ",,", ";;"};
+    static const char bounds[][3] = {"<>", "{}", "\n\n", ",,", ";;"};
 
     if (!mutant_is_text(mutant))
         return false;
