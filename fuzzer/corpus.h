@@ -20,6 +20,7 @@ struct entry {
     float favour; /* a factor of its weight, which any feedback may change */
     uint8_t seen_map;
     bool is_at_brink; /* it has just become the first to reach the end of some object */
+    bool is_lead;     /* a test that the change has removed would have singled it out */
     bool is_shallow; /* under traps, it gets less far than its parent, so its first turn is brief */
 };
 

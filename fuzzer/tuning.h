@@ -26,6 +26,7 @@
 #define LENGTHS_SHARE 0.04
 #define CHECKSUMS_SHARE 0.04
 #define INFLUENCE_SHARE 0.03
+#define REMOVED_TESTS_SHARE 0.03
 #define GROWTH_SHARE 0.02
 #define AIMED_GROWTH_SHARE 0.08 /* it seldom finds edges, but a change is fuzzed for its faults */
 #define LARGEST_SHARE 0.5       /* havoc feeds them all */
@@ -100,6 +101,8 @@ enum {
     LARGEST_GROWING_ENTRY = 4096,
     GROWTH_PIECES = 8,
     DEEP_GROWTH_PIECES = 32,
+    PERSISTENCE_ODDS = 4,
+    LIMIT_EFFORT = 8, /* bisections for one edge, with inputs of usual size */
 
     /* Transplanting: enough seeds to meet each kind of file, and about a field's bytes. */
     TRANSPLANT_HOSTS = 48,

@@ -318,6 +318,9 @@ static void weigh_targeted(struct aim *aim, const uint32_t *frequencies)
             claim_slot(aim, &aim->close, *counter,
                        by_nearness[NEARNESS_TARGET] *
                            slot_rarity(corpus, frequencies, SEEN_ALL, *counter));
+    for (uint32_t entry = 0; entry < corpus->entries.count; entry++)
+        if (corpus->entries.items[entry].is_lead)
+            sampler_add(&aim->close, entry, by_nearness[NEARNESS_TARGET]);
     array_each(feature, &corpus->rated[SEEN_TARGETED]) {
         uint32_t slot = FEATURE_SLOT(*feature);
         uint8_t nearness = nearness_of(aim, slot);

@@ -1,7 +1,9 @@
 /*
  * A test that the change has removed or altered leaves nothing in the head to aim at, yet the
  * inputs that it caught are the ones that now go another way. So input-to-state runs on those
- * comparisons of the base, and an input that takes a new branch there joins the corpus.
+ * comparisons of the base. An input that takes a new branch there joins the corpus, and one that
+ * leaves such a test with an error, or as no seed does, is a *lead*, which gets turns as if it were
+ * rare.
  */
 #include <stdlib.h>
 
@@ -11,10 +13,10 @@ enum {
     ENTRIES_PER_TURN = 2,
     EDITS_PER_ENTRY = 32,
     PLACES_PER_OPERAND = 4,
-    /* These bound the stage's cost in a whole campaign. */
-    EDITS_PER_HOOK = 192,
-    EDITS_IN_ALL = 2048,
-    KEPT_LIMIT = 64,
+    EDITS_PER_HOOK = 1024,
+    FREE_EDITS = 2048, /* after these, the stage keeps to its share */
+    KEPT_LIMIT = 128,
+    LEADS_PER_WAY = 8, /* the first may lack something else that a fault needs */
 };
 
 struct removed_tests {
@@ -24,7 +26,9 @@ struct removed_tests {
     struct table head_blocks;  /* by block_key() */
     struct table functions;    /* of the base: those with a test that the head lacks */
     struct table seen;         /* slots of those functions */
+    struct table leads;        /* by slot of a way out of a removed test: how many it has had */
     struct table edits_by_hook;
+    struct share share;
     uint32_t next_entry, edits_tried, kept;
     struct cmplog log;
     struct editor editor;
@@ -42,6 +46,7 @@ static void stage_close(void *self)
     table_free(&stage->head_blocks);
     table_free(&stage->functions);
     table_free(&stage->seen);
+    table_free(&stage->leads);
     table_free(&stage->edits_by_hook);
     cmplog_free(&stage->log);
     editor_free(&stage->editor);
@@ -72,6 +77,17 @@ static bool choose_hooks(const void *context, const struct site *site, struct ar
     return site->is_hook && is_removed(context, site->index);
 }
 
+static void note_removed(struct removed_tests *stage, const struct map_block *test)
+{
+    const struct map *map = &stage->base->program.map;
+
+    table_add(&stage->functions, test->function);
+    range_each(way, test->successors)
+        if (map->blocks.items[map->successors.items[way]].counter != NONE &&
+            test->exit != EXIT_FLOW)
+            table_put(&stage->leads, map->blocks.items[map->successors.items[way]].counter, 0);
+}
+
 /* A base that cannot be run is explained by those who judge with it. */
 static void start(struct removed_tests *stage, struct search *search)
 {
@@ -93,31 +109,44 @@ static void start(struct removed_tests *stage, struct search *search)
 
     for (uint32_t hook = 0; hook < map->hooks.count; hook++)
         if (is_removed(stage, hook))
-            table_add(&stage->functions, map->blocks.items[map->hooks.items[hook].block].function);
+            note_removed(stage, &map->blocks.items[map->hooks.items[hook].block]);
     if (stage->functions.count)
         stage->executor = executor_create(stage->base, plan, &ignored);
 }
 
-/* Returns 1 if the base took a branch, near a removed test, that it had not taken before. */
-static int run_on_base(struct removed_tests *stage, struct test_case test, struct error *error)
+/* What a run of the base has shown. */
+struct news {
+    bool has_new_branch; /* near a removed test */
+    bool is_lead;
+};
+
+static int run_on_base(struct removed_tests *stage, struct test_case test, bool is_seed,
+                       struct news *news, struct error *error)
 {
     const struct program *program = &stage->base->program;
-    bool is_new = false;
     struct run run;
 
+    *news = (struct news){0};
     if (executor_run_case(stage->executor, test, &run, error) < 0)
         return -1;
     if (run.is_void || run_failed(&run))
         return 0;
     executor_features(stage->executor, &stage->features);
     array_each(feature, &stage->features) {
-        uint32_t block = program_block_of(program, FEATURE_SLOT(*feature));
+        uint32_t slot = FEATURE_SLOT(*feature), block = program_block_of(program, slot);
+        uint32_t leads = table_get(&stage->leads, slot);
 
         if (block != NONE &&
             table_get(&stage->functions, program->map.blocks.items[block].function) != NONE)
-            is_new |= table_add(&stage->seen, FEATURE_SLOT(*feature));
+            news->has_new_branch |= table_add(&stage->seen, slot);
+        if (leads < LEADS_PER_WAY) {
+            bool is_ordinary = is_seed && !(program->map.blocks.items[block].flags & BLOCK_ERROR);
+
+            table_put(&stage->leads, slot, is_ordinary ? LEADS_PER_WAY : leads + 1);
+            news->is_lead |= !is_ordinary;
+        }
     }
-    return is_new;
+    return 0;
 }
 
 static void propose_number(struct editor *editor, const struct map_hook *hook, uint64_t seen,
@@ -220,30 +249,48 @@ static int keep(struct removed_tests *stage, struct turn *turn, struct error *er
     return recorder_save_case(turn->evaluator->recorder, test, error);
 }
 
+static int try_edit(struct removed_tests *stage, struct turn *turn, const struct edit *edit,
+                    struct error *error)
+{
+    struct corpus *corpus = &turn->search->corpus;
+    uint32_t child = corpus->entries.count;
+    struct news news;
+
+    apply(&stage->child.input, buffer_bytes(&stage->parent.input), edit);
+    if (run_on_base(stage, case_view(&stage->child), false, &news, error) < 0 ||
+        ((news.has_new_branch || news.is_lead) && keep(stage, turn, error) < 0))
+        return -1;
+    if (child < corpus->entries.count)
+        corpus->entries.items[child].is_lead = news.is_lead;
+    return 0;
+}
+
 static int edit_entry(struct removed_tests *stage, struct turn *turn, struct error *error)
 {
-    case_assign(&stage->parent, corpus_case(&turn->search->corpus, stage->next_entry++));
+    struct search *search = turn->search;
+    uint32_t entry = stage->next_entry++;
+    struct news news;
+
+    case_assign(&stage->parent, corpus_case(&search->corpus, entry));
     case_assign(&stage->child, case_view(&stage->parent));
-    if (run_on_base(stage, case_view(&stage->parent), error) < 0)
+    if (run_on_base(stage, case_view(&stage->parent), entry < search->seed_count, &news, error) < 0)
         return -1;
+    search->corpus.entries.items[entry].is_lead |= news.is_lead;
     executor_cmplog(stage->executor, &stage->log);
-    plan_edits(stage, turn->search->max_size);
-    for (uint32_t i = 0; i < stage->editor.count && turn_may_run(turn); i++) {
-        stage->edits_tried++;
-        apply(&stage->child.input, buffer_bytes(&stage->parent.input), &stage->edits[i]);
-
-        int is_new = run_on_base(stage, case_view(&stage->child), error);
-
-        if (is_new < 0 || (is_new && keep(stage, turn, error) < 0))
+    plan_edits(stage, search->max_size);
+    for (uint32_t i = 0; i < stage->editor.count && turn_may_run(turn); i++)
+        if (try_edit(stage, turn, &stage->edits[i], error) < 0)
             return -1;
-    }
+    stage->edits_tried += stage->editor.count;
+    /* The runs of the base are not among the campaign's. */
+    if (search_counts_runs(search) && stage->edits_tried > FREE_EDITS)
+        stage->share.credit -= 1 + stage->editor.count;
     return 0;
 }
 
 static bool has_work(const struct removed_tests *stage, const struct search *search)
 {
-    return stage->executor && stage->edits_tried < EDITS_IN_ALL &&
-           stage->next_entry < search->corpus.entries.count;
+    return stage->executor && stage->next_entry < search->corpus.entries.count;
 }
 
 static int run(void *self, struct turn *turn, struct error *error)
@@ -254,9 +301,16 @@ static int run(void *self, struct turn *turn, struct error *error)
     if (!stage->has_started && search->options->base && search_uses(search, "removed-tests"))
         start(stage, search);
     stage->has_started = true;
+
+    bool is_free = stage->edits_tried < FREE_EDITS;
+
+    if (!is_free && !turn_affords(turn, "removed-tests", &stage->share, REMOVED_TESTS_SHARE))
+        return 0;
     for (int i = 0; i < ENTRIES_PER_TURN && has_work(stage, search) && turn_may_run(turn); i++)
         if (edit_entry(stage, turn, error) < 0)
             return -1;
+    if (!is_free)
+        turn_charge(turn, &stage->share);
     return 0;
 }
 

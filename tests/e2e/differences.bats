@@ -78,6 +78,32 @@ END
   same "$(od -An -tx4 out/behavior/*/input)" ' feedc0de'
 }
 
+@test "an input that a removed test used to catch gets turns, though the head shows nothing for it" {
+  counter
+  cat >parse.c <<'END'
+#include <string.h>
+int parse(const char *data, size_t size)
+{
+    volatile char table[4];
+    unsigned kind = 0;
+    if (size < 8) return 0;
+    memcpy(&kind, data, 4);
+    if (kind == 0xfeedc0de) return -1;
+    /* Only that kind, with a later byte changed, reaches past the table. No branch shows it. */
+    table[4 * (((kind ^ 0xfeedc0deUL) - 1) >> 63 & (data[7] ^ data[6]) >> 6 & 1)] = 1;
+    return 0;
+}
+END
+  change '/return -1/d'
+  rm -r seeds && seed plain abcdefgh
+  compare none -i seeds --without constants,room,comparisons
+  says stack-buffer-overflow
+  same "$status" 1
+  rm -r out
+  compare none -i seeds --without constants,room,comparisons,removed-tests
+  same "$status" 0
+}
+
 @test "words that also name functions are compared, in what goes to /dev/null too" {
   counter
   cat >parse.c <<'END'
