@@ -82,7 +82,7 @@ mutation repeat_phrase, repeat_chained;
 mutation splice_group, nest_group, repeat_numbered;
 /* splice.c */
 mutation splice_insert, splice_overwrite, splice_tail, splice_anchored, erase_anchored,
-    repeat_anchored;
+    repeat_anchored, embed_input;
 /* tokens.c */
 mutation insert_token, overwrite_token, replace_word, splice_after_word, stretch_word, use_edit;
 

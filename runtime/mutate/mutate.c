@@ -43,6 +43,7 @@ static const struct choice mutations[] = {
     THRICE(use_edit, 0),
     THRICE(resize_span, 0),
     THRICE(splice_group, MUTATE_GROUPS),
+    TWICE(embed_input, MUTATE_GROUPS),
     ONCE(nest_group, MUTATE_GROUPS),
     ONCE(repeat_numbered, MUTATE_GROUPS),
     ONCE(repeat_phrase, MUTATE_GROUPS),
@@ -52,7 +53,7 @@ static const struct choice mutations[] = {
 static const struct choice repetitions[] = {
     ONCE(repeat_block, 0),
     ONCE(repeat_anchored, MUTATE_ANCHORED),
-    ONCE(stretch_word, MUTATE_WORDS),
+    THRICE(stretch_word, MUTATE_WORDS),
     ONCE(nest_group, MUTATE_GROUPS),
     ONCE(repeat_numbered, MUTATE_GROUPS),
     TWICE(repeat_phrase, MUTATE_GROUPS),

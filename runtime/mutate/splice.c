@@ -154,3 +154,38 @@ bool repeat_anchored(struct mutant *mutant)
     mutant_repeat(mutant, piece);
     return true;
 }
+
+/* The first entries are the seeds, which are the likeliest to be well formed. */
+static struct bytes early_donor(struct mutant *mutant)
+{
+    const struct pool *pool = mutant->pool;
+    uint32_t count = 4U << 2 * below(mutant, 4);
+
+    if (!pool || !pool->input_count)
+        return (struct bytes){NULL, 0};
+
+    struct range input = pool->inputs[below(mutant, MIN(count, pool->input_count))];
+
+    return (struct bytes){pool->bytes + input.first, input.count};
+}
+
+/* In a language that nests, a whole document may stand where an element, value or statement does.
+ */
+bool embed_input(struct mutant *mutant)
+{
+    if (!mutant_is_text(mutant))
+        return false;
+
+    struct bytes donor = early_donor(mutant);
+
+    if (!donor.size || donor.size > mutant->max_size - mutant->size)
+        return false;
+
+    bool is_statement = is_word_byte(donor.data[0]);
+    uint32_t at =
+        find_byte(own_bytes(mutant), mutant_place(mutant, 1), is_statement ? '\n' : donor.data[0]);
+
+    if (at != NONE)
+        mutant_replace(mutant, at + is_statement, 0, donor);
+    return at != NONE;
+}

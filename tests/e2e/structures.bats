@@ -11,7 +11,7 @@ setup_file() {
 attempt() {
   rm -rf out
   run gimlet fuzz -i seeds -o out --seed 1 --runs "${RUNS:-30000}" --stop-on-crash \
-    --without "constants,minimizing$2" -- "$BATS_FILE_TMPDIR/program" "--$1"
+    --without "constants,minimizing${OFF:-}$2" -- "$BATS_FILE_TMPDIR/program" "--$1"
 }
 
 # needs SWITCH PUZZLE
@@ -56,7 +56,7 @@ needs() {
 
 @test "nested checksums are repaired, and the saved input needs no help" {
   seed sums '\x61\x41\xd8\xeb\xe2\xbc\x8b\x06abcdefghijklmnop'
-  needs checksums nested_sums
+  RUNS=100000 needs checksums nested_sums
   run -134 "$BATS_FILE_TMPDIR/program" --nested_sums out/findings/*/input
 }
 
@@ -67,6 +67,17 @@ needs() {
   same "$(find out/corpus -size +16k)" ''
   run -0 gimlet fuzz -i seeds -o limited --seed 1 --runs 30000 --max-len 16384 \
     -- "$BATS_FILE_TMPDIR/program" --deep
+}
+
+@test "the number of copies is bisected, which finds a limit that is wrong by one" {
+  seed nested '[x]'
+  needs limits limited
+}
+
+@test "one document is put inside another" {
+  seed outer '<a></a>'
+  seed inner "<p q='1'><r/>text<s></s>and<t/>more<u/>of<v/>it<w/>here</p>"
+  OFF=,trimming needs groups embedded
 }
 
 @test "a piece is repeated with rising numbers" {

@@ -159,6 +159,33 @@ HARNESS(deep)
     return 0;
 }
 
+/* A limit that is wrong by one. */
+HARNESS(limited)
+{
+    size_t depth = 0;
+
+    while (depth < size && data[depth] == '[')
+        depth++;
+    if (depth > 40000)
+        return 0;
+    return solved_if(depth / 40000);
+}
+
+/* Two seeds of which one must stand inside the other, whole. Only the last step shows. */
+HARNESS(embedded)
+{
+    static const char inner[] = "<p q='1'><r/>text<s></s>and<t/>more<u/>of<v/>it<w/>here</p>";
+    uint64_t sums[2] = {0};
+
+    for (size_t i = 0; i < sizeof inner - 1 && size == sizeof inner + 6; i++) {
+        sums[0] = sums[0] * 31 + data[3 + i];
+        sums[1] = sums[1] * 31 + (uint8_t)inner[i];
+    }
+    if (size > sizeof inner - 2 && data[1] == 'p')
+        return 0;
+    return solved_if(sums[1] && !((sums[0] ^ sums[1]) >> 8) && data[size - 2] == 'a');
+}
+
 /* A table of names that fills up. Only the last step shows in the coverage. */
 HARNESS(distinct)
 {
@@ -173,4 +200,4 @@ HARNESS(distinct)
 
 CHOOSE_AMONG(CHOICE(reals), CHOICE(decimal_real), CHOICE(wide), CHOICE(folded), CHOICE(hexadecimal),
              CHOICE(base64), CHOICE(scaled), CHOICE(xored), CHOICE(nested_lengths),
-             CHOICE(nested_sums), CHOICE(deep), CHOICE(distinct))
+             CHOICE(nested_sums), CHOICE(deep), CHOICE(limited), CHOICE(embedded), CHOICE(distinct))
