@@ -112,6 +112,15 @@ static struct verdict_line *find_line(const struct verdict *verdict,
     return NULL;
 }
 
+static bool got_further(const struct verdict *verdict, const struct verdict_line *line,
+                        const struct verdict_line *known)
+{
+    if (line->state != LINE_BLOCKED || known->state != LINE_BLOCKED)
+        return line->state < known->state;
+    return verdict->obstacles.items[line->obstacle].remoteness <
+           verdict->obstacles.items[known->obstacle].remoteness;
+}
+
 /* The program that got furthest speaks for a line. */
 static void merge_lines(struct verdict *verdict, struct verdict *own)
 {
@@ -128,7 +137,7 @@ static void merge_lines(struct verdict *verdict, struct verdict *own)
         if (!known) {
             array_push(&verdict->lines, *line);
             *line = (struct verdict_line){0};
-        } else if (line->state < known->state) {
+        } else if (got_further(verdict, line, known)) {
             struct verdict_line lesser = *known;
 
             *known = *line;

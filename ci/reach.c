@@ -57,7 +57,8 @@ static void add_obstacle(struct trial *trial, const struct frontier *frontier, u
     array_push(&trial->verdict.obstacles,
                {string_copy(source->name), place.line, copy_line(source, place.line),
                 string_copy(buffer_text(&description)),
-                copy_or_null(frontier_nearest_input(frontier, index))});
+                copy_or_null(frontier_nearest_input(frontier, index)),
+                (uint64_t)!trial->calls_change << 32 | trial->distance});
     buffer_free(&description);
 }
 

@@ -265,12 +265,23 @@ static int replay_only(struct trial *trial, struct error *error)
     return trial->options->fuzz(options, &stats, error);
 }
 
+/* Suspects come first, since one that stands saves the other programs their sweep of the seeds. */
 static int sort_all(const trial_array *trials, struct error *error)
 {
+    trial_array rest = {0};
+    bool failed = false;
+
     array_each(trial, trials)
-        if (is_interrupted(*trial) || sorting_finish(*trial, error) < 0)
-            return -1;
-    return 0;
+        if ((*trial)->has_suspect)
+            failed = failed || is_interrupted(*trial) || sorting_finish(*trial, error) < 0;
+        else
+            array_push(&rest, *trial);
+    array_each(trial, &rest)
+        failed = failed || is_interrupted(*trial) ||
+                 ((!is_decided(trials) || (*trial)->verdict.findings.count) &&
+                  sorting_finish(*trial, error) < 0);
+    array_free(&rest);
+    return failed ? -1 : 0;
 }
 
 /* The earlier rounds show which programs get to the change. */
@@ -321,6 +332,7 @@ static int run(const trial_array *trials, double share, bool is_last, struct err
     array_each(trial, trials) {
         if (is_last)
             trial_close_campaign(*trial);
+        (*trial)->calls_change = !(*trial)->cannot_start && calls_change_by_name(*trial);
         if (!(*trial)->cannot_start && reach_assess(*trial, error) < 0)
             return -1;
     }

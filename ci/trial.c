@@ -185,6 +185,15 @@ static bool has_enough(void *context)
            (trial->awaits_base && project_base_is_done(trial->project));
 }
 
+/* In overtime no notice has named the program, so its figures would be taken for another's. */
+static void show_progress(void *context, const struct stats *stats)
+{
+    const struct trial *trial = context;
+
+    if (!trial->is_finishing)
+        trial->options->progress(NULL, stats);
+}
+
 struct campaign_options trial_campaign(struct trial *trial)
 {
     struct campaign_options options = trial->head.options;
@@ -198,8 +207,7 @@ struct campaign_options trial_campaign(struct trial *trial)
     if (trial->has_run_seeds)
         options.seed_folders = (string_array){0};
     options.stop_on_finding = false;
-    options.listener =
-        (struct campaign_listener){trial->options->progress, on_found, trial, has_enough};
+    options.listener = (struct campaign_listener){show_progress, on_found, trial, has_enough};
     return options;
 }
 
@@ -230,6 +238,7 @@ int trial_check_input_is_read(struct trial *trial, struct error *error)
 static void count_effort(struct trial *trial, const struct stats *before, const struct stats *stats)
 {
     trial->corpus_size = stats->corpus_size;
+    trial->distance = stats->patch.distance;
     trial->verdict.runs += stats->execs - MAX(before->execs, stats->earlier_execs);
     trial->verdict.seconds += stats->seconds - MAX(before->seconds, stats->earlier_seconds);
     trial->verdict.blocks_reached = MIN(stats->patch.reached, trial->marks.list.count);
@@ -266,6 +275,7 @@ int trial_fuzz(struct trial *trial, uint64_t time_limit, uint64_t run_limit, boo
     struct campaign_options options = trial_campaign(trial);
     struct stats before = trial->campaign ? *campaign_stats(trial->campaign) : (struct stats){0};
 
+    trial->is_finishing = false;
     trial->deadline = time_limit ? clock_now() + time_limit : 0;
     options.spare_seed_time = MIN(options.spare_seed_time, time_limit);
     if (options.jobs > 1) {
@@ -289,6 +299,7 @@ int trial_finish_campaign(struct trial *trial, struct error *error)
 
     /* A suspect may yet prove old, and must not cost the others their checks. */
     trial->deadline = 0;
+    trial->is_finishing = true;
     return end_stretch(trial, &before, campaign_finish(trial->campaign, error));
 }
 

@@ -26,6 +26,9 @@ struct trial {
     struct campaign *campaign; /* on the head, while it stays open between rounds */
     struct table swept;        /* files that have been tried on both sides since the base came */
     uint32_t corpus_size;
+    uint32_t distance; /* from a branch that has run to the nearest changed block that has not */
+    bool calls_change; /* by name, as of the last assessment */
+    bool is_finishing; /* its campaign is in overtime */
     uint64_t deadline; /* of the current round, or 0 */
     bool has_suspect;  /* a finding that may fail the run */
 };

@@ -54,6 +54,7 @@ struct obstacle {
     uint32_t line;
     char *code, *description;
     char *nearest_input; /* or NULL */
+    uint64_t remoteness; /* of its program from the change, to choose among several */
 };
 
 struct verdict_line {

@@ -29,7 +29,9 @@ uint32_t search_runs_left(const struct search *search, uint32_t wanted)
 
 bool search_has_yet_to_reach(const struct search *search)
 {
+    /* Runs that crash count no hits, but the figure of reached blocks is renewed by the clock. */
     return executor_watched(search->executor).count &&
+           (search_counts_runs(search) || !search->stats.patch.reached) &&
            search->stats.patch_hits == search->earlier_patch_hits;
 }
 

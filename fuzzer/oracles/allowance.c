@@ -26,11 +26,14 @@ static uint32_t index_of(enum costly_check check)
 
 static double total_allowed(const struct search *search)
 {
-    double share = search_has_yet_to_reach(search) ? SHARE_BEFORE_REACH : SHARE_OF_CHECKS;
+    bool waits = search_has_yet_to_reach(search);
+    double share = waits ? SHARE_BEFORE_REACH : SHARE_OF_CHECKS;
+    double time = share * (double)(clock_now() - search->started);
 
     if (search_counts_runs(search))
         return FIRST_RUNS + share * (double)search_runs(search);
-    return MAX((double)FIRST_TIME, share * (double)(clock_now() - search->started));
+    /* Starting their processes is costly for a large program, and has to be earned first. */
+    return waits ? time - (double)FIRST_TIME : MAX(time, (double)FIRST_TIME);
 }
 
 static double quota(const struct allowance *allowance, const struct search *search, uint32_t own)

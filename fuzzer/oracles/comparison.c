@@ -64,8 +64,10 @@ static int start(struct comparison *comparison, const struct comparison_method *
     comparison->count_name = hash_combine(clock_now(), (uint64_t)getpid());
     comparison->rng.state = hash_combine(search->rng.state, method->kind);
     if (pair_open(&comparison->pair, search, method->kind == DIFFERENCE_SLOWDOWN, error) < 0) {
-        notice(&search->options->target.notices, "the %s of head and base cannot be compared: %s",
-               method->kind == DIFFERENCE_SLOWDOWN ? "costs" : "results", error->message);
+        if (!search_is_interrupted(search))
+            notice(&search->options->target.notices,
+                   "the %s of head and base cannot be compared: %s",
+                   method->kind == DIFFERENCE_SLOWDOWN ? "costs" : "results", error->message);
         comparison->is_off = true;
         return 0;
     }
