@@ -195,6 +195,9 @@ static int examine(const struct clinic *clinic, struct error *error)
 
         if (*clinic->interrupted)
             return error_set(error, "interrupted");
+        /* The remedy is to leave out a flag, which the doctor's user never gave. */
+        if (!works && check->trace == TRACE_PT)
+            *strchrnul(error->message, '\n') = '\0';
         if (works)
             print_row(check->name, "ok", check->success);
         else

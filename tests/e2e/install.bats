@@ -63,6 +63,7 @@ edit_plugin() {
   for check in traps PT; do
     grep -E "^$check +(ok|unavailable) +\S" <<<"$output"
   done
+  [[ $output != *--trace* ]]
   same "$(ls -A 'scratch space')" ''
 }
 
