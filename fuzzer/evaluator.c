@@ -72,14 +72,14 @@ static int consult_oracles(struct evaluator *evaluator, const struct run *run, s
     return harmless;
 }
 
-int evaluator_measure(struct evaluator *evaluator, struct test_case test, struct trace *trace,
-                      struct error *error)
+static int measure(struct evaluator *evaluator, struct test_case test, uint64_t time_limit,
+                   struct trace *trace, struct error *error)
 {
+    struct request request = {COMMAND_RUN, test, .time_limit = time_limit};
     struct run run;
 
     trace->features.count = 0;
-    if (execute(evaluator, &(struct request){.command = COMMAND_RUN, .test = test}, &run, error) <
-        0)
+    if (execute(evaluator, &request, &run, error) < 0)
         return -1;
 
     bool is_usable = !run.is_void && !run_failed(&run) && run.outcome != OUTCOME_REJECTED;
@@ -88,6 +88,12 @@ int evaluator_measure(struct evaluator *evaluator, struct test_case test, struct
         read_trace(evaluator, &run, trace);
     run.test = test;
     return consult_oracles(evaluator, &run, error) < 0 ? -1 : is_usable;
+}
+
+int evaluator_measure(struct evaluator *evaluator, struct test_case test, struct trace *trace,
+                      struct error *error)
+{
+    return measure(evaluator, test, 0, trace, error);
 }
 
 static enum novelty novelty_of(const struct corpus *corpus, const struct trace *trace)
@@ -170,17 +176,29 @@ static int keep(struct evaluator *evaluator, const struct trace *trace, enum nov
     return 1;
 }
 
-int keep_if_interesting(struct evaluator *evaluator, struct test_case test, enum origin origin,
-                        struct error *error)
+static int run_and_keep(struct evaluator *evaluator, struct test_case test, enum origin origin,
+                        uint64_t time_limit, struct error *error)
 {
     struct trace *trace = &evaluator->trace;
 
     case_assign(&evaluator->test, test);
 
-    int status = evaluator_measure(evaluator, case_view(&evaluator->test), trace, error);
+    int status = measure(evaluator, case_view(&evaluator->test), time_limit, trace, error);
     enum novelty novelty = status > 0 ? novelty_of(&evaluator->search->corpus, trace) : NOTHING_NEW;
 
     return novelty == NOTHING_NEW ? MIN(status, 0) : keep(evaluator, trace, novelty, origin, error);
+}
+
+int keep_if_interesting(struct evaluator *evaluator, struct test_case test, enum origin origin,
+                        struct error *error)
+{
+    return run_and_keep(evaluator, test, origin, 0, error);
+}
+
+int evaluator_try_mutant(struct evaluator *evaluator, struct test_case test, uint64_t time_limit,
+                         struct error *error)
+{
+    return run_and_keep(evaluator, test, FROM_MUTATION, time_limit, error);
 }
 
 /* The batch left only the slots around the new features, so a second run gives the whole trace, and

@@ -30,6 +30,9 @@ int evaluator_measure(struct evaluator *evaluator, struct test_case test, struct
 /* Runs a test case, and keeps it if it shows something new. Returns 1 if it was kept. */
 int keep_if_interesting(struct evaluator *evaluator, struct test_case test, enum origin origin,
                         struct error *error);
+/* The same under the adaptive timeout, for a mutant that has not run yet and may take very long. */
+int evaluator_try_mutant(struct evaluator *evaluator, struct test_case test, uint64_t time_limit,
+                         struct error *error);
 /* Runs a batch, and deals with however it ended. Returns 1 if its last test case was kept. */
 int evaluator_run_batch(struct evaluator *evaluator, struct request *request, struct run *run,
                         struct error *error);

@@ -49,6 +49,7 @@ enum {
     TIMEOUT_IN_RUNS = 20,   /* a run that is this much slower than most is stopped, */
     TIMEOUT_IN_PARENTS = 4, /* unless its parent is slow too */
     LOGGING_SLOWDOWN = 16,  /* of a run with every hook armed, at worst */
+    PARTIAL_LOGGING_SLOWDOWN = 2, /* and with a few */
     SLOW_MILLISECONDS = 10, /* a slower entry, if it is also atypical, waits for its first turn */
     YIELD_MEMORY = 1 << 16, /* runs after which a stage's finds count half */
     SHARE_MEMORY = 64,      /* finds in the running mean of a costly stage's part of them */

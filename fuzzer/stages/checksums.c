@@ -208,7 +208,7 @@ static int repair_and_try(struct checksums *stage, struct turn *turn, struct err
         is_worth_trying |= has_repaired || run_failed(&run);
     }
     return is_worth_trying && turn_may_run(turn)
-               ? keep_if_interesting(turn->evaluator, test, FROM_MUTATION, error)
+               ? evaluator_try_mutant(turn->evaluator, test, turn->request.time_limit, error)
                : 0;
 }
 

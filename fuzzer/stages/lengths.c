@@ -78,7 +78,7 @@ static int measure_loss(struct lengths *lengths, struct turn *turn, uint32_t *lo
     struct test_case probe = {buffer_bytes(&lengths->probe), turn->request.test.extras};
     uint32_t at = 0;
 
-    if (keep_if_interesting(turn->evaluator, probe, FROM_MUTATION, error) < 0)
+    if (evaluator_try_mutant(turn->evaluator, probe, turn->request.time_limit, error) < 0)
         return -1;
     *loss = 0;
     array_each(feature, &turn->parent.features) {

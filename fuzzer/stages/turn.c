@@ -87,8 +87,10 @@ int turn_log(struct turn *turn, struct executor *executor, struct test_case test
 
     /* The entry is known to end, and under a tracer its log may take very long. */
     if (test.input.data != turn->request.test.input.data)
-        request.time_limit = MIN(LOGGING_SLOWDOWN * turn->request.time_limit,
-                                 target_time_limit(turn->search->target));
+        request.time_limit =
+            MIN((executor == turn->logger ? LOGGING_SLOWDOWN : PARTIAL_LOGGING_SLOWDOWN) *
+                    turn->request.time_limit,
+                target_time_limit(turn->search->target));
     if (!turn_may_run(turn))
         return 0;
     if (executor_run(executor, &request, run, error) < 0)

@@ -87,6 +87,12 @@ static uint64_t boundary(struct mutant *mutant, uint32_t bits)
     }
 }
 
+/* Where a sum wraps around. Other mutations reach these in one byte, but hardly ever in several. */
+static uint64_t extreme(struct mutant *mutant, uint32_t bits)
+{
+    return one_in(mutant, 4) ? (UINT64_C(1) << (bits - 1)) - below(mutant, 2) : UINT64_MAX;
+}
+
 bool add_to_number(struct mutant *mutant)
 {
     struct field field;
@@ -103,7 +109,8 @@ bool set_number(struct mutant *mutant)
 
     if (!pick_field(mutant, &field))
         return false;
-    field_write(&field, boundary(mutant, 8 * field.width));
+    field_write(&field, field.width > 1 && one_in(mutant, 3) ? extreme(mutant, 8 * field.width)
+                                                             : boundary(mutant, 8 * field.width));
     return true;
 }
 
