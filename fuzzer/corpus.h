@@ -15,6 +15,7 @@ struct entry {
     struct range focus;    /* where it differs from its parent */
     uint32_t feature_count;
     uint32_t turns;
+    uint32_t turns_since_opening;
     uint32_t finds;
     float spent;  /* in turns of ordinary length */
     float favour; /* a factor of its weight, which any feedback may change */

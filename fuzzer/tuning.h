@@ -11,6 +11,7 @@
 #define SHORTEST_TURN (2 * MILLISECOND)
 /* The adaptive timeout is never below this, so that a busy machine does not stop ordinary runs. */
 #define LEAST_TIMEOUT (20 * MILLISECOND)
+#define OPENING_TIME (300 * MILLISECOND)
 #define MINIMIZE_TIME (2 * SECOND)
 /* Samplers take a weight's root, and effort grows as the root of that, so this leaves an eighth. */
 #define MINOR_FAVOUR (1.0F / 4096)
@@ -54,6 +55,10 @@ enum {
     YIELD_MEMORY = 1 << 16, /* runs after which a stage's finds count half */
     SHARE_MEMORY = 64,      /* finds in the running mean of a costly stage's part of them */
     CHEAP_RUNS = 2048,      /* before any costly stage: many bugs are one edit from a seed */
+
+    /* The opening, of havoc alone, ends after OPENING_TIME, these runs, or this part of --runs. */
+    OPENING_RUNS = 8192,
+    OPENING_PART = 32,
 
     /* The scheduler. Weighing takes time in proportion to the corpus. */
     ITEMS_PER_REDRAW = 2048, /* one more turn between weighings for this many features */
