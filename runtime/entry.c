@@ -9,6 +9,7 @@
 #include "runtime/channel.h"
 #include "runtime/evidence.h"
 #include "runtime/input_file.h"
+#include "runtime/largest_block.h"
 #include "runtime/leaks.h"
 #include "runtime/modules.h"
 #include "runtime/server.h"
@@ -82,6 +83,7 @@ bool __gimlet_start(void)
 {
     if (!channel_open())
         return false;
+    largest_block_start();
     serve_once();
     if (run_style() == STYLE_FORK || looping)
         return looping;

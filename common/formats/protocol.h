@@ -349,6 +349,7 @@ struct results {
     uint32_t size, smaller_size;
     int32_t wait_status;
     uint64_t watched_hits;
+    uint64_t largest_block;   /* that ASan has allocated for this request */
     uint64_t plain_time;      /* COMMAND_RUN: how long the run takes without its tracer, or 0 */
     uint32_t incomplete_runs; /* of this request: those whose coverage is known only in part */
     bool checking_leaks, leaked;

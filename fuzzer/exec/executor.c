@@ -305,7 +305,8 @@ static void post(struct executor *executor, const struct request *request)
     if (requests->size)
         memmove(requests->input, request->test.input.data, requests->size);
     results->runs = results->smaller_size = results->size = 0;
-    results->watched_hits = results->plain_time = results->incomplete_runs = 0;
+    results->largest_block = results->watched_hits = results->plain_time =
+        results->incomplete_runs = 0;
     results->checking_leaks = results->leaked = results->swelled = false;
     results->evidence.has_new_report = false;
     results->evidence.stack_count = 0;

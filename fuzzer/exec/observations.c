@@ -46,6 +46,11 @@ const uint32_t *executor_frequencies(const struct executor *executor)
     return executor->results->frequencies;
 }
 
+uint64_t executor_largest_block(const struct executor *executor)
+{
+    return executor->results->largest_block;
+}
+
 uint32_t executor_error_site(const struct executor *executor, const uint8_t **before)
 {
     uint32_t slot = word_load(&executor->results->error_slot);

@@ -16,6 +16,9 @@ const uint8_t *executor_counts(const struct executor *executor);
 /* By slot: in how many of a sample of all runs it was set. */
 const uint32_t *executor_frequencies(const struct executor *executor);
 
+/* The size of the largest allocation of the request, or 0 without ASan. */
+uint64_t executor_largest_block(const struct executor *executor);
+
 /* The slot of the last run's first ARM_ERROR site, or NONE. `before` gets the counts there. */
 uint32_t executor_error_site(const struct executor *executor, const uint8_t **before);
 

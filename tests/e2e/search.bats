@@ -105,3 +105,27 @@ needs_comparisons() {
   diff -r first/corpus out/corpus
   same "$(jq .execs out/stats.json)" "$(jq .execs first/stats.json)"
 }
+
+@test "an input with a huge size field gives way to one with a small size" {
+  cat >sized.c <<'END'
+#include <stdlib.h>
+#include <string.h>
+void *volatile kept;
+int LLVMFuzzerTestOneInput(const char *data, size_t size) {
+  char text[10] = "";
+  unsigned count;
+  if (size != 10) return -1;
+  memcpy(&count, data + 1, 4), memcpy(text, data + 1, 9);
+  free(kept = malloc(3 * (*data == 'l' ? count : *data == 'b' ? __builtin_bswap32(count) : atoi(text)) % (1 << 25) + 9));
+  return 0;
+}
+END
+  gimlet-cc -fsanitize=fuzzer,address sized.c -o sized
+  for pair in 'l\x21\x43\x65\x00.....:l\x21\x00\x00\x00.....' 'b\x00\x65\x43\x21.....:b\x00\x00\x00\x21.....' d7654321..:d0000021..; do
+    rm -rf on off && seed a "${pair%:*}"
+    gimlet fuzz -i seeds -o on --seed 1 --runs 12 -- ./sized
+    gimlet fuzz -i seeds -o off --seed 1 --runs 12 --without lightening -- ./sized
+    light=$(printf %b "${pair#*:}" | md5sum | cut -c1-32)
+    same "$(md5sum {on,off}/corpus/* | grep "$light" | grep -o ' o[nf]*/')" ' on/'
+  done
+}
