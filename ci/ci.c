@@ -47,14 +47,17 @@ static void close_trials(trial_array *trials)
     array_free(trials);
 }
 
-/* One program among several that reads nothing is only named. A finding stands whatever was read.
- */
+/* One program among several that reads nothing is only named. A finding stands whatever was read,
+   and may have ended the run before some program's turn. */
 static int check_input_is_read(const trial_array *trials, struct error *error)
 {
     uint32_t idle = 0, own = 0;
 
-    array_each(trial, trials)
+    array_each(trial, trials) {
+        if ((*trial)->has_suspect && (*trial)->options->campaign.stop_on_finding)
+            return 0;
         own += !(*trial)->program->is_draft;
+    }
     array_each(trial, trials) {
         if ((*trial)->program->is_draft || (*trial)->has_suspect ||
             trial_check_input_is_read(*trial, error) == 0)

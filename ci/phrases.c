@@ -103,9 +103,19 @@ static bool is_reached_by_draft(const struct verdict *verdict)
     return false;
 }
 
+static bool has_uncompiled_code(const struct verdict *verdict)
+{
+    array_each(line, &verdict->lines)
+        if (line->state == LINE_NOT_COMPILED && !line->is_test)
+            return true;
+    return false;
+}
+
 void phrase_result(const struct verdict *verdict, struct buffer *out)
 {
-    if (verdict->result == RESULT_UNTOUCHED) {
+    if (verdict->result == RESULT_UNTOUCHED && has_uncompiled_code(verdict)) {
+        buffer_append_text(out, "Not tested: the changed code is not compiled into any program");
+    } else if (verdict->result == RESULT_UNTOUCHED) {
         buffer_append_text(out, "Passed: the change touches no code in the program");
     } else if (verdict->result == RESULT_NOT_REACHED) {
         buffer_append_text(out,

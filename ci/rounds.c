@@ -121,8 +121,7 @@ static void announce_aim(const struct trial *trial)
         notice(notices, "fuzzing %s, aimed at %u changed block%s", trial->program->name, marks,
                marks == 1 ? "" : "s");
     else
-        notice(notices, "%s marks no block in %s, so it is fuzzed unaimed", trial->change.name,
-               trial->program->name);
+        notice(notices, "fuzzing %s", trial->program->name);
 }
 
 /* With no time left it still runs the seeds and the saved inputs, once. */

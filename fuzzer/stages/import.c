@@ -68,7 +68,8 @@ static void drop_unlisted_arguments(struct importer *importer, const char *path,
 {
     const struct campaign_options *options = importer->evaluator->search->options;
 
-    if (extras_keep_allowed(extras, &options->allowed_options) || importer->has_dropped_arguments)
+    if (extras_keep_allowed(extras, &options->allowed_options) || importer->has_dropped_arguments ||
+        options_spare(options, path))
         return;
     importer->has_dropped_arguments = true;
     notice(&options->target.notices,

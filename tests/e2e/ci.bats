@@ -145,7 +145,11 @@ FEATURE="s|/\* feature \*/|if (data[0] == 'F') *nowhere = 2;|"
   run -0 ci --runs 9000000
   says "touches no code in ./fuzz"
   same "$(jq -c '[.result, .execs]' "$OUT/ci.json")" '["untouched",0]'
+  says 'Passed: '
   run -3 ci --require-reach
+  echo 'int unlinked(int x) { return x + 1; }' >unlinked.c && commit unlinked
+  run -0 ci
+  says 'Not tested: the changed code is not compiled'
 }
 
 @test "a change to the build alone is fuzzed" {
