@@ -47,6 +47,7 @@ enum {
     RUNS_PER_TURN = 128,    /* of typical length: few enough that new entries soon get theirs */
     COUNTED_RUNS = 256,     /* in a turn that is measured in runs */
     RUN_TIME_MEMORY = 16,   /* batches in the running mean of a run's time */
+    RUN_TIME_RISE = 3,      /* no batch counts as more than this many times that mean */
     TIMEOUT_IN_RUNS = 20,   /* a run that is this much slower than most is stopped, */
     TIMEOUT_IN_PARENTS = 4, /* unless its parent is slow too */
     LOGGING_SLOWDOWN = 16,  /* of a run with every hook armed, at worst */

@@ -32,10 +32,12 @@ static int note_batch(void *self, struct turn *turn, const struct run *run, uint
                       struct error *error)
 {
     double *mean = &turn->search->run_time;
+    /* One slow entry would lengthen every turn and timeout, and so let in slower ones still. */
+    double most = RUN_TIME_RISE * MAX(*mean, (double)MILLISECOND);
 
     (void)self, (void)child, (void)error;
     if (run->outcome == OUTCOME_DONE && !run->is_void)
-        *mean += ((double)run->duration / run->runs - *mean) / RUN_TIME_MEMORY;
+        *mean += (MIN((double)run->duration / run->runs, most) - *mean) / RUN_TIME_MEMORY;
     return 0;
 }
 

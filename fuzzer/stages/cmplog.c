@@ -61,18 +61,6 @@ static uint32_t edit_budget(const struct cmplog_stage *stage)
     return (uint32_t)MIN(MAX(USUAL_EDITS * lead, LEAST_EDITS), MOST_EDITS);
 }
 
-/*
- * Solving adds hundreds of entries at once, among which the seeds get few turns. Many bugs are a
- * plain mutation away from a seed, so a search with no aim opens with havoc alone.
- */
-static bool is_opening(const struct search *search)
-{
-    return !search->aim &&
-           search_runs(search) <
-               MIN((uint64_t)OPENING_RUNS, search->options->run_limit / OPENING_PART) &&
-           (search_counts_runs(search) || clock_now() - search->started < OPENING_TIME);
-}
-
 static int solve(void *self, struct turn *turn, struct error *error)
 {
     struct cmplog_stage *stage = self;
@@ -80,7 +68,7 @@ static int solve(void *self, struct turn *turn, struct error *error)
 
     /* A custom mutator replaces all built-in changes: the harness may rely on what it makes. */
     if (!stage->executor || turn->search->target->handshake.has_custom_mutator ||
-        is_opening(turn->search) || turn_entry(turn)->turns_since_opening++ % TURNS_PER_CMPLOG)
+        turn->is_opening || turn_entry(turn)->turns_since_opening++ % TURNS_PER_CMPLOG)
         return 0;
 
     int logged = turn_log(turn, stage->executor, turn->request.test, &stage->log, &run, error);

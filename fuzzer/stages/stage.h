@@ -44,6 +44,7 @@ struct turn {
     const struct cmplog
         *log;        /* the entry's comparisons, or NULL if this turn has not logged them */
     uint64_t length; /* how long a stage may take */
+    bool is_opening; /* the campaign has only just begun, and is to make only random mutants */
     bool is_brief;   /* the entry is to get no random mutants this time */
     /* What the last batch did. */
     bool found_edge, advanced;

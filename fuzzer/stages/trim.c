@@ -23,7 +23,9 @@ static int watch_for_smaller(void *self, struct turn *turn, struct error *error)
 
     (void)error;
     buffer_clear(&trim->smaller);
-    if (search_uses(turn->search, "trimming"))
+    trim->rated.count = 0;
+    /* A seed's own values are what input-to-state needs, so it stays whole until that has begun. */
+    if (search_uses(turn->search, "trimming") && !turn->is_opening)
         corpus_list_rated(&turn->search->corpus, turn->entry, &turn->parent, &trim->rated);
     executor_seek_smaller(turn->search->executor, &trim->rated);
     return 0;

@@ -146,6 +146,18 @@ static int play(struct turn *turn, struct error *error)
     return 0;
 }
 
+/*
+ * Solving adds hundreds of entries at once, among which the seeds get few turns. Many bugs are a
+ * plain mutation away from a seed, so a search with no aim opens with havoc alone.
+ */
+static bool is_opening(const struct search *search)
+{
+    return !search->aim &&
+           search_runs(search) <
+               MIN((uint64_t)OPENING_RUNS, search->options->run_limit / OPENING_PART) &&
+           (search_counts_runs(search) || clock_now() - search->started < OPENING_TIME);
+}
+
 int turn_take(struct turn *turn, uint32_t entry, struct error *error)
 {
     struct search *search = turn->search;
@@ -156,6 +168,7 @@ int turn_take(struct turn *turn, uint32_t entry, struct error *error)
     turn->request = (struct request){.test = corpus_case(&search->corpus, entry)};
     turn->length = MAX(SHORTEST_TURN, (uint64_t)(RUNS_PER_TURN * search->run_time));
     turn->is_brief = false;
+    turn->is_opening = is_opening(search);
     turn->log = NULL;
     turn->hints->edit_count = turn->hints->tokens.count = turn->hints->focus_count = 0;
 

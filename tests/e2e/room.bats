@@ -40,7 +40,7 @@ fuzz() {
   seed start 'abcdefghijklmnopqrstuvwx\x11\x22\x03\0CDEFGHIJKLMNOPQRSTUV'
   run -1 fuzz allocation havoc
   says heap-buffer-overflow
-  run -0 fuzz allocation comparisons
+  run -0 fuzz allocation havoc,comparisons
 }
 
 @test "an input that reaches the last element has each of its bytes nudged" {
