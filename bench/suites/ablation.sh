@@ -9,9 +9,9 @@ read -ra subjects <<<"${SUBJECTS-cjson expat libpng libsndfile libtasn1 libxml2 
 read -ra cases <<<"${CASES-cjson-1 libpng-1 libpng-3 libxml2-1 libxml2-3 tiff-1 unzip-2 unzip-3}"
 read -ra switches <<<"${SWITCHES-comparisons encodings influence lengths checksums constants trimming \
   focus binary-mode gradual-growth splicing anchored-splicing words groups tokens ends rarity fresh-first \
-  adaptive-timeout growth --errors=auto --errors=truncate}"
+  adaptive-timeout growth limits --errors=auto --errors=truncate}"
 read -ra aimed_switches <<<"${AIMED_SWITCHES-aiming room nudging stack-depth branch-distances \
-  leaders-first target-filter transplanting groups lengths influence growth ends}"
+  leaders-first target-filter transplanting groups lengths influence growth limits ends}"
 seconds=${SECONDS_EACH:-30} cap=${CAP:-60}
 
 # without SWITCH: sets OFF to the options that switch it off. "nothing" stands for the whole search,
@@ -41,11 +41,12 @@ bug() {
   time_to_bug "$1" gimlet "$3" "$cap" --repo "$CACHE/$1/src" --patch HEAD "${OFF[@]}"
 }
 
-# measure FUNCTION SUBJECT SWITCH...
+# measure FUNCTION SUBJECT SWITCH...: every row is divided by the whole search, so that gets more trials.
 measure() {
   local n switch
-  for ((n = 1; n <= TRIALS; n++)); do
+  for ((n = 1; n <= TRIALS + 2; n++)); do
     for switch in nothing "${@:3}"; do
+      [[ $switch == nothing || $n -le $TRIALS ]] || continue
       once "ablation-$1" "$2 $switch $n" "$1" "$2" "$switch" "$n"
     done
   done
@@ -77,8 +78,8 @@ for subject in "${cases[@]}"; do measure bug "$subject" "${aimed_switches[@]}"; 
 figures ablation <<END
 ## What each technique is worth
 
-Each row is the search with one technique switched off, as a multiple of the whole search. Trials: $TRIALS.
-A difference within the range of the first row means nothing, and with one trial that range is unknown.
+Each row is the search with one technique switched off, as a multiple of the whole search. Trials: $TRIALS,
+and two more of the whole search. A difference within the range of the first row means nothing.
 \`--errors=truncate\` counts only the edges before an error, so its row is a lower bound.
 
 $([ -z "${subjects[*]}" ] || table edges "Edges after $seconds CPU seconds" "${subjects[*]}" "${switches[@]}")
