@@ -8,6 +8,7 @@
 #include "runtime/channel.h"
 #include "runtime/input_file.h"
 #include "runtime/open_files.h"
+#include "runtime/shared_pages.h"
 #include "runtime/watchdog.h"
 #include "runtime/work_folder.h"
 #include "runtime/x86_bare.h"
@@ -35,6 +36,7 @@ void child_prepare_files(void)
     work_folder_empty(channel.requests->fresh || !channel.requests->setup.quiet);
     input_file_write();
     open_files_restore();
+    shared_pages_restore();
 }
 
 enum outcome child_run_fresh(void)

@@ -18,14 +18,17 @@ enum {
     MOST_BYTES_PER_CLASS = 1 << 20,
     LEAST_BYTES_PER_CLASS = 16 << 10,
     BLOCK_OVERHEAD = 32,
-    GROWTH = 4,
+    GROWTH = 2,
+    /* New room takes a new process, and every later run pays for the pages that any has written.
+       So a class grows only if this many of a window of runs have needed more. */
+    WINDOW = 64,
+    LEAST_MISSES = 8,
 };
 
 /* In shared memory. */
 static struct needs {
-    bool have_grown;
     struct need {
-        uint32_t size, blocks;
+        uint32_t size, misses, excess_blocks;
     } classes[CLASS_LIMIT];
 } * needs;
 /* The blocks that this run has taken, and those for which there is room. */
@@ -35,11 +38,14 @@ static void on_malloc(const volatile void *block, size_t size)
 {
     size_t region = ((uintptr_t)block >> REGION_BITS) % CLASS_LIMIT;
 
-    if (size > LARGEST_SMALL_BLOCK || taken[region]++ != room[region] ||
-        room[region] * (size + BLOCK_OVERHEAD) >= MOST_BYTES_PER_CLASS)
+    struct need *need = &needs->classes[region];
+
+    if (size > LARGEST_SMALL_BLOCK || taken[region]++ < room[region] ||
+        taken[region] * (size + BLOCK_OVERHEAD) > MOST_BYTES_PER_CLASS)
         return;
-    needs->classes[region] = (struct need){(uint32_t)size, taken[region]};
-    needs->have_grown = true;
+    need->size = (uint32_t)size;
+    need->misses += taken[region] == room[region] + 1;
+    need->excess_blocks++;
 }
 
 static void on_free(const volatile void *block)
@@ -71,24 +77,32 @@ void heap_room_start(void)
 
 bool heap_room_grow(void)
 {
-    if (!needs || !needs->have_grown)
+    static uint32_t runs;
+    bool has_grown = false;
+
+    /* The first runs have no room at all, so their window is short. */
+    if (!needs || ++runs % WINDOW != LEAST_MISSES + 1)
         return false;
 
     const struct needs wanted = *needs;
 
     for (size_t region = 0; region < CLASS_LIMIT; region++) {
-        uint32_t size = MIN(wanted.classes[region].size, (uint32_t)LARGEST_SMALL_BLOCK);
+        struct need need = wanted.classes[region];
+        uint32_t size = MIN(need.size, (uint32_t)LARGEST_SMALL_BLOCK) + BLOCK_OVERHEAD;
 
-        if (wanted.classes[region].blocks <= room[region])
+        if (need.misses < LEAST_MISSES)
             continue;
+        room[region] = GROWTH * (room[region] + need.excess_blocks / need.misses);
         room[region] =
-            MAX(GROWTH * (room[region] + 1), LEAST_BYTES_PER_CLASS / (size + BLOCK_OVERHEAD));
-        allocate_and_free(size, room[region]);
+            MIN(MAX(room[region], LEAST_BYTES_PER_CLASS / size), MOST_BYTES_PER_CLASS / size);
+        allocate_and_free(size - BLOCK_OVERHEAD, room[region]);
+        has_grown = true;
     }
     /* That takes the blocks out of quarantine. */
-    __sanitizer_purge_allocator();
+    if (has_grown)
+        __sanitizer_purge_allocator();
     *needs = (struct needs){0};
     for (size_t region = 0; region < CLASS_LIMIT; region++)
         taken[region] = 0;
-    return true;
+    return has_grown;
 }

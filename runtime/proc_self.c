@@ -36,6 +36,7 @@ static const char *read_line(const char *text, struct mapping *mapping)
     for (text--; *text == ' ';)
         text++;
     mapping->is_stack = starts_with(text, "[stack]");
+    mapping->is_nameless = starts_with(text, "/dev/zero (deleted)");
     while (*text++ != '\n')
         continue;
     return text;

@@ -14,6 +14,7 @@ struct mapping {
     uint64_t inode; /* 0 for anonymous memory */
     int protection;
     bool is_shared, is_stack;
+    bool is_nameless; /* shared memory that no other program can open */
 };
 
 /* In order of address. */

@@ -6,6 +6,7 @@
 
 #include "runtime/channel.h"
 #include "runtime/open_files.h"
+#include "runtime/shared_pages.h"
 #include "runtime/x86_first_read.h"
 
 #define HOLD_SIGNAL SIGRTMAX
@@ -34,6 +35,7 @@ static void on_hold_signal(int number)
 
     __sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     open_files_save();
+    shared_pages_save();
     copy_counters(counters, channel.results->slots);
     on_hold();
     errno = saved_errno;
@@ -58,5 +60,6 @@ bool prologue_spawn(struct resident *resident, void (*hold)(void))
 void prologue_resume(void)
 {
     open_files_restore();
+    shared_pages_restore();
     copy_counters(channel.results->slots, counters);
 }

@@ -88,10 +88,13 @@ static void on_stopped_syscall(int number, siginfo_t *info, void *context)
         channel.results->wait_status = W_EXITCODE((int)(arguments[0] & 0xff), 0);
         x86_call_on_stack(start_again, process->stack + sizeof process->stack);
     }
-    if (call.number != SYS_mprotect ||
-        snapshot_has_memory_in(process->snapshot, arguments[0], arguments[1]))
+    if (call.number == SYS_munmap)
+        snapshot_note_unmapping(process->snapshot, arguments[0], arguments[1]);
+    else if (call.number != SYS_mprotect ||
+             snapshot_has_memory_in(process->snapshot, arguments[0], arguments[1]))
         give_up(describe_syscall(call.number), OUTCOME_DONE);
-    *call.result = x86_mprotect_unfiltered(arguments[0], arguments[1], (int)arguments[2]);
+    *call.result =
+        x86_syscall_unfiltered(call.number, arguments[0], arguments[1], (int)arguments[2]);
 }
 
 static const char *prepare(struct memory_files *files)

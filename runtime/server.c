@@ -9,9 +9,11 @@
 #include "runtime/channel.h"
 #include "runtime/evidence.h"
 #include "runtime/heap_room.h"
+#include "runtime/held_blocks.h"
 #include "runtime/leaks.h"
 #include "runtime/open_files.h"
 #include "runtime/reuse.h"
+#include "runtime/shared_pages.h"
 #include "runtime/warm_up.h"
 #include "runtime/watchdog.h"
 #include "runtime/work_folder.h"
@@ -117,8 +119,11 @@ void server_run(enum run_style style, bool takes_arguments)
     batch_init(style != STYLE_FORK);
     if (style == STYLE_FORK) {
         open_files_save();
+        shared_pages_start();
         work_folder_enter();
         warm_up();
+        if (channel.requests->setup.quiet)
+            held_blocks_start();
         if (channel.requests->setup.reuses)
             heap_room_start();
     }

@@ -50,8 +50,10 @@ struct snapshot {
     uintptr_t heap_end;
     size_t shadow_scale, shadow_start, shadow_end; /* ASan's, or all 0 */
     struct footprint footprint;
+    uint64_t passing_faults; /* at least so many of this run's were in mappings that it made */
+    bool visits_old_memory;
     uint64_t pages_restored;
-    uint32_t span_count;
+    uint32_t span_count, lasting_spans; /* the others are the shadow of this run's mappings */
     struct span spans[SPAN_ROOM];
     uint64_t entries[ENTRIES_PER_READ];
     struct mappings before, now;
@@ -94,7 +96,7 @@ static void add_to_spans(struct snapshot *snapshot, uintptr_t page, const uint8_
 {
     struct span *last = &snapshot->spans[MAX(snapshot->span_count, 1U) - 1];
 
-    if (snapshot->span_count && last->end == page &&
+    if (snapshot->span_count > snapshot->lasting_spans && last->end == page &&
         content == (last->content ? last->content + (page - last->start) : NULL))
         last->end += PAGE;
     else if (snapshot->span_count < SPAN_ROOM)
@@ -138,21 +140,44 @@ static void note_written_pages(struct snapshot *snapshot, struct area *area, siz
     }
 }
 
+/* Reads those of the first pages of a range. Returns how many, or 0 if it cannot. */
+static size_t read_entries(struct snapshot *snapshot, uintptr_t start, size_t size)
+{
+    size_t count = MIN(size / PAGE, COUNT_OF(snapshot->entries));
+    long got = bare_syscall(SYS_pread64, snapshot->files.pagemap, snapshot->entries,
+                            count * sizeof(uint64_t), start / PAGE * sizeof(uint64_t));
+
+    return got == (long)(count * sizeof(uint64_t)) ? count : 0;
+}
+
 static void visit_pages(struct snapshot *snapshot, struct area *area)
 {
     while (area->start < area->end && !snapshot->problem) {
-        size_t size =
-            MIN((area->end - area->start) / PAGE * sizeof(uint64_t), sizeof snapshot->entries);
+        size_t count = read_entries(snapshot, area->start, area->end - area->start);
 
-        if (bare_syscall(SYS_pread64, snapshot->files.pagemap, snapshot->entries, size,
-                         area->start / PAGE * sizeof(uint64_t)) != (long)size)
+        if (!count)
             snapshot->problem = "/proc/self/pagemap cannot be read";
         else if (snapshot->is_taken)
-            note_written_pages(snapshot, area, size / sizeof(uint64_t));
+            note_written_pages(snapshot, area, count);
         else
-            save_pages(snapshot, area, size / sizeof(uint64_t));
-        area->start += size / sizeof(uint64_t) * PAGE;
+            save_pages(snapshot, area, count);
+        area->start += count * PAGE;
     }
+}
+
+/* Each page of anonymous memory has taken a fault, but one fault maps many pages of a file. */
+static void count_passing_faults(struct snapshot *snapshot, uintptr_t start, size_t size)
+{
+    size_t count = read_entries(snapshot, start, size);
+    uint64_t anonymous = 0, of_file = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        uint64_t kind = snapshot->entries[i] & (PAGE_PRESENT | PAGE_OF_FILE);
+
+        anonymous += kind == PAGE_PRESENT;
+        of_file |= kind == (PAGE_PRESENT | PAGE_OF_FILE);
+    }
+    snapshot->passing_faults += MAX(anonymous, of_file);
 }
 
 static void add_to_area(struct snapshot *snapshot, struct area *area, uintptr_t start,
@@ -186,10 +211,10 @@ static bool remap(const struct mapping *before, const struct mapping *now, uintp
     if (is_same && before->protection == now->protection)
         return true;
     if (!before)
-        return bare_syscall(SYS_munmap, start, size) == 0;
+        return x86_syscall_unfiltered(SYS_munmap, start, size, 0) == 0;
     /* Address space that was only reserved must lose its content too. */
     if (is_same && (before->inode || is_accessible(before)))
-        return x86_mprotect_unfiltered(start, size, before->protection) == 0;
+        return x86_syscall_unfiltered(SYS_mprotect, start, size, before->protection) == 0;
     return !before->inode && (holds_data(before) || !is_accessible(before)) &&
            bare_syscall(SYS_mmap, start, size, before->protection,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1) == (long)start;
@@ -203,6 +228,10 @@ static void visit_piece(struct snapshot *snapshot, const struct mapping *before,
     /* A stack keeps its size, but what it has gained is emptied. */
     if (now && now->is_stack)
         before = now;
+    if (!snapshot->visits_old_memory && is_accessible(before))
+        return;
+    if (!snapshot->visits_old_memory && is_accessible(now))
+        count_passing_faults(snapshot, start, end - start);
     if (!remap(before, now, start, end - start))
         snapshot->problem = "it changes mappings that were there before main()";
     if (holds_data(before))
@@ -230,14 +259,15 @@ static const struct mapping *mapping_at(const struct mappings *mappings, uint32_
 }
 
 /* Goes through the pieces of address space that each lie in one old and one present mapping. */
-static void visit_all(struct snapshot *snapshot, const struct mappings *present)
+static void visit_all(struct snapshot *snapshot, const struct mappings *present,
+                      bool with_old_memory)
 {
     struct area *areas[] = {&snapshot->data, &snapshot->shadow};
     uint32_t next_before = 0, next_now = 0;
 
     for (size_t i = 0; i < COUNT_OF(areas); i++)
         areas[i]->start = areas[i]->end = areas[i]->next_saved = 0;
-    snapshot->span_count = 0;
+    snapshot->visits_old_memory = with_old_memory;
     for (uintptr_t at = 0, end; at != UINTPTR_MAX && !snapshot->problem; at = end) {
         end = UINTPTR_MAX;
 
@@ -287,12 +317,13 @@ const char *snapshot_take(struct snapshot *snapshot, struct memory_files files)
     snapshot->is_taken = false;
     snapshot->problem = NULL;
     snapshot->footprint = (struct footprint){0};
-    snapshot->data.saved_count = snapshot->shadow.saved_count = 0;
+    snapshot->data.saved_count = snapshot->shadow.saved_count = snapshot->span_count = 0;
+    snapshot->passing_faults = snapshot->lasting_spans = 0;
     snapshot->heap_end = (uintptr_t)bare_syscall(SYS_brk, 0);
     if (!kernel_tracks_writes(snapshot) || !mappings_read(&snapshot->before, files.maps))
         return "this system does not say which pages a process has written";
     load_file_pages(&snapshot->before);
-    visit_all(snapshot, &snapshot->before);
+    visit_all(snapshot, &snapshot->before, true);
     snapshot->data.addresses[snapshot->data.saved_count] = UINTPTR_MAX;
     snapshot->shadow.addresses[snapshot->shadow.saved_count] = UINTPTR_MAX;
     snapshot->is_taken = true;
@@ -308,6 +339,12 @@ bool snapshot_has_memory_in(const struct snapshot *snapshot, uintptr_t start, si
             return true;
     }
     return false;
+}
+
+void snapshot_note_unmapping(struct snapshot *snapshot, uintptr_t start, size_t size)
+{
+    if (start % PAGE == 0 && !snapshot_has_memory_in(snapshot, start, size))
+        count_passing_faults(snapshot, start, size + PAGE - 1);
 }
 
 static void restore_spans(struct snapshot *snapshot, bool releases)
@@ -327,28 +364,50 @@ static void restore_spans(struct snapshot *snapshot, bool releases)
         else
             x86_zero((void *)span.start, size);
         snapshot->pages_restored += size / PAGE;
-        snapshot->spans[kept++] = span;
+        if (i < snapshot->lasting_spans)
+            snapshot->spans[kept++] = span;
     }
-    snapshot->span_count = kept;
+    snapshot->span_count = snapshot->lasting_spans = kept;
+}
+
+/* Whether the spans still hold every page of the old memory that differs from the snapshot. */
+static bool is_explained(const struct snapshot *snapshot, uint64_t faults, struct footprint now)
+{
+    return faults == snapshot->footprint.faults + snapshot->passing_faults &&
+           now.size == snapshot->footprint.size && now.resident == snapshot->footprint.resident;
+}
+
+/* The search of old memory takes longest, and is spared if new mappings account for every fault. */
+static void find_changes(struct snapshot *snapshot, uint64_t faults)
+{
+    uintptr_t heap_end = (uintptr_t)bare_syscall(SYS_brk, 0);
+
+    if (heap_end > snapshot->heap_end)
+        snapshot_note_unmapping(snapshot, snapshot->heap_end, heap_end - snapshot->heap_end);
+    bare_syscall(SYS_brk, snapshot->heap_end);
+    if (!mappings_read(&snapshot->now, snapshot->files.maps)) {
+        snapshot->problem = "it makes more than 4096 mappings";
+        return;
+    }
+    visit_all(snapshot, &snapshot->now, false);
+    if (is_explained(snapshot, faults, measure_footprint(snapshot)))
+        return;
+    snapshot->span_count = snapshot->lasting_spans = 0;
+    visit_all(snapshot, &snapshot->now, true);
+    snapshot->lasting_spans = snapshot->span_count;
 }
 
 const char *snapshot_restore(struct snapshot *snapshot, struct footprint footprint)
 {
     bool releases = snapshot->pages_restored >= PAGES_PER_RELEASE;
-    bool has_changed = footprint.faults != snapshot->footprint.faults ||
-                       footprint.size != snapshot->footprint.size ||
-                       footprint.resident != snapshot->footprint.resident;
+    bool has_changed = !is_explained(snapshot, footprint.faults, footprint);
 
-    if (has_changed) {
-        bare_syscall(SYS_brk, snapshot->heap_end);
-        if (!mappings_read(&snapshot->now, snapshot->files.maps))
-            return "it makes more than 4096 mappings";
-        visit_all(snapshot, &snapshot->now);
-        if (snapshot->problem)
-            return snapshot->problem;
-    }
+    if (has_changed)
+        find_changes(snapshot, footprint.faults);
+    if (snapshot->problem)
+        return snapshot->problem;
     restore_spans(snapshot, releases);
-    if (has_changed || releases)
-        snapshot->footprint = measure_footprint(snapshot);
+    snapshot->footprint = has_changed || releases ? measure_footprint(snapshot) : footprint;
+    snapshot->passing_faults = 0;
     return NULL;
 }

@@ -5,7 +5,7 @@
  * The process must be a fork whose parent lives on. A page that it has written is then one that it
  * no longer shares, which /proc/self/pagemap has told any user since Linux 4.2. Such pages stay
  * writable and are copied back after every run. Writing to any other page takes a page fault, so a
- * run without one needs no search at all.
+ * run with none outside the mappings that it has made needs no search at all.
  */
 #ifndef GIMLET_RUNTIME_SNAPSHOT_H
 #define GIMLET_RUNTIME_SNAPSHOT_H
@@ -28,6 +28,9 @@ struct snapshot *snapshot_create(void);
 const char *snapshot_take(struct snapshot *snapshot, struct memory_files files);
 /* `footprint` is the present one. The caller's stack must lie in shared memory too. */
 const char *snapshot_restore(struct snapshot *snapshot, struct footprint footprint);
+
+/* Before a run unmaps memory, whose page faults could not be told from others afterwards. */
+void snapshot_note_unmapping(struct snapshot *snapshot, uintptr_t start, size_t size);
 
 /* A change to the protection of such memory could go unnoticed, and so could writes under it. */
 bool snapshot_has_memory_in(const struct snapshot *snapshot, uintptr_t start, size_t size);

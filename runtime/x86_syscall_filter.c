@@ -17,8 +17,10 @@
 #define UNLESS_SKIP(value, count) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, 0, count)
 #define GIVE(action) BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_##action)
 #define ALLOW(name) UNLESS_SKIP(SYS_##name, 1), GIVE(ALLOW)
-/* In a register that mprotect() does not use. */
+/* In a register that these calls do not use. */
 #define PASSWORD 0x6c6d6967
+#define ALLOW_WITH_PASSWORD(name)                                                                  \
+    UNLESS_SKIP(SYS_##name, 4), LOAD(args[3]), UNLESS_SKIP(PASSWORD, 1), GIVE(ALLOW), GIVE(TRAP)
 
 /* clang-format off */
 static const struct sock_filter rules[] = {
@@ -50,7 +52,7 @@ static const struct sock_filter rules[] = {
     ALLOW(listxattr), ALLOW(llistxattr), ALLOW(flistxattr), ALLOW(fsetxattr),
     ALLOW(setxattr), ALLOW(lsetxattr), ALLOW(removexattr), ALLOW(fremovexattr), ALLOW(mknod),
     /* What runtime/snapshot.h and runtime/process_state.h put back. */
-    ALLOW(brk), ALLOW(mmap), ALLOW(munmap), ALLOW(mremap), ALLOW(madvise),
+    ALLOW(brk), ALLOW(mmap), ALLOW(mremap), ALLOW(madvise),
     ALLOW(msync), ALLOW(chdir), ALLOW(fchdir), ALLOW(umask), ALLOW(rt_sigprocmask),
     ALLOW(rt_sigreturn), ALLOW(rt_sigpending), ALLOW(sigaltstack), ALLOW(alarm),
     /* What leaves no trace. */
@@ -63,7 +65,7 @@ static const struct sock_filter rules[] = {
     ALLOW(getsid), ALLOW(getresuid), ALLOW(getresgid), ALLOW(getpriority), ALLOW(getitimer),
     ALLOW(getcpu), ALLOW(capget), ALLOW(mincore), ALLOW(rt_sigsuspend),
     UNLESS_SKIP(SYS_prctl, 4), LOAD(args[0]), UNLESS_SKIP(PR_CAPBSET_READ, 1), GIVE(ALLOW), GIVE(TRAP),
-    UNLESS_SKIP(SYS_mprotect, 4), LOAD(args[3]), UNLESS_SKIP(PASSWORD, 1), GIVE(ALLOW), GIVE(TRAP),
+    ALLOW_WITH_PASSWORD(mprotect), ALLOW_WITH_PASSWORD(munmap),
     /* The timers of processor time are not put back. */
     UNLESS_SKIP(SYS_setitimer, 4), LOAD(args[0]), UNLESS_SKIP(ITIMER_REAL, 1), GIVE(ALLOW), GIVE(TRAP),
     /* Reading a limit, but not setting one. */
@@ -84,9 +86,9 @@ bool x86_filter_syscalls(void)
             bare_syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &filter) == 0);
 }
 
-long x86_mprotect_unfiltered(uintptr_t start, size_t size, int protection)
+long x86_syscall_unfiltered(long number, uintptr_t start, size_t size, int protection)
 {
-    return bare_syscall(SYS_mprotect, start, size, protection, PASSWORD);
+    return bare_syscall(number, start, size, protection, PASSWORD);
 }
 
 struct stopped_syscall x86_stopped_syscall(const siginfo_t *info, void *context)

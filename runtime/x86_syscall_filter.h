@@ -12,8 +12,9 @@
 /* From now on such a call raises SIGSYS instead, and that signal's handler cannot be changed. */
 bool x86_filter_syscalls(void);
 
-/* mprotect() is stopped too, for the handler to look at its range. This one gets through. */
-long x86_mprotect_unfiltered(uintptr_t start, size_t size, int protection);
+/* mprotect() and munmap() are stopped too, for the handler to look at their ranges. Made in this
+   way, they get through. */
+long x86_syscall_unfiltered(long number, uintptr_t start, size_t size, int protection);
 
 struct stopped_syscall {
     long number; /* -1 if the signal is not the filter's */

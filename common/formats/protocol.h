@@ -356,6 +356,7 @@ struct results {
     bool swelled; /* the run that timed out was filling memory */
     bool unbalanced;
     bool targeted;                /* the last run passed the target filter */
+    bool holds_all_blocks;        /* see runtime/held_blocks.h */
     uint32_t error_slot;          /* of the last run's first ARM_ERROR site, or NONE */
     uint32_t unknown_count;       /* modules that are not in the setup */
     char why_not_reused[128];     /* empty unless the server has gone back to forking */

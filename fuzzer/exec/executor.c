@@ -308,6 +308,7 @@ static void post(struct executor *executor, const struct request *request)
     results->largest_block = results->watched_hits = results->plain_time =
         results->incomplete_runs = 0;
     results->checking_leaks = results->leaked = results->swelled = false;
+    results->holds_all_blocks = false;
     results->evidence.has_new_report = false;
     results->evidence.stack_count = 0;
     results->evidence.kind[0] = '\0';
@@ -332,6 +333,7 @@ static void read_answer(const struct executor *executor, struct run *run)
     run->is_single = requests->command == COMMAND_RUN;
     run->reported = word_load(&results->evidence.report_count) &&
                     (run->is_single || outcome == OUTCOME_REPORTED || run_failed(run));
+    run->cannot_leak = run->is_single && flag_load(&results->holds_all_blocks);
     run->swelled = flag_load(&results->swelled);
     run->targeted = flag_load(&results->targeted);
     run->watched_hits = MIN(results->watched_hits, (uint64_t)run->runs * LIST_LIMIT * UINT8_MAX);

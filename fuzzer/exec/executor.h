@@ -41,8 +41,9 @@ struct run {
     bool is_void; /* it was abandoned, or the target overwrote the results: nothing can be read */
     bool stopped_early; /* it timed out under a shorter limit than the target's */
     bool swelled, unbalanced, targeted;
-    bool is_single; /* COMMAND_RUN, so its slots are still set */
-    bool reported;  /* it went on past some fault, as UBSan's, and its slots are still set */
+    bool cannot_leak; /* as runtime/held_blocks.h has proved */
+    bool is_single;   /* COMMAND_RUN, so its slots are still set */
+    bool reported;    /* it went on past some fault, as UBSan's, and its slots are still set */
     uint32_t runs, incomplete_runs;
     uint64_t watched_hits;
     uint64_t duration;

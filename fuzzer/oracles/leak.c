@@ -1,8 +1,8 @@
 /*
  * Runs that may have leaked. A harness's run is a suspect if it allocates more than it frees, and
- * any run of a program with a main() of its own is. Most only fill a cache, so LeakSanitizer is
- * asked. That is slow, and an old leak can make every run a suspect, so those that cover something
- * new wait in a queue with a budget of its own.
+ * a run of a program with a main() of its own is, unless its globals hold all that it has not
+ * freed. Most only fill a cache, so LeakSanitizer is asked. That is slow, and an old leak can make
+ * every run a suspect, so those that cover something new wait in a queue with a budget of its own.
  */
 #include <stdlib.h>
 
@@ -140,8 +140,9 @@ static int examine(void *self, struct confirmer *confirmer, const struct run *ru
         return 0;
 
     /* The start-up may have leaked, which any run shows. */
-    bool is_suspect =
-        run->unbalanced || target->handshake.style == STYLE_FORK || !suspects->has_had_run;
+    bool is_suspect = run->unbalanced ||
+                      (target->handshake.style == STYLE_FORK && !run->cannot_leak) ||
+                      !suspects->has_had_run;
 
     if (run->is_single && run->outcome == OUTCOME_DONE && is_suspect &&
         enqueue_if_new(suspects, confirmer, run))

@@ -55,6 +55,30 @@ stays_reused() {
   done
 }
 
+@test "a write is undone even if the run's own mappings take most of its page faults" {
+  tool passing.c
+  stays_reused @@
+  rm -r ../out "$TALLY"
+  tool passing.c -fsanitize=address
+  stays_reused @@
+}
+
+@test "a run whose globals hold all its blocks is spared LeakSanitizer, but one that loses a block is not" {
+  tool passing.c -fsanitize=address
+  seed 1 'aaaa'
+  seed 2 'aabb'
+  seed 3 ''
+  fuzz -i seeds --runs 1 --ignore-leaks -- ./program @@ leak
+  mv "$TALLY" unchecked
+  rm -r ../out
+  fuzz -i seeds --runs 1 -- ./program @@ leak
+  # The first run is always checked, for what the start-up may have lost.
+  same "$(wc -l <"$TALLY")" "$(($(wc -l <unchecked) + 1))"
+  seed 4 'Laaaa'
+  run -1 fuzz -i seeds --runs 1 -- ./program @@ leak
+  same "$(findings ../out)" memory-leak-main
+}
+
 @test "reuse changes nothing that the search finds" {
   tool stateful.c
   fuzz --runs 300 -- ./program -v @@

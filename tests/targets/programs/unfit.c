@@ -2,6 +2,7 @@
  * Cannot be reused, for the reason that its first argument names. It counts its starts and its runs
  * in the file that TALLY names, which is opened before main().
  */
+#define _GNU_SOURCE
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -13,12 +14,18 @@
 #include <unistd.h>
 
 static int tally;
-static int *last_process; /* shared memory outlives a run, in any process */
+static int *last_process; /* in a file, and so it outlives a run */
+static int *steps;        /* in shared memory, which must not */
 
 __attribute__((constructor)) static void set_up(void)
 {
     tally = open(getenv("TALLY"), O_WRONLY | O_APPEND | O_CREAT, 0600);
-    last_process = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    steps = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+    int file = memfd_create("last", 0);
+
+    ftruncate(file, 4096);
+    last_process = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
 }
 
 static void *idle(void *argument)
@@ -53,10 +60,11 @@ int main(int argc, char **argv)
     int own_file = open("marker", O_RDONLY);
 
     dprintf(tally, "start\n");
+    ++*steps;
     if (argc != 3 || read(open(argv[2], O_RDONLY), data, sizeof data) < 0)
         return 1;
     dprintf(tally, "run\n");
-    if (read(own_file, settings, 1) != 1)
+    if (read(own_file, settings, 1) != 1 || ++*steps != 2)
         abort();
     misbehave(argv[1]);
     if (getenv("WITH_BUG") && memcmp(data, "oak!", 4) == 0)
