@@ -5,25 +5,27 @@
 #include "fuzzer/stages/allowed_options.h"
 #include "fuzzer/stages/stage.h"
 
+#define LEAST_TIME (200 * MILLISECOND)
+
 enum {
-    MUTANTS_PER_TURN = 24,
     SOLUTIONS_PER_TURN = 48,
-    /* Until so many turns have passed, there are more mutants: options open more code than bytes.
-     */
-    EARLY_TURNS = 16,
-    EARLY_FACTOR = 8,
+    /* A turn goes on until so many mutants in a row, and one more for each option, find no edge. */
+    PATIENCE = 6,
+    TURN_LENGTHS = 2,
     MOST_CHOSEN = 8,
-    REDRAWS = 4,
-    USUALLY_CHOSEN = 4,
-    CHOICES_PER_TURN = 12,
-    RUNS_PER_CHOICE = 8,
+    /* A repeat seldom does more than raise the counts in the loop that reads the options. */
+    REPEAT_ODDS = 16,
+    OPTIONS_PER_NEW_INPUT = 6,
 };
 
 struct options_stage {
     allowed_option_array allowed;
     struct choice parent;
     struct table solved; /* by hook and value: what has been tried */
-    uint64_t turns;
+    uint64_t tried_alone, crashes;
+    /* The mutants of this turn that are to be tried under other options. */
+    index_array children;
+    struct buffer crasher;
 };
 
 static int stage_open(void *self, struct turn *turn, struct error *error)
@@ -39,6 +41,8 @@ static void stage_close(void *self)
 
     allowed_options_free(&stage->allowed);
     table_free(&stage->solved);
+    array_free(&stage->children);
+    buffer_free(&stage->crasher);
 }
 
 /* Mostly small, since a large size or count is either refused or makes a run slow. */
@@ -61,22 +65,12 @@ static void add_option(struct choice *choice, uint32_t option, struct rng *rng)
         choice->items[place].numbers[i] = draw_number(rng);
 }
 
-static bool is_chosen(const struct choice *choice, uint32_t option)
+static uint32_t place_of(const struct choice *choice, uint32_t option)
 {
     for (uint32_t i = 0; i < choice->count; i++)
         if (choice->items[i].option == option)
-            return true;
-    return false;
-}
-
-/* A repeat seldom does more than raise the counts in the loop that reads the options. */
-static uint32_t draw_option(const struct choice *choice, uint32_t count, struct rng *rng)
-{
-    uint32_t option = rng_below(rng, count);
-
-    for (int left = REDRAWS; left && is_chosen(choice, option); left--)
-        option = rng_below(rng, count);
-    return option;
+            return i;
+    return NONE;
 }
 
 static void mutate_choice(struct choice *choice, const allowed_option_array *allowed,
@@ -84,20 +78,23 @@ static void mutate_choice(struct choice *choice, const allowed_option_array *all
 {
     struct chosen_option *chosen = &choice->items[rng_below(rng, MAX(choice->count, 1U))];
     uint32_t numbers = choice->count ? allowed->items[chosen->option].number_count : 0;
+    uint32_t option = rng_below(rng, allowed->count), place = place_of(choice, option);
 
     if (numbers && rng_one_in(rng, 2))
         chosen->numbers[rng_below(rng, numbers)] = draw_number(rng);
-    else if (choice->count >= MOST_CHOSEN || (choice->count && rng_one_in(rng, 4)))
+    else if (place != NONE && !rng_one_in(rng, REPEAT_ODDS))
+        choice->items[place] = choice->items[--choice->count];
+    else if (choice->count >= MOST_CHOSEN)
         *chosen = choice->items[--choice->count];
     else
-        add_option(choice, draw_option(choice, allowed->count, rng), rng);
+        add_option(choice, option, rng);
 }
 
-/* As a batch of one edit that changes nothing, which costs far less than a measured run. */
+/* As a batch of one edit that changes nothing, which costs far less than a measured run. Returns 1
+   if it ran out of time. */
 static int try_choice(const struct options_stage *stage, const struct choice *choice,
-                      struct turn *turn, struct error *error)
+                      struct test_case test, struct turn *turn, struct error *error)
 {
-    struct test_case test = turn->request.test;
     struct extras extras = test.extras ? *test.extras : (struct extras){0};
     struct request request = {COMMAND_EDIT,
                               {test.input, &extras},
@@ -113,7 +110,7 @@ static int try_choice(const struct options_stage *stage, const struct choice *ch
     int status = evaluator_run_batch(turn->evaluator, &request, &run, error);
 
     turn->hints->edits[0] = first_edit;
-    return MIN(status, 0);
+    return status < 0 ? -1 : run.outcome == OUTCOME_TIMEOUT;
 }
 
 /* Where one operand is a number of an option, tries the other and its neighbours in its place. */
@@ -144,36 +141,63 @@ static int solve_comparison(struct options_stage *stage, const struct logged_num
 
         for (int64_t step = -1; step <= 1 && turn_may_run(turn); step++, --*left) {
             choice.items[item].numbers[number] = (int64_t)(wanted + (uint64_t)step);
-            if (try_choice(stage, &choice, turn, error) < 0)
+            if (try_choice(stage, &choice, turn->request.test, turn, error) < 0)
                 return -1;
         }
     }
     return 0;
 }
 
-/*
- * Mutates the bytes under several fresh options. Entries are kept for one option at a time, so the
- * code that needs a few together would otherwise see hardly any mutated input.
- */
-static int mutate_under_options(const struct options_stage *stage, struct turn *turn,
-                                struct error *error)
+/* Options can make an input very slow. The first turns are short, since no run has been timed. */
+static void allow_time(struct turn *turn)
+{
+    turn_allow(turn, MAX(LEAST_TIME, TURN_LENGTHS * turn->length));
+}
+
+/* Goes through the options in rotation, from one call to the next. */
+static int try_options_alone(struct options_stage *stage, struct bytes input, uint32_t runs,
+                             struct turn *turn, struct error *error)
+{
+    for (; runs && turn_may_run(turn); runs--) {
+        struct choice choice = {0};
+
+        add_option(&choice, (uint32_t)(stage->tried_alone++ % stage->allowed.count),
+                   &turn->search->rng);
+        if (try_choice(stage, &choice, (struct test_case){.input = input}, turn, error) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* It goes on from each choice that finds an edge, since some code needs several options at once. */
+static int try_mutants(const struct options_stage *stage, struct turn *turn, struct error *error)
 {
     struct search *search = turn->search;
-    struct extras extras = {0};
-    struct choice choice = {0};
-    struct request request = {COMMAND_MUTATE,
-                              {turn->request.test.input, &extras},
-                              .runs = search_runs_left(search, RUNS_PER_CHOICE),
-                              .max_size = search->max_size,
-                              .seed = rng_next(&search->rng),
-                              .time_limit = turn->request.time_limit};
-    struct run run;
+    struct choice best = stage->parent;
 
-    for (uint32_t i = 0; i < stage->allowed.count && choice.count < MOST_CHOSEN; i++)
-        if (rng_below(&search->rng, stage->allowed.count + 1) < USUALLY_CHOSEN)
-            add_option(&choice, i, &search->rng);
-    choice_write(&choice, &stage->allowed, &extras);
-    return MIN(evaluator_run_batch(turn->evaluator, &request, &run, error), 0);
+    allow_time(turn);
+    for (uint32_t misses = 0;
+         misses < PATIENCE + stage->allowed.count && turn_may_run(turn) && turn_has_time(turn);) {
+        uint32_t edges = search->stats.edges_covered;
+        struct choice choice = best;
+
+        do
+            mutate_choice(&choice, &stage->allowed, &search->rng);
+        while (rng_one_in(&search->rng, 2));
+
+        int status = try_choice(stage, &choice, turn->request.test, turn, error);
+
+        /* An input that one choice makes slow is mostly slow under others too. */
+        if (status != 0)
+            return MIN(status, 0);
+        if (search->stats.edges_covered == edges) {
+            misses++;
+        } else {
+            misses = 0;
+            best = choice;
+        }
+    }
+    return 0;
 }
 
 static int vary_options(void *self, struct turn *turn, struct error *error)
@@ -192,25 +216,51 @@ static int vary_options(void *self, struct turn *turn, struct error *error)
         return 0;
     }
     choice_read(&stage->parent, &stage->allowed, turn->request.test.extras);
-    turn_allow(turn, EARLY_FACTOR * turn->length);
     for (uint32_t i = 0; turn->log && stage->parent.count && i < turn->log->numbers.count; i++)
         if (solve_comparison(stage, &turn->log->numbers.items[i], turn, &left, error) < 0)
             return -1;
-    for (left = MUTANTS_PER_TURN * (stage->turns++ < EARLY_TURNS ? EARLY_FACTOR : 1);
-         left && turn_may_run(turn); left--) {
-        struct choice choice = stage->parent;
+    /* Options open more code than bytes do, so none is left to chance. */
+    if (!stage->tried_alone &&
+        try_options_alone(stage, turn->request.test.input, stage->allowed.count, turn, error) < 0)
+        return -1;
+    return try_mutants(stage, turn, error);
+}
 
-        do
-            mutate_choice(&choice, &stage->allowed, &search->rng);
-        while (rng_one_in(&search->rng, 2));
-        if (try_choice(stage, &choice, turn, error) < 0)
-            return -1;
-    }
-    for (left = search_uses(search, "havoc") ? CHOICES_PER_TURN : 0; left && turn_may_run(turn);
-         left--)
-        if (mutate_under_options(stage, turn, error) < 0)
-            return -1;
+static int note_batch(void *self, struct turn *turn, const struct run *run, uint32_t child,
+                      struct error *error)
+{
+    struct options_stage *stage = self;
+
+    (void)turn, (void)error;
+    if (!stage->tried_alone)
+        return 0;
+    if (child != NONE)
+        array_push(&stage->children, child);
+    /* A known bug may strike all the time, so ever fewer of the crashes are taken. */
+    if (run->outcome == OUTCOME_CRASH && __builtin_popcountll(++stage->crashes) <= 2)
+        buffer_assign(&stage->crasher, run->test.input);
     return 0;
+}
+
+/*
+ * What is new about an input may matter to the code of another option too. Most entries wait long
+ * for a turn of their own, and an input that crashes gets none.
+ */
+static int try_new_inputs(void *self, struct turn *turn, struct error *error)
+{
+    struct options_stage *stage = self;
+    uint32_t count = stage->allowed.count;
+    int status = try_options_alone(stage, buffer_bytes(&stage->crasher),
+                                   stage->crasher.size ? count : 0, turn, error);
+
+    allow_time(turn);
+    array_each(child, &stage->children)
+        if (status == 0 && turn_has_time(turn))
+            status = try_options_alone(stage, corpus_input(&turn->search->corpus, *child),
+                                       MIN(count, (uint32_t)OPTIONS_PER_NEW_INPUT), turn, error);
+    stage->children.count = 0;
+    buffer_clear(&stage->crasher);
+    return status;
 }
 
 const struct stage stage_options = {
@@ -219,4 +269,6 @@ const struct stage stage_options = {
     .open = stage_open,
     .close = stage_close,
     .run = vary_options,
+    .note_batch = note_batch,
+    .finish = try_new_inputs,
 };
