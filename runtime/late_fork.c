@@ -18,6 +18,7 @@ static void hold(void)
     evidence_install_handlers();
     watchdog_start();
     for (pid_t child;; outcome = watchdog_wait(child)) {
+        prologue_end_run();
         resident_answer(holder, outcome);
         prologue_resume();
         undefined_begin_run();

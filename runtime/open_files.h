@@ -8,5 +8,7 @@
 /* Notes them, in the process that runs are forked from. */
 void open_files_save(void);
 void open_files_restore(void);
+/* Drops the locks on the files that were opened between the last two saves. */
+void open_files_unlock_latest(void);
 
 #endif

@@ -63,3 +63,9 @@ void prologue_resume(void)
     shared_pages_restore();
     copy_counters(channel.results->slots, counters);
 }
+
+void prologue_end_run(void)
+{
+    if (on_hold)
+        open_files_unlock_latest();
+}

@@ -17,5 +17,7 @@ bool prologue_may_be_skipped(void);
 bool prologue_spawn(struct resident *resident, void (*hold)(void));
 /* Starts a run there: brings back what the prologue counted, and the offsets of its files. */
 void prologue_resume(void);
+/* After a run. A lock on one of those files would last for as long as the process that waits. */
+void prologue_end_run(void);
 
 #endif

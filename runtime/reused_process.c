@@ -17,6 +17,7 @@
 struct reused_process {
     struct resident resident;
     bool skips_prologue;
+    bool blocks_signals; /* then a system call that is stopped kills it */
     const char *problem;
     char text[64]; /* room for one */
     struct snapshot *snapshot;
@@ -113,7 +114,9 @@ static const char *prepare(struct memory_files *files)
                                    process_state_open(state, "/proc/self/stat", O_RDONLY)};
     if (files->maps < 0 || files->pagemap < 0 || files->stat < 0 || !process_state_save(state))
         return "this system does not let it open its own files in /proc";
-    return x86_filter_syscalls() ? NULL : "this system does not let it filter its system calls";
+    return x86_filter_syscalls(!process->blocks_signals)
+               ? NULL
+               : "this system does not let it filter its system calls";
 }
 
 /* Returns once for each run. The stack is put back with all else, so its callers return again. */
@@ -125,6 +128,7 @@ __attribute__((noinline)) static void wait_for_inputs(void)
         if (problem || (problem = snapshot_take(process->snapshot, process->files)))
             give_up(problem, OUTCOME_DONE);
     }
+    prologue_end_run();
     resident_answer(&process->resident, OUTCOME_EXIT);
     undefined_begin_run();
     process_state_unblock_signals(&process->state);
@@ -214,8 +218,10 @@ enum outcome reused_process_run(const char **problem)
     if (outcome == IN_CHILD)
         return outcome;
     *problem = process->problem;
-    if (outcome == OUTCOME_CRASH && WIFSIGNALED(status) && WTERMSIG(status) == SIGSYS)
+    if (outcome == OUTCOME_CRASH && WIFSIGNALED(status) && WTERMSIG(status) == SIGSYS) {
         *problem = "it starts other processes or threads, or exits with all signals blocked";
+        process->blocks_signals = true;
+    }
     if (*problem)
         resident_stop(&process->resident);
     /* A sanitizer ends its report with an exit. */

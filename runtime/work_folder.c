@@ -85,7 +85,8 @@ static void remove_tree(int parent, const char *name, int depth)
         fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) < 0 || !S_ISDIR(status.st_mode))
         return;
     /* Archives hold folders that cannot be written to. */
-    fchmodat(parent, name, S_IRWXU, 0);
+    if (fchmodat(parent, name, S_IRWXU, 0) < 0)
+        return;
 
     struct listing listing = {.fd = open_folder(parent, name)};
 

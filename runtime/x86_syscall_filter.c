@@ -22,10 +22,15 @@
 #define ALLOW_WITH_PASSWORD(name)                                                                  \
     UNLESS_SKIP(SYS_##name, 4), LOAD(args[3]), UNLESS_SKIP(PASSWORD, 1), GIVE(ALLOW), GIVE(TRAP)
 
+enum {
+    FREE_CALL_RULE = 4 /* where one more call can be allowed */
+};
+
 /* clang-format off */
-static const struct sock_filter rules[] = {
+static struct sock_filter rules[] = {
     LOAD(arch), BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, AUDIT_ARCH_X86_64, 1, 0), GIVE(TRAP),
     LOAD(nr),
+    [FREE_CALL_RULE] = ALLOW(read),
     /* An error number of 0 feigns success. */
     UNLESS_SKIP(SYS_rt_sigaction, 6), LOAD(args[0]), UNLESS_SKIP(SIGSYS, 1), GIVE(ERRNO),
     BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, FIRST_UNSAVED_SIGNAL, 0, 1), GIVE(TRAP), GIVE(ALLOW),
@@ -75,10 +80,12 @@ static const struct sock_filter rules[] = {
 };
 /* clang-format on */
 
-bool x86_filter_syscalls(void)
+bool x86_filter_syscalls(bool stops_munmap)
 {
-    struct sock_fprog filter = {COUNT_OF(rules), (struct sock_filter *)rules};
+    struct sock_fprog filter = {COUNT_OF(rules), rules};
 
+    if (!stops_munmap)
+        rules[FREE_CALL_RULE].k = SYS_munmap;
     /* Without the flag, which came in Linux 4.17, some kernels slow the process down. */
     return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
            (bare_syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW,

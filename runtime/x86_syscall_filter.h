@@ -10,10 +10,10 @@
 #include <stdint.h>
 
 /* From now on such a call raises SIGSYS instead, and that signal's handler cannot be changed. */
-bool x86_filter_syscalls(void);
+bool x86_filter_syscalls(bool stops_munmap);
 
-/* mprotect() and munmap() are stopped too, for the handler to look at their ranges. Made in this
-   way, they get through. */
+/* mprotect() and perhaps munmap() are stopped too, for the handler to look at their ranges. Made in
+   this way, they get through. */
 long x86_syscall_unfiltered(long number, uintptr_t start, size_t size, int protection);
 
 struct stopped_syscall {

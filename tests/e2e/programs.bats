@@ -124,6 +124,13 @@ stays_reused() {
   says 'it crashes in a reused process on inputs that pass in a new one'
 }
 
+@test "a lock does not outlive its run, and blocking all signals for a while does not end reuse" {
+  tool unfit.c
+  run -0 fuzz --runs 100 -- ./program lock @@
+  [[ $output != *'new process'* ]]
+  run -0 fuzz --runs 100 --without reuse -- ./program lock @@
+}
+
 @test "in a reused process, what comes before the first read of the input runs once" {
   tool unfit.c -fsanitize=address
   run -0 fuzz --runs 400 --without comparisons -- ./program nothing @@

@@ -5,9 +5,11 @@
 #define _GNU_SOURCE
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -54,6 +56,20 @@ static void misbehave(const char *way)
     wait(NULL);
 }
 
+/* This can be reused, though it looks as if it could not. */
+static void lock_and_unmap(int file)
+{
+    int again = open("marker", O_RDONLY);
+    sigset_t all, before;
+
+    if (flock(again, LOCK_EX | LOCK_NB) < 0 || close(again) < 0 || flock(file, LOCK_EX) < 0)
+        abort();
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    munmap(mmap(NULL, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 4096);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+}
+
 int main(int argc, char **argv)
 {
     char data[8] = "", settings[2] = "";
@@ -66,6 +82,8 @@ int main(int argc, char **argv)
     dprintf(tally, "run\n");
     if (read(own_file, settings, 1) != 1 || ++*steps != 2)
         abort();
+    if (strcmp(argv[1], "lock") == 0)
+        lock_and_unmap(own_file);
     misbehave(argv[1]);
     if (getenv("WITH_BUG") && memcmp(data, "oak!", 4) == 0)
         *(volatile int *)0 = 1;
