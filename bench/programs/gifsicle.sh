@@ -3,6 +3,7 @@ PACKAGE=gifsicle SEEDS='logo.gif logo1.gif' ARGUMENTS=@@
 SOURCES='src/clp.c src/fmalloc.c src/giffunc.c src/gifread.c src/gifunopt.c src/gifwrite.c src/merge.c
   src/optimize.c src/quantize.c src/support.c src/xform.c src/gifsicle.c'
 OPTIONS='-I_build -Iinclude -DHAVE_CONFIG_H'
+TESTS='perl test/testie -p . test'
 ALLOWED=(-O%d '--resize %dx%d' '--colors %d' --dither -I -U -i '--crop %d,%d+%dx%d' --rotate-90
   --flip-horizontal --lossy=%d '--resize-method lanczos3')
 

@@ -1,7 +1,8 @@
 #!/bin/bash
 # Command-line programs with no harness: runs a second against AFL++'s forkserver, whether a reused
 # process takes the same edges as a new one, and what options add.
-# A file in programs/ is a subject that also sets ARGUMENTS, and ALLOWED to the values of --option.
+# A file in programs/ is a subject that also sets ARGUMENTS, ALLOWED to the values of --option, and
+# TESTS to a command that tests ./TOOL, if the package has one.
 # shellcheck disable=SC2086 # Recipes hold lists of words.
 set -euo pipefail
 # shellcheck source=../lib.sh
@@ -12,7 +13,7 @@ read -ra tools <<<"${TOOLS:-gifsicle jhead lzip unrtf unzip xmlwf}"
 asan=$PEER_ASAN_OPTIONS:abort_on_error=1:symbolize=0
 
 recipe() {
-  OPTIONS='' LIBS='' PATCH='' ARGUMENTS='' ALLOWED=()
+  OPTIONS='' LIBS='' PATCH='' ARGUMENTS='' TESTS='' ALLOWED=()
   # shellcheck disable=SC2317 # Called by prepare.
   configure() { :; }
   # shellcheck source=/dev/null
@@ -59,9 +60,25 @@ campaign() {
     "$(grep -c 'a new process for each input' "$PROGRAMS/log")"
 }
 
-with_options() {
+# recorded_seeds TOOL: prints the folder of what its tests were seen to use. They run in a copy.
+recorded_seeds() (
+  set -e
+  local seeds=$PROGRAMS/$1-seeds tree=$PROGRAMS/$1-tree
   recipe "$1"
-  campaign "$1" gimlet "$CACHE/$1/options" "$2" "${ALLOWED[@]/#/--option=}"
+  if [ ! -d "$seeds" ] && mkdir "$seeds" && [ -n "$TESTS" ]; then
+    cp -a "$CACHE/$1/src" "$tree"
+    cp "$(program "$1" gimlet)" "$tree/$1"
+    cd "$tree"
+    gimlet seeds --test "$TESTS" --test-time 60 -o "$seeds" -- "./$1" $ARGUMENTS >&2
+  fi
+  echo "$seeds"
+)
+
+with_options() {
+  local seeds
+  seeds=$(recorded_seeds "$1") || return
+  recipe "$1"
+  campaign "$1" gimlet "$CACHE/$1/options" "$2" -i "$seeds" "${ALLOWED[@]/#/--option=}"
 }
 
 # afl TOOL FLAVOUR SEED: runs a CPU second.
@@ -123,10 +140,11 @@ total() {
 
 ${#tools[@]} tools from Debian run unchanged, against the forkserver of AFL++ (\`afl-clang-fast -O2\`, no cmplog)
 with the same seeds and ASan options. Each figure is the median of $TRIALS trials of $seconds CPU
-seconds, start-up included. Edges are counted without a sanitizer, and the options are those in
-\`bench/programs/\`; the seeds are the same with and without them.
+seconds, start-up included. Edges are counted without a sanitizer, for the bare command, and
+with the options in \`bench/programs/\` and the seeds that \`gimlet seeds\` records from the package's tests.
+Recording is not part of the time. unzip and xmlwf have no tests that could add a seed.
 
-| Tool | Runs a second under ASan | AFL++ | Ratio | Without a sanitizer | AFL++ | Ratio | Edges | With options | Ratio |
+| Tool | Runs a second under ASan | AFL++ | Ratio | Without a sanitizer | AFL++ | Ratio | Edges | With options and recorded seeds | Ratio |
 |---|---|---|---|---|---|---|---|---|---|
 EOF
   for tool in "${tools[@]}"; do
