@@ -1,18 +1,24 @@
 /*
  * same_edges CORPUS PROGRAM [ARG]...
  *
- * Runs each input in a reused process and in two new ones. Prints how many inputs there are, and
- * for how many the first differs in a count on which the other two agree.
+ * Runs each input in a reused process and in a new one. Prints how many inputs there are, and for
+ * how many they differ in a count that has never varied between new processes.
  */
 #include <stdio.h>
 
 #include "fuzzer/exec/input_files.h"
 #include "fuzzer/exec/observations.h"
 
+enum {
+    /* Collisions in a salted hash table are rare, and it takes many runs to see one again. */
+    MOST_REPEATS = 200
+};
+
 struct comparison {
     struct target *target;
     struct executor *executor;
     uint32_t differing;
+    struct table unstable; /* counters */
 };
 
 static int run_case(struct comparison *comparison, struct test_case test, bool is_fresh,
@@ -28,21 +34,41 @@ static int run_case(struct comparison *comparison, struct test_case test, bool i
     return 0;
 }
 
+/* Runs it in new processes until the counter varies, and notes all that do. */
+static int test_stability(struct comparison *comparison, struct test_case test,
+                          const struct buffer *first, size_t counter, struct error *error)
+{
+    struct buffer again = {0};
+    int status = 0;
+
+    for (int left = MOST_REPEATS;
+         left && status == 0 && table_get(&comparison->unstable, counter) == NONE; left--) {
+        status = run_case(comparison, test, true, &again, error);
+        for (size_t at = 0; status == 0 && at < again.size; at++)
+            if (again.data[at] != first->data[at])
+                table_add(&comparison->unstable, at);
+    }
+    buffer_free(&again);
+    return status;
+}
+
 static int compare(void *context, const char *path, struct test_case test, struct error *error)
 {
     struct comparison *comparison = context;
-    struct buffer counts[4] = {0};
+    struct buffer counts[3] = {0};
     int status = 0;
 
     /* The server answers from a fork when it makes a comparison of its own. It never makes two in
        a row once its first ones are spent, so one of the first two runs is a reused one. */
     for (size_t i = 0; i < COUNT_OF(counts) && status == 0; i++)
-        status = run_case(comparison, test, i >= 2, &counts[i], error);
+        status = run_case(comparison, test, i == 2, &counts[i], error);
     for (size_t at = 0; status == 0 && at < counts[0].size; at++) {
         uint8_t fresh = counts[2].data[at];
 
-        if (fresh == counts[3].data[at] &&
-            (counts[0].data[at] != fresh || counts[1].data[at] != fresh)) {
+        if (counts[0].data[at] == fresh && counts[1].data[at] == fresh)
+            continue;
+        status = test_stability(comparison, test, &counts[2], at, error);
+        if (status == 0 && table_get(&comparison->unstable, at) == NONE) {
             fprintf(stderr, "%s differs in counter %zu\n", path, at);
             comparison->differing++;
             break;
@@ -81,6 +107,7 @@ int main(int argc, char **argv)
 
     if (failed)
         fprintf(stderr, "%s\n", error.message);
+    table_free(&comparison.unstable);
     executor_free(comparison.executor);
     target_close(comparison.target);
     return failed ? 2 : 0;
