@@ -43,6 +43,11 @@ static const char mechanics[] = "abort_on_error=1:handle_abort=0:handle_sigill=0
                                 "strip_path_prefix=:use_sigaltstack=1:"
                                 "report_error_type=1:leak_check_at_exit=0:sleep_before_dying=0";
 
+/* A program that starts an editor or a pager would wait for a person, and seem to hang. */
+static const struct {
+    const char *variable, *command;
+} unattended[] = {{"EDITOR", "true"}, {"VISUAL", "true"}, {"PAGER", "cat"}};
+
 static bool defines(const char *assignment, const char *name)
 {
     return text_starts_with(assignment, name) && assignment[strlen(name)] == '=';
@@ -128,11 +133,16 @@ void environment_build(string_array *variables, const struct setup *setup,
 
         for (size_t i = 0; i < COUNT_OF(sanitizer_variables); i++)
             replaced |= defines(*assignment, sanitizer_variables[i]);
+        for (size_t i = 0; i < COUNT_OF(unattended); i++)
+            replaced |= defines(*assignment, unattended[i].variable);
         if (!replaced)
             array_push(variables, string_copy(*assignment));
     }
     for (enum sanitizer sanitizer = 0; sanitizer < SANITIZERS; sanitizer++)
         array_push(variables, merged(sanitizer, setup, target));
+    for (size_t i = 0; i < COUNT_OF(unattended); i++)
+        array_push(variables,
+                   string_format("%s=%s", unattended[i].variable, unattended[i].command));
     /* Otherwise each forked child would resolve the same symbols again. */
     if (!getenv("LD_BIND_NOW"))
         array_push(variables, string_copy("LD_BIND_NOW=1"));

@@ -124,6 +124,12 @@ stays_reused() {
   says 'it crashes in a reused process on inputs that pass in a new one'
 }
 
+@test "the user's editor and pager are never started" {
+  tool unfit.c
+  EDITOR=false VISUAL=false PAGER=false run -0 fuzz --runs 3 -- ./program edit @@
+  grep -q run "$TALLY"
+}
+
 @test "a lock does not outlive its run, and blocking all signals for a while does not end reuse" {
   tool unfit.c
   run -0 fuzz --runs 100 -- ./program lock @@

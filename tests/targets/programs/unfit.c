@@ -51,6 +51,8 @@ static void misbehave(const char *way)
         mprotect(last_process, 4096, PROT_READ);
     if (strcmp(way, "group") == 0)
         setpgid(0, 0);
+    if (strcmp(way, "edit") == 0 && system("$EDITOR && $VISUAL && $PAGER marker") != 0)
+        abort();
     if (strcmp(way, "crash") == 0 && was_here)
         abort();
     wait(NULL);
