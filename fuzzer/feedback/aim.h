@@ -11,8 +11,8 @@
 #define GIMLET_FUZZER_FEEDBACK_AIM_H
 
 #include "fuzzer/exec/setup.h"
+#include "fuzzer/feedback/sampler.h"
 #include "fuzzer/feedback/vicinity.h"
-#include "fuzzer/sampler.h"
 #include "fuzzer/store/stats.h"
 
 /* Of more than `focus` targets, only that many of the riskiest have a close vicinity. */

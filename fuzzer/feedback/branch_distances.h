@@ -6,7 +6,7 @@
 #define GIMLET_FUZZER_FEEDBACK_BRANCH_DISTANCES_H
 
 #include "common/base/table.h"
-#include "fuzzer/sampler.h"
+#include "fuzzer/feedback/sampler.h"
 
 struct watched_comparison {
     uint32_t hook;

@@ -3,8 +3,8 @@
 
 #include "fuzzer/exec/observations.h"
 #include "fuzzer/feedback/feedback.h"
+#include "fuzzer/feedback/sampler.h"
 #include "fuzzer/feedback/stall.h"
-#include "fuzzer/sampler.h"
 
 enum edge_flag {
     EDGE_COVERED = 1 << 0,

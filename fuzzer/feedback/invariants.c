@@ -10,7 +10,7 @@
 
 #include "fuzzer/exec/probing.h"
 #include "fuzzer/feedback/feedback.h"
-#include "fuzzer/sampler.h"
+#include "fuzzer/feedback/sampler.h"
 #include "fuzzer/triage/violations.h"
 
 struct account {

@@ -2,7 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include "common/base/text.h"
-#include "fuzzer/sampler.h"
+#include "fuzzer/feedback/sampler.h"
 #include "fuzzer/scheduler.h"
 #include "fuzzer/stages/share.h"
 

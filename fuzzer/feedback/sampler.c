@@ -1,4 +1,4 @@
-#include "fuzzer/sampler.h"
+#include "fuzzer/feedback/sampler.h"
 
 #include <math.h>
 #include <stdlib.h>
