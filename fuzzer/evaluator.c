@@ -72,6 +72,14 @@ static int consult_oracles(struct evaluator *evaluator, const struct run *run, s
     return harmless;
 }
 
+int evaluator_examine(struct evaluator *evaluator, struct run run, struct test_case test,
+                      struct error *error)
+{
+    run.test = test;
+    evaluator->search->stats.failures += run_failed(&run);
+    return MIN(consult_oracles(evaluator, &run, error), 0);
+}
+
 static int measure(struct evaluator *evaluator, struct test_case test, uint64_t time_limit,
                    struct trace *trace, struct error *error)
 {

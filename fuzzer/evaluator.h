@@ -36,6 +36,9 @@ int evaluator_try_mutant(struct evaluator *evaluator, struct test_case test, uin
 /* Runs a batch, and deals with however it ended. Returns 1 if its last test case was kept. */
 int evaluator_run_batch(struct evaluator *evaluator, struct request *request, struct run *run,
                         struct error *error);
+/* For a run of `test` that a stage has just made by itself, on the search's executor. */
+int evaluator_examine(struct evaluator *evaluator, struct run run, struct test_case test,
+                      struct error *error);
 /* Gives the oracles their time for costly checks. */
 int evaluator_catch_up(struct evaluator *evaluator, bool is_last, struct error *error);
 void evaluator_free(struct evaluator *evaluator);

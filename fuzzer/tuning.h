@@ -56,6 +56,7 @@ enum {
     YIELD_MEMORY = 1 << 16, /* runs after which a stage's finds count half */
     SHARE_MEMORY = 64,      /* finds in the running mean of a costly stage's part of them */
     CHEAP_RUNS = 2048,      /* before any costly stage: many bugs are one edit from a seed */
+    SPARE_SHARE = 4, /* past their own time, spare seeds leave the search three parts in four */
 
     /* The opening, of havoc alone, ends after OPENING_TIME, these runs, or this part of --runs. */
     OPENING_RUNS = 8192,
@@ -110,6 +111,21 @@ enum {
     DEEP_GROWTH_PIECES = 32,
     PERSISTENCE_ODDS = 4,
     LIMIT_EFFORT = 8, /* bisections for one edge, with inputs of usual size */
+
+    /* Lightening. Under ASan a block of this size takes some milliseconds, as long as a turn. */
+    HEAVY_BLOCK = 8 << 20,
+    BLOCK_SLACK = 64,         /* a header or a terminator may come on top of the field's multiple */
+    LEAST_HEAVY_FIELD = 4096, /* a smaller number divides any size, within that slack, too often */
+    LIGHTENING_TRIES = 24,    /* a wrong guess is as slow as the entry */
+
+    /* Removed tests. The base gets about half as many runs in a turn as the head. */
+    BASE_ENTRIES_PER_TURN = 2,
+    BASE_EDITS_PER_ENTRY = 32,
+    BASE_PLACES = 4,            /* of one operand, so that a common value leaves edits for others */
+    BASE_EDITS_PER_HOOK = 1024, /* one that these have not moved may not depend on the input */
+    FREE_BASE_EDITS = 2048,     /* leads are worth most early; later the stage keeps to its share */
+    MOST_KEPT_FOR_BASE = 128,   /* entries that show nothing new on the head dilute the corpus */
+    LEADS_PER_WAY = 8,          /* the first may lack something else that a fault needs */
 
     /* Transplanting: enough seeds to meet each kind of file, and about a field's bytes. */
     TRANSPLANT_HOSTS = 48,

@@ -201,8 +201,11 @@ static int repair_and_try(struct checksums *stage, struct turn *turn, struct err
         struct run run;
         int logged = turn_log(turn, stage->executor, test, &stage->log, &run, error);
 
-        if (logged <= 0 || run.outcome == OUTCOME_TIMEOUT)
-            return MIN(logged, 0);
+        if (logged <= 0)
+            return logged;
+        /* A hang may lie behind the sums, and further rounds would each wait for it. */
+        if (run.outcome == OUTCOME_TIMEOUT)
+            return evaluator_try_mutant(turn->evaluator, test, turn->request.time_limit, error);
         has_repaired = false;
         operands_each(&operands, map, &stage->log) has_repaired |= repair_sum(stage, &operands);
         is_worth_trying |= has_repaired || run_failed(&run);

@@ -66,9 +66,8 @@ static int solve(void *self, struct turn *turn, struct error *error)
     struct cmplog_stage *stage = self;
     struct run run;
 
-    /* A custom mutator replaces all built-in changes: the harness may rely on what it makes. */
-    if (!stage->executor || turn->search->target->handshake.has_custom_mutator ||
-        turn->is_opening || turn_entry(turn)->turns_since_opening++ % TURNS_PER_CMPLOG)
+    if (!turn_may_edit(turn, "comparisons") || turn->is_opening ||
+        turn_entry(turn)->turns_since_opening++ % TURNS_PER_CMPLOG)
         return 0;
 
     int logged = turn_log(turn, stage->executor, turn->request.test, &stage->log, &run, error);

@@ -8,11 +8,6 @@
 #include "fuzzer/stages/allowed_options.h"
 #include "fuzzer/store/seed_archive.h"
 
-enum {
-    /* Past their own time, spare seeds get one part in this many. */
-    SPARE_SHARE = 4
-};
-
 void importer_free(struct importer *importer)
 {
     input_files_free(&importer->spare);
@@ -261,9 +256,11 @@ static int list_folders(struct importer *importer, struct input_files *list, str
     int status = folder_list(recorder->store.corpus, &names, error);
 
     list_unknown(recorder, &names, list);
-    /* A seed folder that has gone away since the start is no reason to stop. */
+    /* A seed folder that has gone away since the start is no reason to stop. An archive is not
+       a folder, and its members have been read. */
     array_each(folder, &importer->evaluator->search->options->seed_folders)
-        input_files_add(list, *folder, &(struct error){""});
+        if (folder_exists(*folder))
+            input_files_add(list, *folder, &(struct error){""});
     /* The larger the folders, the less often they are listed. */
     importer->due = start + MAX(SECOND, 200 * (clock_now() - start));
     return status;

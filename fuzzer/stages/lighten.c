@@ -10,12 +10,7 @@
 #include "fuzzer/stages/stage.h"
 
 enum {
-    HEAVY_BLOCK = 8 << 20,
-    /* A block's size is near a multiple of its field: a header or a terminator may come on top. */
-    SLACK = 64,
-    LEAST_FIELD = 4096,
-    MOST_DIGITS = 19,
-    MOST_TRIES = 24,
+    MOST_DIGITS = 19, /* that always fit in 64 bits */
 };
 
 struct lighten {
@@ -90,6 +85,8 @@ static int try_input(struct lighten *lighten, struct turn *turn, struct error *e
         request.time_limit = MAX(LEAST_TIMEOUT, request.time_limit / TIMEOUT_IN_RUNS);
     if (executor_run(search->executor, &request, &run, error) < 0)
         return -1;
+    if (run.outcome == OUTCOME_CRASH)
+        return evaluator_examine(turn->evaluator, run, test, error);
     if (run.is_void || run.stopped_early || executor_largest_block(search->executor) >= HEAVY_BLOCK)
         return 0;
 
@@ -112,11 +109,11 @@ static int try_field(struct lighten *lighten, struct turn *turn, struct field fi
     size_t step = field.form == DECIMAL_DIGITS ? 2 : 1;
     int status = 0;
 
-    if (value < LEAST_FIELD || value > lighten->size + SLACK ||
-        (lighten->size + SLACK) % value > 2 * SLACK)
+    if (value < LEAST_HEAVY_FIELD || value > lighten->size + BLOCK_SLACK ||
+        (lighten->size + BLOCK_SLACK) % value > 2 * BLOCK_SLACK)
         return 0;
     for (size_t kept = step; status == 0 && kept < field.width && kept <= 2 * step; kept += step) {
-        if (lighten->tries == MOST_TRIES || !turn_may_run(turn))
+        if (lighten->tries == LIGHTENING_TRIES || !turn_may_run(turn))
             break;
         buffer_assign(&lighten->input, input);
         field_cut(field, kept, lighten->input.data);
@@ -162,7 +159,7 @@ static int lighten_entry(void *self, struct turn *turn, struct error *error)
 
     lighten->size = executor_largest_block(search->executor);
     if (lighten->size < HEAVY_BLOCK || !turn->parent.features.count ||
-        !search_uses(search, "lightening") || table_get(&lighten->sizes, lighten->size) != NONE)
+        !turn_may_edit(turn, "lightening") || table_get(&lighten->sizes, lighten->size) != NONE)
         return 0;
     lighten->tries = 0;
     corpus_list_rated(&search->corpus, turn->entry, &turn->parent, &lighten->rated);

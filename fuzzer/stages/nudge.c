@@ -32,8 +32,7 @@ static int nudge(void *self, struct turn *turn, struct error *error)
     struct hints *hints = turn->hints;
 
     (void)self;
-    if (!turn_entry(turn)->is_at_brink || !search_uses(turn->search, "nudging") ||
-        turn->search->target->handshake.has_custom_mutator)
+    if (!turn_entry(turn)->is_at_brink || !turn_may_edit(turn, "nudging"))
         return 0;
     turn_entry(turn)->is_at_brink = false;
     for (enum step step = 0; step < STEPS; step++) {

@@ -9,16 +9,6 @@
 
 #include "fuzzer/stages/stage.h"
 
-enum {
-    ENTRIES_PER_TURN = 2,
-    EDITS_PER_ENTRY = 32,
-    PLACES_PER_OPERAND = 4,
-    EDITS_PER_HOOK = 1024,
-    FREE_EDITS = 2048, /* after these, the stage keeps to its share */
-    KEPT_LIMIT = 128,
-    LEADS_PER_WAY = 8, /* the first may lack something else that a fault needs */
-};
-
 struct removed_tests {
     bool has_started;
     struct target *base;
@@ -30,9 +20,10 @@ struct removed_tests {
     struct table edits_by_hook;
     struct share share;
     uint32_t next_entry, edits_tried, kept;
+    uint64_t time_limit; /* of the base's runs; 0 for its own */
     struct cmplog log;
     struct editor editor;
-    struct edit edits[EDITS_PER_ENTRY];
+    struct edit edits[BASE_EDITS_PER_ENTRY];
     struct owned_case parent, child;
     index_array features;
 };
@@ -98,6 +89,7 @@ static void start(struct removed_tests *stage, struct search *search)
 
     options.notices = (struct notices){0};
     options.keep_waiting = search->target->options.keep_waiting;
+    options.fixes_addresses |= search->target->options.fixes_addresses;
     options.context = search->target->options.context;
     stage->editor = (struct editor){.rng = &search->rng};
     if (!(stage->base = target_inspect(&options, &ignored)) || stage->base->trace != TRACE_PLUGIN)
@@ -120,15 +112,26 @@ struct news {
     bool is_lead;
 };
 
-static int run_on_base(struct removed_tests *stage, struct test_case test, bool is_seed,
-                       struct news *news, struct error *error)
+/* The change may mend a hang, and each of the free edits could then take the whole timeout. */
+static void beware_of_hangs(struct removed_tests *stage, const struct search *search)
+{
+    stage->time_limit = MIN(MAX(LEAST_TIMEOUT, TIMEOUT_IN_RUNS * (uint64_t)search->run_time),
+                            target_time_limit(stage->base));
+    stage->edits_tried = MAX(stage->edits_tried, (uint32_t)FREE_BASE_EDITS);
+}
+
+static int run_on_base(struct removed_tests *stage, const struct search *search,
+                       struct test_case test, bool is_seed, struct news *news, struct error *error)
 {
     const struct program *program = &stage->base->program;
+    struct request request = {COMMAND_RUN, test, .time_limit = stage->time_limit};
     struct run run;
 
     *news = (struct news){0};
-    if (executor_run_case(stage->executor, test, &run, error) < 0)
+    if (executor_run(stage->executor, &request, &run, error) < 0)
         return -1;
+    if (run.outcome == OUTCOME_TIMEOUT)
+        beware_of_hangs(stage, search);
     if (run.is_void || run_failed(&run))
         return 0;
     executor_features(stage->executor, &stage->features);
@@ -205,14 +208,14 @@ static void plan_edits(struct removed_tests *stage, uint32_t max_size)
     uint32_t first = count ? rng_below(editor->rng, count) : 0;
 
     editor_begin(editor, buffer_bytes(&stage->parent.input), max_size, stage->edits);
-    editor->limit = EDITS_PER_ENTRY;
-    editor->places = PLACES_PER_OPERAND;
+    editor->limit = BASE_EDITS_PER_ENTRY;
+    editor->places = BASE_PLACES;
     for (uint32_t i = 0; i < count && editor->count < editor->limit; i++) {
         uint32_t at = (first + i) % count, before = editor->count;
         uint32_t hook = at < numbers ? stage->log.numbers.items[at].hook
                                      : stage->log.bytes.items[at - numbers].hook;
 
-        if (edits_of(stage, hook) >= EDITS_PER_HOOK)
+        if (edits_of(stage, hook) >= BASE_EDITS_PER_HOOK)
             continue;
         if (at < numbers)
             propose_numbers(editor, map, &stage->log.numbers.items[at]);
@@ -222,7 +225,7 @@ static void plan_edits(struct removed_tests *stage, uint32_t max_size)
     }
 }
 
-static void apply(struct buffer *out, struct bytes input, const struct edit *edit)
+static void apply(struct buffer *out, struct bytes input, const struct edit *edit, size_t max_size)
 {
     size_t end = MIN((size_t)edit->offset + edit->removed, input.size);
 
@@ -231,6 +234,7 @@ static void apply(struct buffer *out, struct bytes input, const struct edit *edi
     for (uint32_t i = 0; i < edit->padding; i++)
         buffer_append_byte(out, out->size ? out->data[out->size - 1] : 0);
     buffer_append(out, input.data + end, input.size - end);
+    out->size = MIN(out->size, max_size);
 }
 
 /* The head most often shows nothing new for it, but the oracles are to see it all the same. */
@@ -238,14 +242,15 @@ static int keep(struct removed_tests *stage, struct turn *turn, struct error *er
 {
     struct test_case test = case_view(&stage->child);
     struct search *search = turn->search;
-    uint64_t failures = search->stats.failures;
+    const struct trace *trace = &turn->evaluator->trace;
     int kept = keep_if_interesting(turn->evaluator, test, FROM_MUTATION, error);
 
-    if (kept || search->stats.failures != failures || stage->kept == KEPT_LIMIT ||
-        !corpus_has_room(&search->corpus, test.input.size))
+    /* A run that failed, or that the harness rejected, leaves no trace. */
+    if (kept || !trace->features.count || !search_uses(search, "keeping") ||
+        stage->kept == MOST_KEPT_FOR_BASE || !corpus_has_room(&search->corpus, test.input.size))
         return MIN(kept, 0);
     stage->kept++;
-    corpus_add(&search->corpus, test, &(struct trace){.seen_map = turn->evaluator->trace.seen_map});
+    corpus_add(&search->corpus, test, &(struct trace){.seen_map = trace->seen_map});
     return recorder_save_case(turn->evaluator->recorder, test, error);
 }
 
@@ -256,8 +261,8 @@ static int try_edit(struct removed_tests *stage, struct turn *turn, const struct
     uint32_t child = corpus->entries.count;
     struct news news;
 
-    apply(&stage->child.input, buffer_bytes(&stage->parent.input), edit);
-    if (run_on_base(stage, case_view(&stage->child), false, &news, error) < 0 ||
+    apply(&stage->child.input, buffer_bytes(&stage->parent.input), edit, turn->search->max_size);
+    if (run_on_base(stage, turn->search, case_view(&stage->child), false, &news, error) < 0 ||
         ((news.has_new_branch || news.is_lead) && keep(stage, turn, error) < 0))
         return -1;
     if (child < corpus->entries.count)
@@ -273,7 +278,8 @@ static int edit_entry(struct removed_tests *stage, struct turn *turn, struct err
 
     case_assign(&stage->parent, corpus_case(&search->corpus, entry));
     case_assign(&stage->child, case_view(&stage->parent));
-    if (run_on_base(stage, case_view(&stage->parent), entry < search->seed_count, &news, error) < 0)
+    if (run_on_base(stage, search, case_view(&stage->parent), entry < search->seed_count, &news,
+                    error) < 0)
         return -1;
     search->corpus.entries.items[entry].is_lead |= news.is_lead;
     executor_cmplog(stage->executor, &stage->log);
@@ -283,7 +289,7 @@ static int edit_entry(struct removed_tests *stage, struct turn *turn, struct err
             return -1;
     stage->edits_tried += stage->editor.count;
     /* The runs of the base are not among the campaign's. */
-    if (search_counts_runs(search) && stage->edits_tried > FREE_EDITS)
+    if (search_counts_runs(search) && stage->edits_tried > FREE_BASE_EDITS)
         stage->share.credit -= 1 + stage->editor.count;
     return 0;
 }
@@ -298,15 +304,15 @@ static int run(void *self, struct turn *turn, struct error *error)
     struct removed_tests *stage = self;
     struct search *search = turn->search;
 
-    if (!stage->has_started && search->options->base && search_uses(search, "removed-tests"))
+    if (!stage->has_started && search->options->base && turn_may_edit(turn, "removed-tests"))
         start(stage, search);
     stage->has_started = true;
 
-    bool is_free = stage->edits_tried < FREE_EDITS;
+    bool is_free = stage->edits_tried < FREE_BASE_EDITS;
 
     if (!is_free && !turn_affords(turn, "removed-tests", &stage->share, REMOVED_TESTS_SHARE))
         return 0;
-    for (int i = 0; i < ENTRIES_PER_TURN && has_work(stage, search) && turn_may_run(turn); i++)
+    for (int i = 0; i < BASE_ENTRIES_PER_TURN && has_work(stage, search) && turn_may_run(turn); i++)
         if (edit_entry(stage, turn, error) < 0)
             return -1;
     if (!is_free)

@@ -70,6 +70,8 @@ bool turn_may_run(const struct turn *turn);
 /* Runs a test case on an executor that logs. Returns 1 if `log` has been filled. */
 int turn_log(struct turn *turn, struct executor *executor, struct test_case test,
              struct cmplog *log, struct run *run, struct error *error);
+/* Whether a technique that changes inputs is switched on, and the harness lets it. */
+bool turn_may_edit(const struct turn *turn, const char *name);
 /* Whether a costly stage is switched on, and suits the program and the campaign's age. */
 bool turn_may_use(const struct turn *turn, const char *name);
 /* Whether it also has credit. If it then runs, it must be charged. */

@@ -37,12 +37,12 @@ static int note_batch(void *self, struct turn *turn, const struct run *run, uint
     int status = 0;
 
     (void)self, (void)run;
-    if (child == NONE || !turn->advanced || !search_uses(search, "transplanting"))
+    if (child == NONE || !turn->advanced || !turn_may_edit(turn, "transplanting"))
         return 0;
 
     struct owned_case host = {0};
 
-    for (uint32_t i = 0; i < 2 * tried && status >= 0 && !search_is_over(search); i++) {
+    for (uint32_t i = 0; i < 2 * tried && status >= 0 && turn_may_run(turn); i++) {
         case_assign(&host, corpus_case(&search->corpus, i / 2 * seeds / tried));
         if (graft(&host.input, turn->request.test.input, corpus_input(&search->corpus, child),
                   i % 2))

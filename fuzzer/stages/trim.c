@@ -49,7 +49,7 @@ static int adopt_smaller(void *self, struct turn *turn, struct error *error)
     const struct trace *trace = &turn->evaluator->trace;
     struct test_case smaller = {buffer_bytes(&trim->smaller), turn_entry(turn)->extras};
 
-    if (!smaller.input.size)
+    if (!smaller.input.size || !turn_may_run(turn))
         return 0;
 
     int status = keep_if_interesting(turn->evaluator, smaller, FROM_MUTATION, error);

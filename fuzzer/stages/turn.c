@@ -115,14 +115,17 @@ static struct progress progress_now(struct turn *turn)
                              turn->finds};
 }
 
+/* A custom mutator replaces all built-in changes: the harness may rely on what it makes. */
+bool turn_may_edit(const struct turn *turn, const char *name)
+{
+    return search_uses(turn->search, name) && !turn->search->target->handshake.has_custom_mutator;
+}
+
+/* Under traps, a single run shows too little of its coverage. */
 bool turn_may_use(const struct turn *turn, const char *name)
 {
-    const struct target *target = turn->search->target;
-
-    /* A custom mutator replaces all built-in changes: the harness may rely on what it makes. Under
-       traps, a single run shows too little of its coverage. */
-    return turn->search->stats.execs >= CHEAP_RUNS && search_uses(turn->search, name) &&
-           !target->handshake.has_custom_mutator && target->trace != TRACE_TRAPS;
+    return turn->search->stats.execs >= CHEAP_RUNS && turn_may_edit(turn, name) &&
+           turn->search->target->trace != TRACE_TRAPS;
 }
 
 bool turn_affords(struct turn *turn, const char *name, struct share *share, double least)

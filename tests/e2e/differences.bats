@@ -104,6 +104,32 @@ END
   same "$status" 0
 }
 
+@test "edits for a removed test keep to --max-len, and to a custom mutator" {
+  counter
+  cat >parse.c <<'END'
+#include <stdlib.h>
+#include <string.h>
+int parse(const char *data, size_t size)
+{
+    char text[32] = "";
+    memcpy(text, data, size < 31 ? size : 31);
+    if (!strcmp(text, "a keyword that is long")) return -1;
+    if (size > 8) abort();
+    return 0;
+}
+END
+  change /keyword/d
+  rm -r seeds && seed short abcd
+  compare none -i seeds --max-len 8
+  same "$status $(find out/corpus -type f -size +8c)" '0 '
+  git reset --quiet --hard HEAD~1 && rm -r out
+  echo 'size_t LLVMFuzzerCustomMutator(char *d, size_t n, size_t m, int s) { return n; }' >>harness.c
+  sed -i 's/size > 8/size > 8 \&\& size != 32/' parse.c
+  change /keyword/d
+  compare none -i seeds
+  same "$status" 0
+}
+
 @test "words that also name functions are compared, in what goes to /dev/null too" {
   counter
   cat >parse.c <<'END'

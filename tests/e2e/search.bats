@@ -106,6 +106,15 @@ needs_comparisons() {
   same "$(jq .execs out/stats.json)" "$(jq .execs first/stats.json)"
 }
 
+@test "an archive of seeds is not itself run as one" {
+  seed a a && tar -cf corpus.tar seeds
+  echo 'int LLVMFuzzerTestOneInput(const char *d, long n) { return n > 300 && !__builtin_memcmp(d + 257, "ustar", 5) ? __builtin_trap(), 0 : 0; }' >tar.c
+  gimlet-cc -fsanitize=fuzzer tar.c -o program
+  run -0 gimlet fuzz -i corpus.tar -o out --seed 1 --runs 600 --without comparisons,constants -- ./program
+  cp corpus.tar seeds
+  run -1 gimlet fuzz -i seeds -o out --runs 0 --without minimizing -- ./program
+}
+
 @test "an input with a huge size field gives way to one with a small size" {
   cat >sized.c <<'END'
 #include <stdlib.h>
