@@ -1,10 +1,12 @@
 #include "fuzzer/stages/encodings.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/text.h"
 #include "fuzzer/tuning.h"
 
 /* Text in which each character stands for some bits. */
@@ -181,4 +183,49 @@ bool encodings_replace_bytes(struct editor *editor, struct bytes seen, struct by
         if (replace_coded(editor, &codes[i], seen, wanted))
             return true;
     return replace_folded(editor, seen, wanted);
+}
+
+void encodings_replace_hexadecimal(struct editor *editor, uint64_t seen, uint64_t wanted)
+{
+    char from[17], to[17];
+
+    snprintf(from, sizeof from, "%" PRIx64, seen);
+    snprintf(to, sizeof to, "%" PRIx64, wanted);
+    replace_folded(editor, text_bytes(from), text_bytes(to));
+}
+
+/* What the program has xored with a byte of the input, or added to it, to get the byte seen. */
+static uint8_t key_of(uint8_t seen, uint8_t stored, bool is_xor)
+{
+    return (uint8_t)(is_xor ? seen ^ stored : seen - stored);
+}
+
+static bool replace_masked_at(struct editor *editor, uint32_t at, struct bytes seen,
+                              struct bytes wanted, bool is_xor)
+{
+    const uint8_t *stored = editor->input.data + at;
+    uint8_t key = key_of(seen.data[0], stored[0], is_xor), masked[EDIT_SIZE];
+    size_t size = MIN(wanted.size, sizeof masked);
+
+    for (size_t i = 1; i < seen.size; i++)
+        if (key_of(seen.data[i], stored[i], is_xor) != key)
+            return false;
+    for (size_t i = 0; i < size; i++)
+        masked[i] = (uint8_t)(is_xor ? wanted.data[i] ^ key : wanted.data[i] - key);
+    editor_propose(editor, (struct range){at, (uint32_t)seen.size}, (struct bytes){masked, size},
+                   0);
+    return true;
+}
+
+void encodings_replace_masked(struct editor *editor, struct bytes seen, struct bytes wanted)
+{
+    size_t end = MIN(editor->input.size, LONGEST_DECODED);
+
+    /* A few bytes would match by chance, and a run of one value would match any other run. */
+    if (seen.size < 4 || memcmp(seen.data, seen.data + 1, seen.size - 1) == 0)
+        return;
+    for (int is_xor = 0; is_xor < 2; is_xor++)
+        for (uint32_t at = 0; at + seen.size <= end; at++)
+            if (replace_masked_at(editor, at, seen, wanted, is_xor))
+                break;
 }

@@ -11,5 +11,9 @@ void encodings_replace_real(struct editor *editor, double seen, double wanted);
  * same form. Returns whether it does.
  */
 bool encodings_replace_bytes(struct editor *editor, struct bytes seen, struct bytes wanted);
+/* For a number that stands in hexadecimal digits, as many as it needs. */
+void encodings_replace_hexadecimal(struct editor *editor, uint64_t seen, uint64_t wanted);
+/* For bytes that the program has xored with one key byte, or raised by one amount. */
+void encodings_replace_masked(struct editor *editor, struct bytes seen, struct bytes wanted);
 
 #endif

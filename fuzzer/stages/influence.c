@@ -98,7 +98,7 @@ static void propose(struct editor *editor, uint32_t at, const struct map_hook *h
     if (!is_equality)
         editor_adjust(editor, at,
                       (uint64_t)(needed / slope + ((needed < 0) == (slope < 0) ? 1 : -1)), 0);
-    if (is_equality && __builtin_popcountll(flipped) == 1 &&
+    if (needed && __builtin_popcountll(flipped) == 1 &&
         (response.before ^ response.goal) % flipped == 0)
         editor_adjust(editor, at, 0, (response.before ^ response.goal) / flipped);
 }
@@ -152,6 +152,10 @@ static int probe_and_edit(struct influence *stage, struct turn *turn, struct err
 
         int logged = turn_log(turn, turn->logger, probe, &stage->log, &run, error);
 
+        /* The logger's runs have no oracle. */
+        if (logged > 0 && run_failed(&run) &&
+            evaluator_try_mutant(turn->evaluator, probe, turn->request.time_limit, error) < 0)
+            return -1;
         stage->probe.data[at] ^= 1;
         if (logged < 0)
             return -1;

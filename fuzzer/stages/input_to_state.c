@@ -27,6 +27,7 @@ struct attempt {
     struct hints *hints;
     const struct map_hook *hook;
     bool decodes; /* that is slow, and so is left to a hook's first tries */
+    bool unmasks; /* likewise, but in binary inputs too */
 };
 
 static bool way_is_open(const struct input_to_state *planner, const struct map_block *block,
@@ -90,6 +91,7 @@ static bool take_up(struct attempt *attempt, uint32_t hook, enum tier tier)
     planner->editor.places = !open ? 2 : tier == TIER_URGENT ? planner->editor.limit / 2 : 8;
     attempt->decodes = planner->decodes && open && !attempt->hints->is_binary &&
                        rng_below(planner->rng, record->tried) < DECODING_TRIES;
+    attempt->unmasks = planner->decodes && urgent;
     if (tier <= TIER_NEW)
         return tier == TIER_NEW ? open : aimed;
     return tier == (urgent ? TIER_URGENT
@@ -108,6 +110,7 @@ static void try_encoded_number(struct attempt *attempt, uint64_t seen, uint64_t 
         encodings_replace_bytes(&attempt->planner->editor, (struct bytes){from, width},
                                 (struct bytes){to, width});
     }
+    encodings_replace_hexadecimal(&attempt->planner->editor, seen, wanted);
 }
 
 static void try_value(struct attempt *attempt, uint64_t seen, uint64_t wanted)
@@ -260,6 +263,8 @@ static void try_bytes(struct attempt *attempt, struct logged_bytes logged)
     }
     for (int side = 0; side < 2 && attempt->decodes && !traced; side++)
         traced = encodings_replace_bytes(editor, sides[side], sides[!side]);
+    for (int side = 0; side < 2 && attempt->unmasks && !traced; side++)
+        encodings_replace_masked(editor, sides[side], sides[!side]);
     if (!sides[1].size)
         editor_insert(editor, sides[0]);
     else if (searches || !traced)

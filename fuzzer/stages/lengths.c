@@ -196,8 +196,9 @@ static void add_enclosing(const struct lengths *lengths, struct bytes input,
     array_each(suspect, &lengths->suspects) {
         struct length_field field = widest_reading(input, suspect->at, lengths->big_endian);
 
-        field.span.first = field.offset + field.width;
-        if (field.width >= inner.width && field.span.first <= inner.offset &&
+        /* A format's lengths either all count their own bytes, or none does. */
+        field.span.first = field.offset + (inner.span.first == inner.offset ? 0 : field.width);
+        if (field.width >= inner.width && field.offset + field.width <= inner.offset &&
             field.span.count <= input.size - field.span.first &&
             field.span.first + field.span.count >= inner.span.first + inner.span.count &&
             layout->count + 1 < LENGTH_FIELD_LIMIT && !is_known(layout, suspect->at))
@@ -236,12 +237,43 @@ static int find_span(struct lengths *lengths, struct turn *turn, struct suspect 
     return 0;
 }
 
+/*
+ * Boxes whose lengths count their own header, as in MP4, must each fill the one around them. A
+ * wrong span may win back part of an outer length's loss, and would then hide the inner ones. So
+ * first a suspect is tried with all those around it, and only a probe that loses nothing counts.
+ */
+static int find_nest(struct lengths *lengths, struct turn *turn, struct suspect suspect,
+                     struct error *error)
+{
+    struct bytes input = turn->request.test.input;
+    struct length_fields layout = turn->hints->layout;
+    struct length_field field = widest_reading(input, suspect.at, lengths->big_endian);
+    uint32_t loss;
+
+    field.span.first = field.offset;
+    if (is_known(&layout, suspect.at) || field.span.count < field.width ||
+        field.span.count > input.size - field.offset || !turn_may_run(turn))
+        return 0;
+    add_enclosing(lengths, input, field, &layout);
+    if (layout.count == turn->hints->layout.count)
+        return 0;
+    layout.fields[layout.count++] = field;
+    if (lengthen(lengths, turn, &layout, &loss, error) < 0)
+        return -1;
+    if (!loss)
+        turn->hints->layout = layout;
+    return 0;
+}
+
 static int analyse(struct lengths *lengths, struct turn *turn, struct error *error)
 {
     const struct length_fields *layout = &turn->hints->layout;
 
     if (find_suspects(lengths, turn, error) < 0)
         return -1;
+    array_each(suspect, &lengths->suspects)
+        if (find_nest(lengths, turn, *suspect, error) < 0)
+            return -1;
     for (uint32_t pass = 0, known = NONE; pass < LENGTH_PASSES && known != layout->count; pass++) {
         known = layout->count;
         array_each(suspect, &lengths->suspects)

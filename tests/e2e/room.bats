@@ -52,10 +52,30 @@ fuzz() {
   run -0 fuzz brink comparisons,nudging
 }
 
+@test "a bound that is wrong by one is met, though the program xors the index" {
+  RUNS=4000
+  seed start '\xe0\x96\x3c\x5a'
+  run -1 fuzz masked_index room,branch-distances
+  says global-buffer-overflow
+  run -0 fuzz masked_index room,branch-distances,influence
+}
+
 @test "a definition that uses another becomes a chain that overflows the stack" {
   RUNS=10000 LIMIT=--ignore-leaks
   seed names '\nstart=middle\nmiddle=end\nend=\n# start\n'
   run -1 fuzz aliases comparisons
   says stack-overflow
   run -0 fuzz aliases comparisons,groups
+}
+
+@test "an aimed search repeats exactly through its crashes, and keeps to --runs" {
+  seed start '%048d' 0
+  seed brink 'xxxxxxxx%032dy%023d' 0 0
+  for folder in first second; do
+    run -1 gimlet fuzz -i seeds -o $folder --patch HEAD --repo "$BATS_FILE_TMPDIR/tree" --seed 3 --runs 4000 \
+      --max-len 64 -- "$BATS_FILE_TMPDIR/program" --brink
+    (cd $folder && find corpus findings -type f && jq -c '[.execs, .failed_runs]' stats.json) | sort >$folder.list
+  done
+  diff first.list second.list
+  [ "$(jq .execs first/stats.json)" -le 4001 ]
 }

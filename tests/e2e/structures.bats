@@ -39,8 +39,15 @@ needs() {
   needs encodings folded
   seed input '0123456789abcdef'
   needs encodings hexadecimal
+  seed input '1a2B3c'
+  needs encodings hexadecimal_number
   seed input 'VGhlIHF1aWNrIGJyb3du'
   needs encodings base64
+}
+
+@test "a string is solved though the program xors or raises its bytes" {
+  seed input 'the quick brown fox\0'
+  needs encodings masked
 }
 
 @test "a field is solved though the program scales it or xors it" {
@@ -52,12 +59,27 @@ needs() {
 @test "nested lengths stay right as the innermost record grows" {
   seed records '\x0d\0\x0a\0\x07\0\x04\0wxyz....'
   needs lengths nested_lengths
+  seed records '\0\0\0\x15\0\0\0\x11\0\0\0\x0d\0\0\0\x09vwxyz'
+  needs lengths boxes
 }
 
 @test "nested checksums are repaired, and the saved input needs no help" {
   seed sums '\x61\x41\xd8\xeb\xe2\xbc\x8b\x06abcdefghijklmnop'
   RUNS=100000 needs checksums nested_sums
   run -134 "$BATS_FILE_TMPDIR/program" --nested_sums out/findings/*/input
+}
+
+@test "a hang behind a checksum is found" {
+  seed sum '\xd5\xe5\x35\xceabcd'
+  run -1 gimlet fuzz -i seeds -o out --seed 1 --runs 30000 --stop-on-crash --timeout 100 \
+    -- "$BATS_FILE_TMPDIR/program" --hang_behind_sum
+  same "$(findings | cut -d- -f1)" timeout
+}
+
+@test "a crash of a grown input is reported, even if it does not recur" {
+  seed text abcd && touch fuse
+  attempt long_once ''
+  same "$(findings | cut -d- -f1)" abort
 }
 
 @test "an input grows past the usual limit, unless --max-len sets one" {

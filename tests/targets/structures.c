@@ -112,6 +112,22 @@ HARNESS(xored)
     return solved_if(size >= 8 && (word(data + 3) ^ key) == 0x1badcafe);
 }
 
+HARNESS(hexadecimal_number)
+{
+    return solved_if(strtoul(text_of(data, size), NULL, 16) == 0xc0ffee42);
+}
+
+HARNESS(masked)
+{
+    char *text = text_of(data, size);
+
+    for (int i = 0; i < 8; i++) {
+        text[i] ^= 0x5a;
+        text[8 + i] += 13;
+    }
+    return solved_if(memcmp(text, "password", 8) == 0 && memcmp(text + 8, "mackerel", 8) == 0);
+}
+
 /* A record is a length of two bytes, that many bytes, and a full stop. It may hold another. */
 static int read_record(const uint8_t *data, size_t size, int depth)
 {
@@ -135,6 +151,27 @@ HARNESS(nested_lengths)
     return read_record(data, size, 3);
 }
 
+/* A box starts with its whole size, in four bytes with the highest first, and may hold another. */
+static int read_box(const uint8_t *data, size_t size, int depth)
+{
+    uint32_t length = size >= 5 ? __builtin_bswap32(word(data)) : 0;
+
+    if (sum(&size, 4) != sum(&length, 4) || !size)
+        return 0;
+    if (depth)
+        return read_box(data + 4, size - 4, depth - 1);
+    if (length & 1)
+        sink++;
+    if (data[4] != '.')
+        sink++;
+    return solved_if(length == 300);
+}
+
+HARNESS(boxes)
+{
+    return read_box(data, size, 3);
+}
+
 /* The outer sum covers the inner one. Nothing tells a mutant with just one wrong sum apart. */
 HARNESS(nested_sums)
 {
@@ -147,6 +184,23 @@ HARNESS(nested_sums)
     if (!(outer & inner))
         return 0;
     return solved_if(word(data + 12) == 0x1badcafe && data[20] == '!');
+}
+
+/* One value of a byte makes the loop endless. */
+HARNESS(hang_behind_sum)
+{
+    if (size != 8 || word(data) != sum(data + 4, 4))
+        return 0;
+    for (volatile uint8_t i = 0; i < data[5] + 1; i++)
+        sink++;
+    return 0;
+}
+
+/* Only the first long input of a campaign fails, so a second run would show nothing. */
+HARNESS(long_once)
+{
+    sink = (int)sum(data, size);
+    return solved_if(size >> 15 && remove("fuse") == 0);
 }
 
 /* A counter of 16 bits, which no input within the usual limit can wrap. */
@@ -199,5 +253,7 @@ HARNESS(distinct)
 }
 
 CHOOSE_AMONG(CHOICE(reals), CHOICE(decimal_real), CHOICE(wide), CHOICE(folded), CHOICE(hexadecimal),
-             CHOICE(base64), CHOICE(scaled), CHOICE(xored), CHOICE(nested_lengths),
-             CHOICE(nested_sums), CHOICE(deep), CHOICE(limited), CHOICE(embedded), CHOICE(distinct))
+             CHOICE(base64), CHOICE(hexadecimal_number), CHOICE(masked), CHOICE(hang_behind_sum),
+             CHOICE(long_once), CHOICE(scaled), CHOICE(xored), CHOICE(nested_lengths),
+             CHOICE(boxes), CHOICE(nested_sums), CHOICE(deep), CHOICE(limited), CHOICE(embedded),
+             CHOICE(distinct))

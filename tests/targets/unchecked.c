@@ -106,5 +106,20 @@ HARNESS(brink)
     return 0;
 }
 
-CHOOSE_AMONG(CHOICE(brink), CHOICE(heap), CHOICE(array), CHOICE(copy), CHOICE(allocation),
-             CHOICE(aliases))
+/* The one index that is too large stands in the input under a mask. */
+HARNESS(masked_index)
+{
+    static volatile char cells[40000];
+    static volatile uint32_t key = 0x5a3c96e1;
+    uint32_t index = 0;
+
+    memcpy(&index, data, size < 4 ? 0 : 4);
+    if ((index ^= key) > sizeof cells)
+        return 0;
+    index %= sizeof cells; /* check */
+    cells[index] = 1;
+    return 0;
+}
+
+CHOOSE_AMONG(CHOICE(masked_index), CHOICE(brink), CHOICE(heap), CHOICE(array), CHOICE(copy),
+             CHOICE(allocation), CHOICE(aliases))
