@@ -166,10 +166,15 @@ starting_with() {
 
 @test "auto spends little on minor inputs" {
   gimlet-cc -O1 -fsanitize=fuzzer -DCOUNT_RUNS "$TARGETS/errors/records.c" -o program
-  fuzz off ./program --runs 100000 --without comparisons,constants,trimming
-  mv rejected rejected-off
-  fuzz auto ./program --runs 100000 --without comparisons,constants,trimming
-  ((5 * $(stat -c %s rejected) < 4 * $(stat -c %s rejected-off)))
+  # One campaign saves anything from a fifth to a half, so the counts of three are added up.
+  for mode in off auto; do
+    for number in 1 2 3; do
+      rm -rf $mode
+      fuzz $mode ./program --seed $number --without comparisons,constants,trimming
+    done
+    mv rejected rejected-$mode
+  done
+  ((5 * $(stat -c %s rejected-auto) < 4 * $(stat -c %s rejected-off)))
 }
 
 @test "a warning blinds truncate, but auto distrusts it because the run goes on" {
