@@ -1,6 +1,7 @@
 #!/bin/bash
 # Likely invariants: what checks and mining cost, and what they bring from a saturated corpus.
-# PARTS chooses among: overhead, mining, growth and race.
+# PARTS chooses among: overhead, mining, growth and race. The race is aimed, and has two more ARMS:
+# "near" learns only around the change, and "no-room" is the ordinary build without that feedback.
 set -euo pipefail
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
@@ -12,7 +13,7 @@ parts=" ${PARTS:-overhead mining growth race} "
 saturation=${SATURATION_SECONDS:-120}
 mined_library=${MINED_LIBRARY:-libxml2}
 seconds=${SECONDS_EACH:-60}
-declare -A policies=([default]='' [isolated]=--isolate-classless [unlimited]=--overhead=0)
+declare -A policies=([default]='' [isolated]=--isolate-classless [unlimited]=--overhead=0 [near]=--patch=HEAD)
 
 cpu_seconds() {
   local TIMEFORMAT='%U %S'
@@ -29,8 +30,10 @@ saturated() {
   local folder=$CACHE/$1/saturated fuzzed
   [ -f "$folder/meter" ] || {
     fuzzed=$(program "$1" "gimlet$(suffix "$1")")
+    recipe "$1"
+    # shellcheck disable=SC2086 # A list of words.
     "$METER" "$saturation" "$PROGRAMS/meter" gimlet fuzz -i "$CACHE/$1/seeds" -o "$folder" --seed 1 \
-      --max-len 4096 -- "$fuzzed" >&2
+      --max-len 4096 -- "$fuzzed" $ARGS >&2
     mv "$PROGRAMS/meter" "$folder/meter"
   }
   echo "$folder/corpus"
@@ -45,8 +48,10 @@ mined() {
   local file=$CACHE/$1/$2.invariants corpus learner
   [ -f "$file" ] || {
     corpus=$(saturated "$1") learner=$(learning "$1")
-    # shellcheck disable=SC2086 # No option, or one.
-    gimlet invariants mine -i "$corpus" -o "$file" ${policies[$2]} -- "$learner" 2>"$file.log"
+    recipe "$1"
+    # shellcheck disable=SC2086 # Lists of words.
+    (cd "$CACHE/$1/src" &&
+      gimlet invariants mine -i "$corpus" -o "$file" ${policies[$2]} -- "$learner" $ARGS 2>"$file.log")
   }
   echo "$file"
 }
@@ -55,7 +60,7 @@ mined() {
 arm_program() {
   local link=$PROGRAMS/$1-$2${3:-}.checking name
   name=gimlet$(suffix "$1")${3:-}
-  [ "$2" != ordinary ] || { program "$1" "$name" && return; }
+  [[ $2 != ordinary && $2 != no-room ]] || { program "$1" "$name" && return; }
   [ -e "$link" ] || ln -s "$(build "$1" "$name" "-fplugin-arg-gimlet-invariants=$(mined "$1" "$2")")" "$link"
   readlink -e "$link"
 }
@@ -109,11 +114,15 @@ mining() {
 # campaign SUBJECT ARM N [METER_OPTION]...: prints CPU seconds, 1 if the meter's pattern matched,
 # inputs added to the corpus, edges covered and runs a CPU second.
 campaign() {
-  local work=$PROGRAMS/campaign corpus fuzzed cpu matched
+  local work=$PROGRAMS/campaign corpus fuzzed cpu matched options=()
   corpus=$(saturated "$1") fuzzed=$(arm_program "$1" "$2")
   rm -rf "$work" && mkdir "$work" && cp -r "$corpus" "$work/corpus"
+  recipe "$1"
+  [ -z "$PATCH" ] || options+=(--repo "$CACHE/$1/src" --patch HEAD)
+  [ "$2" != no-room ] || options+=(--without room)
+  # shellcheck disable=SC2086 # A list of words.
   "$METER" "${@:4}" "$seconds" "$work/meter" gimlet fuzz -o "$work" --seed $(($3 + 1)) --max-len 4096 \
-    -- "$fuzzed" >"$work/log" 2>&1
+    "${options[@]}" -- "$fuzzed" $ARGS >"$work/log" 2>&1
   read -r cpu _ matched _ <"$work/meter"
   echo "$cpu $matched $(($(find "$work/corpus" -type f | wc -l) - $(find "$corpus" -type f | wc -l)))" \
     "$(jq -r --argjson cpu "$cpu" '"\(.edges.covered) \(.execs / $cpu | round)"' "$work/stats.json")"
