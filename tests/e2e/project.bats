@@ -185,6 +185,15 @@ END
   says "the program words @@.txt has 1 seed from the tests, 1 option"
 }
 
+@test "a script is taken for the tests, and its list of files stands for one run on each" {
+  rm -r fuzz && sed -i '/^check/,$d' Makefile
+  for name in a b c d; do printf 'open sesame %s' $name >tests/$name.txt; done
+  printf '#!/bin/sh\n../words *.txt\n' >tests/runtests && chmod +x tests/runtests
+  catches
+  says "seeds come from the tests: cd tests && ./runtests"
+  says "the program words @@.txt has"
+}
+
 @test "a program that no test runs starts from the sample files" {
   rm -r fuzz && sed -i '/^check/,$d' Makefile
   printf 'open sesame' >tests/sample.txt

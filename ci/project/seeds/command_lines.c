@@ -12,6 +12,7 @@
 enum {
     LINES_FOR_A_PROGRAM = 3,
     MOST_OPTIONS = 128,
+    SHORTEST_LIST = 4, /* fewer files may each have a role, as in a merge */
 };
 
 #define OUTPUT_NAME "gimlet-output"
@@ -21,6 +22,7 @@ struct process {
     const char *root, *program, *folder;
     ARRAY(const char *) arguments, written, settings;
     ARRAY(const struct observation *) reads;
+    ARRAY(const struct observation *) further_inputs; /* the rest of a list of files */
     const struct observation *input; /* a file that an argument names, or else standard input */
 };
 
@@ -61,6 +63,33 @@ static bool names_input(const struct process *process, const char *argument)
 {
     return process->input->record.kind == SPY_READ &&
            strcmp(value_of(argument), path_of(process->input)) == 0;
+}
+
+/* Whether an argument is another file of the input's kind. The run may have ended before it. */
+static bool is_like_input(const struct process *process, const char *argument)
+{
+    const char *ending = strrchr(path_base(path_of(process->input)), '.');
+
+    return ending && !is_option(argument) && !names_input(process, argument) &&
+           text_ends_with(argument, ending);
+}
+
+/* A command such as "tool *.jpg" stands for one run on each file, which is far quicker to fuzz. */
+static void split_list(struct process *process)
+{
+    uint32_t files = 1, kept = 0;
+
+    array_each(argument, &process->arguments)
+        files += process->input->record.kind == SPY_READ && is_like_input(process, *argument);
+    if (files < SHORTEST_LIST)
+        return;
+    array_each(read, &process->reads)
+        if (is_like_input(process, path_of(*read)))
+            array_push(&process->further_inputs, *read);
+    array_each(argument, &process->arguments)
+        if (!is_like_input(process, *argument))
+            process->arguments.items[kept++] = *argument;
+    process->arguments.count = kept;
 }
 
 static bool was_read_at(const struct process *process, const char *path)
@@ -207,7 +236,10 @@ static void add_run(struct process *process, command_line_array *lines)
     string_array operands = {0}, options = {0};
 
     choose_input(process);
-    if (!program || !process->input || !take_apart(process, &operands, &options)) {
+    if (!program || !process->input)
+        return;
+    split_list(process);
+    if (!take_apart(process, &operands, &options)) {
         string_array_free(&operands);
         string_array_free(&options);
         return;
@@ -216,6 +248,8 @@ static void add_run(struct process *process, command_line_array *lines)
     struct command_line *line = line_for(lines, program, operands);
 
     array_push(&line->examples, {observation_content(process->input), options});
+    array_each(input, &process->further_inputs)
+        array_push(&line->examples, {.input = observation_content(*input)});
     array_each(setting, &process->settings)
         add_setting(process, *setting, &line->settings);
     if (process->input->record.kind == SPY_READ)
@@ -331,6 +365,7 @@ void command_lines_find(const struct observations *seen, const char *root, const
         add_run(process, lines);
         array_free(&process->arguments);
         array_free(&process->reads);
+        array_free(&process->further_inputs);
         array_free(&process->written);
         array_free(&process->settings);
     }

@@ -23,12 +23,13 @@ enum runner {
     RUNNER_CTEST,
     RUNNER_MESON,
     RUNNER_MAKE,
+    RUNNER_SCRIPT,
 };
 
 struct found_tests {
     enum runner runner;
     struct buffer folder; /* from the root, as a word for the shell */
-    const char *target;   /* of make */
+    const char *target;   /* of make, or the script */
 };
 
 static const char *test_target(const char *root, const char *makefile)
@@ -69,6 +70,22 @@ static void look_in(const char *root, const char *folder, bool takes_make,
     free(path);
 }
 
+static void look_for_script(const char *root, const char *folder, struct found_tests *found)
+{
+    static const char *const scripts[] = {"runtests",     "runtests.sh", "run-tests",
+                                          "run-tests.sh", "run_tests",   "run_tests.sh"};
+
+    for (size_t i = 0; !found->runner && i < COUNT_OF(scripts); i++) {
+        char *path = string_format("%s/%s/%s", root, folder, scripts[i]);
+
+        if (access(path, X_OK) == 0) {
+            *found = (struct found_tests){RUNNER_SCRIPT, .target = scripts[i]};
+            command_add(&found->folder, folder);
+        }
+        free(path);
+    }
+}
+
 /*
  * Whatever built the tree, as a package's rules or the user's command, has left the signs. A folder
  * that was configured comes before a Makefile, which may be another way to build.
@@ -84,6 +101,9 @@ static void find_tests(const struct build *build, struct found_tests *found)
         array_each(name, &names)
             if (!found->runner && !path_fits(*name, ".?* doc docs po"))
                 look_in(build->root, *name, takes_make, found);
+    array_each(name, &names)
+        if (path_fits(*name, ". test tests"))
+            look_for_script(build->root, *name, found);
     string_array_free(&names);
 }
 
@@ -97,6 +117,8 @@ static void append_command(const struct found_tests *found, struct buffer *comma
         buffer_printf(command, "meson test --no-rebuild -C %s", folder);
     else if (found->runner == RUNNER_MAKE)
         buffer_printf(command, "make -i -k -C %s %s", folder, found->target);
+    else if (found->runner == RUNNER_SCRIPT)
+        buffer_printf(command, "cd %s && ./%s", folder, found->target);
 }
 
 char *test_suite_command(const struct test_suite *suite)
@@ -124,9 +146,10 @@ static bool needs_copy(const struct test_suite *suite, const struct found_tests 
 {
     const struct build *build = suite->build;
 
-    return build->is_kept && (suite->given ? !recipe_tracks_headers(build->recipe)
-                                           : found->runner == RUNNER_MAKE &&
-                                                 build->recipe->system != SYSTEM_AUTOTOOLS);
+    return build->is_kept &&
+           (suite->given || found->runner == RUNNER_SCRIPT
+                ? !recipe_tracks_headers(build->recipe)
+                : found->runner == RUNNER_MAKE && build->recipe->system != SYSTEM_AUTOTOOLS);
 }
 
 static void append_targets(const struct build *build, const string_array *sources,
