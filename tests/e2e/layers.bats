@@ -49,3 +49,9 @@ forbidden() {
   cd "$ROOT"
   same "$(grep -rl --include='*.[ch]' 'fuzzer/exec/private.h' . | grep -v '^./fuzzer/exec/')" ''
 }
+
+@test "the page's examples of a stage, a feedback and an oracle compile as they stand" {
+  awk '/^```/ { file = $0 == "```c" ? ++count ".c" : ""; next } file { print >file }' "$ROOT/docs/architecture.md"
+  same "$(echo ./*.c)" './1.c ./2.c ./3.c'
+  "$PLAIN_CC" -std=gnu11 -D_GNU_SOURCE -Wall -Werror -fsyntax-only "-I$ROOT" ./*.c
+}
