@@ -326,7 +326,6 @@ enum linked_part {
     LINKED_HIDDEN_RUNTIME = 1 << 5, /* shared libraries cannot call it */
     LINKED_OWN_UBSAN_HOOK = 1 << 6,
     LINKED_UNHEARD_UBSAN = LINKED_HIDDEN_RUNTIME | LINKED_OWN_UBSAN_HOOK,
-    LINKED_ANY_SANITIZER = LINKED_ASAN | LINKED_UBSAN | LINKED_OTHER_SANITIZER,
 };
 
 /* What the server says about the program when it is ready. */
