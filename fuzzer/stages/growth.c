@@ -83,14 +83,37 @@ static uint32_t stack_depth(const struct search *search, const index_array *feat
     return search_uses(search, "stack-depth") ? depth : 0;
 }
 
+/* Whether the copies left every count as it was. Then only a library sees them, and more are cheap.
+ */
+static bool is_unnoticed(const index_array *parent, const index_array *reached)
+{
+    for (uint32_t i = 0; i < MAX(parent->count, reached->count); i++) {
+        uint32_t before = i < parent->count ? parent->items[i] : NONE;
+        uint32_t after = i < reached->count ? reached->items[i] : NONE;
+
+        if (before != after)
+            return FEATURE_SLOT(MIN(before, after)) >= COUNTER_LIMIT;
+    }
+    return true;
+}
+
+/* Nothing shows how a buffer fills, so some pieces go on unpaid for as long as that costs little.
+ */
+static bool may_persist(const struct growth *growth, const struct turn *turn, const struct run *run)
+{
+    if (turn->search->aim && !run->targeted)
+        return false;
+    return (turn->search->aim && growth->grown.size <= USUAL_MAX_SIZE / 2) ||
+           is_unnoticed(&turn->parent.features, &growth->reached);
+}
+
 static int grow_piece(struct growth *growth, struct turn *turn, struct error *error)
 {
     static const uint32_t steps[] = {0, GROWTH_COPIES};
     struct search *search = turn->search;
     struct mutator piece = {{rng_next(&search->rng)}, search->corpus.pool, turn->hints};
     uint32_t depth = stack_depth(search, &turn->parent.features);
-    /* Nothing shows how a buffer fills, so some of the pieces that run a change go on unpaid. */
-    bool persists = search->aim && rng_one_in(&search->rng, PERSISTENCE_ODDS), loops = false;
+    bool persists = rng_one_in(&search->rng, PERSISTENCE_ODDS), loops = false;
     struct run run;
 
     growth->reached.count = 0;
@@ -105,7 +128,7 @@ static int grow_piece(struct growth *growth, struct turn *turn, struct error *er
             return status;
         if (i == 1)
             loops = (!search->aim || run.targeted) && has_new_loop(growth, turn);
-        persists &= run.targeted && growth->grown.size <= USUAL_MAX_SIZE / 2;
+        persists = persists && may_persist(growth, turn, &run);
         if (!loops && !persists && entries == search->corpus.entries.count &&
             stack_depth(search, &growth->reached) <= depth + 1)
             break;

@@ -35,6 +35,14 @@ fuzz() {
   run -0 fuzz copy room,comparisons
 }
 
+@test "an input grows though only a library function sees its length" {
+  RUNS=10000 LIMIT=--ignore-leaks
+  seed start abcd
+  run -1 fuzz whole comparisons
+  says global-buffer-overflow
+  run -0 fuzz whole comparisons,growth
+}
+
 @test "the smallest size to allocate is written into the input" {
   RUNS=300
   seed start 'abcdefghijklmnopqrstuvwx\x11\x22\x03\0CDEFGHIJKLMNOPQRSTUV'

@@ -47,6 +47,16 @@ HARNESS(copy)
     return sink = target[0];
 }
 
+/* No loop of the program's own runs over the input. */
+HARNESS(whole)
+{
+    static char target[1 << 18];
+
+    size %= sizeof target; /* check */
+    memcpy(target, data, size);
+    return sink = target[0] & 1;
+}
+
 /* Only a size of one byte overflows, and no comparison names it. */
 HARNESS(allocation)
 {
@@ -122,4 +132,4 @@ HARNESS(masked_index)
 }
 
 CHOOSE_AMONG(CHOICE(masked_index), CHOICE(brink), CHOICE(heap), CHOICE(array), CHOICE(copy),
-             CHOICE(allocation), CHOICE(aliases))
+             CHOICE(whole), CHOICE(allocation), CHOICE(aliases))
