@@ -143,9 +143,10 @@ build() (
     awk '{ print $1 + $2 }' "$objects/times" >"$objects/seconds"
   fi
   shopt -s nullglob
+  # Gimlet's runtime may have changed. A peer's has not, and its link can take minutes.
   # shellcheck disable=SC2046 # There may be no harness.
-  $COMPILE -w $OPTIONS "$@" $(harness_source) $MAIN "$objects"/*.o $LIBS -lm \
-    -o "$objects/$name" >&2
+  [[ $name != @(gimlet|release)* && $objects/$name -nt $(harness_source) ]] ||
+    $COMPILE -w $OPTIONS "$@" $(harness_source) $MAIN "$objects"/*.o $LIBS -lm -o "$objects/$name" >&2
   echo "$objects/$name"
 )
 
