@@ -32,6 +32,22 @@
 #define AIMED_GROWTH_SHARE 0.08 /* it seldom finds edges, but a change is fuzzed for its faults */
 #define LARGEST_SHARE 0.5       /* havoc feeds them all */
 
+/* The costly checks of gimlet ci. Before an input runs the change they can show only old bugs. */
+#define COSTLY_CHECKS_SHARE 0.13
+#define COSTLY_CHECKS_EARLY_SHARE 0.02
+/* In the order of enum costly_check. Wrong results are the commonest of these bugs. */
+#define COSTLY_CHECK_WEIGHTS 2, 3, 4, 3
+/* They start with this much, so that they see the seeds at once. */
+#define FIRST_CHECKS_TIME (400 * MILLISECOND)
+/* Work that still waits may go on past the end. A short campaign has had little to share, so its
+   checks get all of this, which fades to the least as the campaign gets longer. */
+#define LONGEST_OVERTIME (2 * SECOND)
+#define LEAST_OVERTIME (50 * MILLISECOND)
+#define SHORT_CAMPAIGN (10 * SECOND)
+
+/* Options can make an input very slow, and the first turns are short, since no run is timed yet. */
+#define SHORTEST_OPTIONS_TURN (200 * MILLISECOND)
+
 /* Each is just past a common limit, and the steps let a slow piece stop early. */
 #define GROWTH_COPIES 70, 270, 1100, 4200, 66000, LARGEST_GROWTH
 #define GROWTH_TIMEOUT (250 * MILLISECOND)
@@ -103,6 +119,14 @@ enum {
     CHECKSUM_ROUNDS = 6,
     CHECKSUM_VALUES = 16,  /* more than one comparison has magic numbers */
     CHECKSUM_TRIALS = 512, /* mutants, so that a sum over a small part of the input shows too */
+
+    /* Options. A turn ends once its mutants find no edge: so many in a row, and one an option. */
+    OPTIONS_PATIENCE = 6,
+    OPTIONS_TURN_LENGTHS = 2,       /* runs with options are slower than the turn allowed for */
+    OPTION_SOLUTIONS_PER_TURN = 48, /* three for each comparison: the number and its neighbours */
+    MOST_OPTIONS_CHOSEN = 8,        /* a longer line mostly holds two that exclude each other */
+    OPTION_REPEAT_ODDS = 16,        /* a repeat seldom does more than count in the loop over argv */
+    OPTIONS_PER_NEW_INPUT = 6,      /* in rotation, so that each is soon tried on some new input */
 
     /* Growth. A megabyte passes 16-bit counters, and overflows the stack by recursion. */
     LARGEST_GROWTH = 1 << 20,
@@ -196,6 +220,15 @@ enum {
     FIRST_HANG_SHARE = 5,
     LATER_HANG_SHARE = 40,
     TIMEOUTS_OF_OVERTIME = 2,
+    /* The same for leaks: of any input, and of one that misses the change, which are mostly old. */
+    LEAK_SHARE = 5,
+    UNAIMED_LEAK_SHARE = 30,
+    /* And for replaying the inputs of a known fault on the base, after some that are free. */
+    BASE_TRIES_SHARE = 20,
+    FREE_BASE_TRIES = 64,
+    /* FIRST_CHECKS_TIME and the overtime, where runs are counted. */
+    FIRST_CHECKS_RUNS = 160 * RUNS_PER_CHECK,
+    OVERTIME_RUNS = 400 * RUNS_PER_CHECK,
 };
 
 #endif

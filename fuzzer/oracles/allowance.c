@@ -1,23 +1,6 @@
 #include "fuzzer/oracles/allowance.h"
 
-#define SHARE_OF_CHECKS 0.13
-/* Until an input runs the change, they can hardly show anything but old bugs. */
-#define SHARE_BEFORE_REACH 0.02
-/* The checks start with this much, so that they see the seeds at once. */
-#define FIRST_TIME (400 * MILLISECOND)
-/* A short campaign has little to share, so it is drawn out for the work that still waits. That
-   fades away as the campaign gets longer. */
-#define LONGEST_OVERTIME (2 * SECOND)
-#define LEAST_OVERTIME (50 * MILLISECOND)
-#define SHORT_CAMPAIGN (10 * SECOND)
-
-enum {
-    FIRST_RUNS = 160 * RUNS_PER_CHECK,
-    OVERTIME_RUNS = 400 * RUNS_PER_CHECK,
-};
-
-/* In the order of enum costly_check. Wrong results are the commonest of these bugs. */
-static const double weights[COSTLY_CHECKS] = {2, 3, 4, 3};
+static const double weights[COSTLY_CHECKS] = {COSTLY_CHECK_WEIGHTS};
 
 static uint32_t index_of(enum costly_check check)
 {
@@ -27,13 +10,13 @@ static uint32_t index_of(enum costly_check check)
 static double total_allowed(const struct search *search)
 {
     bool waits = search_has_yet_to_reach(search);
-    double share = waits ? SHARE_BEFORE_REACH : SHARE_OF_CHECKS;
+    double share = waits ? COSTLY_CHECKS_EARLY_SHARE : COSTLY_CHECKS_SHARE;
     double time = share * (double)(clock_now() - search->started);
 
     if (search_counts_runs(search))
-        return FIRST_RUNS + share * (double)search_runs(search);
+        return FIRST_CHECKS_RUNS + share * (double)search_runs(search);
     /* Starting their processes is costly for a large program, and has to be earned first. */
-    return waits ? time - (double)FIRST_TIME : MAX(time, (double)FIRST_TIME);
+    return waits ? time - (double)FIRST_CHECKS_TIME : MAX(time, (double)FIRST_CHECKS_TIME);
 }
 
 static double quota(const struct allowance *allowance, const struct search *search, uint32_t own)

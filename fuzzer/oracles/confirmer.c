@@ -5,9 +5,6 @@
 #include "fuzzer/exec/guidance.h"
 #include "fuzzer/triage/minimize.h"
 
-/* How long a replay may go on after the campaign's end, beyond the time that proves a hang. */
-#define OVERTIME (2 * SECOND)
-
 /* Where runs are counted, these keep the minimising of a slow test case short. */
 enum {
     BYTES_PER_TEST = 4096,
@@ -117,9 +114,10 @@ static struct minimizer minimizing_budget(const struct confirmer *confirmer)
 
     if (search_counts_runs(search))
         return (struct minimizer){.tests_left = minimizing_tests(case_view(&confirmer->suspect))};
-    return (struct minimizer){
-        .deadline = search->deadline ? MIN(now + time, search->deadline + OVERTIME) : now + time,
-        .tests_left = UINT64_MAX};
+    return (struct minimizer){.deadline = search->deadline
+                                              ? MIN(now + time, search->deadline + LONGEST_OVERTIME)
+                                              : now + time,
+                              .tests_left = UINT64_MAX};
 }
 
 /* A folder that an older version named goes on under that name. */
@@ -222,7 +220,7 @@ static int ask_in_time(struct confirmer *confirmer, struct question question,
     struct test_case test = case_view(&confirmer->suspect);
 
     if (search->deadline)
-        replayer->deadline = search->deadline + OVERTIME + search->target->setup_time +
+        replayer->deadline = search->deadline + LONGEST_OVERTIME + search->target->setup_time +
                              HANG_FACTOR * target_time_limit(search->target);
 
     int count = question.ask(question.context, test, faults, error);

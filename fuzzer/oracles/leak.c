@@ -9,15 +9,6 @@
 #include "fuzzer/exec/guidance.h"
 #include "fuzzer/oracles/oracle.h"
 
-#define OVERTIME (2 * SECOND)
-
-enum {
-    /* The campaign is this many times as long as the checks from the queue. */
-    QUEUE_SHARE = 5,
-    /* The same for inputs that miss the change of an aimed campaign, whose leaks are mostly old. */
-    SHARE_BESIDE_AIM = 30,
-};
-
 struct queue {
     ARRAY(struct owned_case) cases;
     uint32_t checked;
@@ -88,7 +79,7 @@ static bool is_beside_aim(const struct leak_suspects *suspects, const struct sea
 static bool is_due(const struct leak_suspects *suspects, const struct search *search)
 {
     uint64_t checks = suspects->in_change.checked + suspects->others.checked;
-    uint64_t share = is_beside_aim(suspects, search) ? SHARE_BESIDE_AIM : QUEUE_SHARE;
+    uint64_t share = is_beside_aim(suspects, search) ? UNAIMED_LEAK_SHARE : LEAK_SHARE;
 
     if (search_counts_runs(search))
         return checks < FREE_CHECKS + search_runs(search) / RUNS_PER_CHECK / share;
@@ -101,7 +92,8 @@ static bool gets_overtime(struct leak_suspects *suspects, const struct search *s
     if (search_is_cut_short(search))
         return false;
     if (!suspects->end_of_overtime)
-        suspects->end_of_overtime = (search->deadline ? search->deadline : clock_now()) + OVERTIME;
+        suspects->end_of_overtime =
+            (search->deadline ? search->deadline : clock_now()) + LONGEST_OVERTIME;
     if (search_counts_runs(search) || clock_now() <= suspects->end_of_overtime)
         return true;
     if (!is_beside_aim(suspects, search))

@@ -13,9 +13,6 @@ enum {
     MOST_SUSPECTS = 64,
     MOST_SLOW_SUSPECTS = 2,
     SUSPECTS_PER_PLACE = 4,
-    FREE_TRIES = 64,
-    /* Of the campaign's time, or with --runs of its runs at RUNS_PER_CHECK each. */
-    SHARE = 20,
 };
 
 struct regressions {
@@ -43,11 +40,12 @@ static void regressions_close(void *self)
 
 static bool has_time(const struct regressions *regressions, const struct search *search)
 {
-    if (regressions->tries < FREE_TRIES)
+    if (regressions->tries < FREE_BASE_TRIES)
         return true;
     if (search_counts_runs(search))
-        return regressions->tries < FREE_TRIES + search_runs(search) / RUNS_PER_CHECK / SHARE;
-    return regressions->time_spent < (clock_now() - search->started) / SHARE;
+        return regressions->tries <
+               FREE_BASE_TRIES + search_runs(search) / RUNS_PER_CHECK / BASE_TRIES_SHARE;
+    return regressions->time_spent < (clock_now() - search->started) / BASE_TRIES_SHARE;
 }
 
 /* A path that has been tried gets further tries, since a value can make the difference. */
@@ -59,7 +57,7 @@ static bool is_worth_trying(struct regressions *regressions, const struct search
     array_each(feature, &regressions->features)
         path = FEATURE_SLOT(*feature) < COUNTER_LIMIT ? hash_combine(path, FEATURE_SLOT(*feature))
                                                       : path;
-    return (table_add(&regressions->paths, path) && regressions->paths.count < FREE_TRIES) ||
+    return (table_add(&regressions->paths, path) && regressions->paths.count < FREE_BASE_TRIES) ||
            has_time(regressions, search);
 }
 

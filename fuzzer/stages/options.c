@@ -5,19 +5,6 @@
 #include "fuzzer/stages/allowed_options.h"
 #include "fuzzer/stages/stage.h"
 
-#define LEAST_TIME (200 * MILLISECOND)
-
-enum {
-    SOLUTIONS_PER_TURN = 48,
-    /* A turn goes on until so many mutants in a row, and one more for each option, find no edge. */
-    PATIENCE = 6,
-    TURN_LENGTHS = 2,
-    MOST_CHOSEN = 8,
-    /* A repeat seldom does more than raise the counts in the loop that reads the options. */
-    REPEAT_ODDS = 16,
-    OPTIONS_PER_NEW_INPUT = 6,
-};
-
 struct options_stage {
     allowed_option_array allowed;
     struct choice parent;
@@ -82,9 +69,9 @@ static void mutate_choice(struct choice *choice, const allowed_option_array *all
 
     if (numbers && rng_one_in(rng, 2))
         chosen->numbers[rng_below(rng, numbers)] = draw_number(rng);
-    else if (place != NONE && !rng_one_in(rng, REPEAT_ODDS))
+    else if (place != NONE && !rng_one_in(rng, OPTION_REPEAT_ODDS))
         choice->items[place] = choice->items[--choice->count];
-    else if (choice->count >= MOST_CHOSEN)
+    else if (choice->count >= MOST_OPTIONS_CHOSEN)
         *chosen = choice->items[--choice->count];
     else
         add_option(choice, option, rng);
@@ -148,10 +135,9 @@ static int solve_comparison(struct options_stage *stage, const struct logged_num
     return 0;
 }
 
-/* Options can make an input very slow. The first turns are short, since no run has been timed. */
 static void allow_time(struct turn *turn)
 {
-    turn_allow(turn, MAX(LEAST_TIME, TURN_LENGTHS * turn->length));
+    turn_allow(turn, MAX(SHORTEST_OPTIONS_TURN, OPTIONS_TURN_LENGTHS * turn->length));
 }
 
 /* Goes through the options in rotation, from one call to the next. */
@@ -176,8 +162,8 @@ static int try_mutants(const struct options_stage *stage, struct turn *turn, str
     struct choice best = stage->parent;
 
     allow_time(turn);
-    for (uint32_t misses = 0;
-         misses < PATIENCE + stage->allowed.count && turn_may_run(turn) && turn_has_time(turn);) {
+    for (uint32_t misses = 0; misses < OPTIONS_PATIENCE + stage->allowed.count &&
+                              turn_may_run(turn) && turn_has_time(turn);) {
         uint32_t edges = search->stats.edges_covered;
         struct choice choice = best;
 
@@ -204,7 +190,7 @@ static int vary_options(void *self, struct turn *turn, struct error *error)
 {
     struct options_stage *stage = self;
     struct search *search = turn->search;
-    uint32_t left = SOLUTIONS_PER_TURN;
+    uint32_t left = OPTION_SOLUTIONS_PER_TURN;
 
     if (!stage->allowed.count || !search_uses(search, "options"))
         return 0;
