@@ -68,6 +68,26 @@ fuzz() {
   run -0 fuzz masked_index room,branch-distances,influence
 }
 
+@test "the depth of the stack leads to its end" {
+  RUNS=60000
+  seed start '%048d' 0
+  run -1 fuzz frame comparisons
+  says stack-overflow
+  run -0 fuzz frame comparisons,stack-depth
+}
+
+@test "a large harmless change does not dilute the aim at its riskiest part" {
+  mkdir tree
+  sed 's|1 /\* 0 before|0 /*|' "$TARGETS/diluted.c" >tree/diluted.c && (cd tree && commit first)
+  cp "$TARGETS/diluted.c" tree && (cd tree && commit second)
+  gimlet-cc -O1 -fsanitize=address,fuzzer tree/diluted.c -o program
+  seed start '%048d' 0
+  options=(-i seeds --patch HEAD --repo tree --seed 1 --runs 60000 --max-len 64 --stop-on-crash)
+  run -1 gimlet fuzz -o on "${options[@]}" --without constants,minimizing,comparisons -- ./program
+  says global-buffer-overflow
+  run -0 gimlet fuzz -o off "${options[@]}" --without constants,minimizing,comparisons,risk -- ./program
+}
+
 @test "a definition that uses another becomes a chain that overflows the stack" {
   RUNS=10000 LIMIT=--ignore-leaks
   seed names '\nstart=middle\nmiddle=end\nend=\n# start\n'

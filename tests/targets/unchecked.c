@@ -103,6 +103,23 @@ HARNESS(aliases)
     return 0;
 }
 
+static __attribute__((noinline)) void visit(volatile char *frame)
+{
+    frame[0] = 1;
+    sink = sink > 7 ? frame[0] : sink; /* check */
+    if (sink == 9)
+        abort();
+}
+
+/* The stack gets deeper with the score, and no count changes. */
+HARNESS(frame)
+{
+    size_t steps = score(data, size);
+
+    visit(__builtin_alloca((64 + 32 * (steps & 1)) << steps / 2));
+    return 0;
+}
+
 /* One seed reaches the last cell. Only one value of one of its bytes goes further. */
 HARNESS(brink)
 {
@@ -132,4 +149,4 @@ HARNESS(masked_index)
 }
 
 CHOOSE_AMONG(CHOICE(masked_index), CHOICE(brink), CHOICE(heap), CHOICE(array), CHOICE(copy),
-             CHOICE(whole), CHOICE(allocation), CHOICE(aliases))
+             CHOICE(whole), CHOICE(allocation), CHOICE(aliases), CHOICE(frame))
