@@ -114,3 +114,16 @@ needs_library() {
   seed riff 'RIFF\x0e\0\0\0WAVEdata\x02\0\0\0ab'
   survives growth
 }
+
+@test "a header's listings" {
+  printf '#define LIMIT (1 << 4)\n#define VERSION "1"\nint parse(const char *text, void (*each)(int));\n' >a.c
+  "$PLAIN_CC" -fsyntax-only -aux-info functions "$PWD/a.c"
+  "$PLAIN_CC" -E -dD "$PWD/a.c" | tail -n 4 | cat functions - >both
+  survives listings both
+}
+
+@test "an archive of seeds" {
+  echo one >a && echo two >b
+  zip --quiet both.zip a b && tar --create --blocking-factor 1 --file both.tar a b
+  survives seed_archive both.zip both.tar
+}
