@@ -34,7 +34,7 @@ static int build_harnesses(const struct project *project, const struct tree *sta
 {
     const struct workspace *workspace = project->workspace;
     const struct build *base = &workspace->builds[REVISION_BASE];
-    const struct tree copy = {base->root, staged->files};
+    const struct tree copy = {base->root, .files = staged->files};
     harness_array harnesses = {0};
     struct library library;
     bool failed = library_open(&library, base, &copy, error) < 0 ||

@@ -74,7 +74,7 @@ static int link_on_base(const struct project *project, const struct harness_orde
                         struct error *error)
 {
     struct build *base = &project->workspace->builds[REVISION_BASE];
-    const struct tree tree = {base->root, project->workspace->tree.files};
+    const struct tree tree = {base->root, .files = project->workspace->tree.files};
     struct library library;
 
     build_read_steps(base);

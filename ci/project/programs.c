@@ -248,7 +248,7 @@ static int build_copy(struct project *project, const request_array *requests, st
                          "on the head, %s\nInstall what the build needs. To build another way, "
                          "with $CC and $CXX, " ADD_TO_CONFIG "build = COMMAND",
                          error->message);
-    workspace->head_tree = (struct tree){head->root, workspace->tree.files};
+    workspace->head_tree = (struct tree){head->root, .files = workspace->tree.files};
     library_close(&workspace->library);
 
     bool failed =

@@ -82,6 +82,15 @@ END
   same "$(jq '.new | length' .gimlet/ci.json)" 1
 }
 
+@test "the copy has the tree's empty folders, as of a submodule that is not checked out" {
+  mkdir -p vendor/absent
+  printf 'src/words.o: | vendor/absent\n' >>Makefile
+  commit first
+  git update-index --add --cacheinfo "160000,$(git rev-parse HEAD),vendor/absent"
+  echo more >>README.md
+  catches --program words_fuzzer
+}
+
 @test "programs keep their campaigns between rounds, and the one that runs the change gets most" {
   printf '%s\n' '#include "words.h"' 'volatile int never;' 'int LLVMFuzzerTestOneInput(const char *d, size_t n) {' \
     'return never ? words_parse(d, n) : 0; }' >fuzz/other.c

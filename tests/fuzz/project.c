@@ -39,7 +39,7 @@ static void read_logs(struct bytes input)
 /* The input is the tree's one file, and also the list of what an earlier run copied. */
 static void read_tree(struct bytes input, char *name, enum build_system system, struct error *error)
 {
-    const struct tree tree = {".", {&name, 1, 1}};
+    const struct tree tree = {".", .files = {&name, 1, 1}};
     struct mirror_plan plan = {0};
     string_array found = {0};
 

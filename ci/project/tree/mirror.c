@@ -87,7 +87,7 @@ int mirror_apply(const struct mirror_plan *plan, const struct tree *tree, const 
     array_each(path, &plan->changed)
         if (tree_copy_file(tree, *path, copy, NULL, error) < 0)
             return -1;
-    return 0;
+    return tree_copy_empty_folders(tree, copy, error);
 }
 
 void mirror_plan_free(struct mirror_plan *plan)

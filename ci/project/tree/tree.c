@@ -139,6 +139,8 @@ static int add_folder(const struct listing *listing, const char *folder, struct 
     git_repository *own =
         exists_below(folder, ".git") ? repository_open(folder, &(struct error){0}) : NULL;
     string_array names = {0};
+    struct tree *tree = listing->tree;
+    uint32_t earlier_files = tree->files.count;
     int status = path_depth(folder) > TREE_DEPTH_LIMIT
                      ? error_set(error, "%s is nested past the limit of %d folders", folder,
                                  TREE_DEPTH_LIMIT)
@@ -155,6 +157,8 @@ static int add_folder(const struct listing *listing, const char *folder, struct 
         status = add_entry(&inner, path, error);
         free(path);
     }
+    if (tree->files.count == earlier_files && path_below(folder, tree->root))
+        array_push(&tree->empty_folders, string_copy(path_below(folder, tree->root)));
     string_array_free(&names);
     repository_close(own);
     return status;
@@ -206,6 +210,7 @@ int tree_add(struct tree *tree, const char *path, struct error *error)
 void tree_close(struct tree *tree)
 {
     string_array_free(&tree->files);
+    string_array_free(&tree->empty_folders);
     free(tree->root);
     tree->root = NULL;
 }
@@ -271,6 +276,21 @@ int tree_copy_file(const struct tree *tree, const char *path, const char *root,
     return status;
 }
 
+int tree_copy_empty_folders(const struct tree *tree, const char *root, struct error *error)
+{
+    int status = 0;
+
+    for (uint32_t i = 0; status == 0 && i < tree->empty_folders.count; i++) {
+        char *folder = path_join(root, tree->empty_folders.items[i]);
+
+        /* The build may have put something of its own there. */
+        if (!exists_below(root, tree->empty_folders.items[i]))
+            status = folder_create(folder, error);
+        free(folder);
+    }
+    return status;
+}
+
 int tree_copy(const struct tree *tree, const char *root, struct error *error)
 {
     const struct timespec moment_ago = {.tv_sec = time(NULL) - 2};
@@ -278,5 +298,5 @@ int tree_copy(const struct tree *tree, const char *root, struct error *error)
     array_each(path, &tree->files)
         if (tree_copy_file(tree, *path, root, &moment_ago, error) < 0)
             return -1;
-    return folder_create(root, error);
+    return folder_create(root, error) < 0 ? -1 : tree_copy_empty_folders(tree, root, error);
 }

@@ -22,6 +22,8 @@ enum {
 struct tree {
     char *root;         /* absolute */
     string_array files; /* and links; from the root, sorted */
+    /* Those with no file. A build may need them, as it may a submodule that is not checked out. */
+    string_array empty_folders;
 };
 
 /*
@@ -43,6 +45,7 @@ int tree_add(struct tree *tree, const char *path, struct error *error);
 struct timespec;
 int tree_copy_file(const struct tree *tree, const char *path, const char *root,
                    const struct timespec *time, struct error *error);
+int tree_copy_empty_folders(const struct tree *tree, const char *root, struct error *error);
 /* All the copies get one time, so that make takes no generated file among them for outdated. */
 int tree_copy(const struct tree *tree, const char *root, struct error *error);
 
