@@ -111,14 +111,61 @@ void plan_reals(subject &subject, gimple *statement, tree_code code, tree left, 
     }
 }
 
+/* The statement that makes a real number, looking through conversions and absolute values. */
+gassign *source_of_magnitude(tree real)
+{
+    gimple *source = TREE_CODE(real) == SSA_NAME ? SSA_NAME_DEF_STMT(real) : nullptr;
+    gcall *call = safe_dyn_cast<gcall *>(source);
+
+    if (call && gimple_call_fndecl(call) && gimple_call_num_args(call) == 1 &&
+        (strcmp(library_name(call), "abs") == 0 || strncmp(library_name(call), "fabs", 4) == 0))
+        return source_of_magnitude(gimple_call_arg(call, 0));
+
+    gassign *assignment = safe_dyn_cast<gassign *>(source);
+    tree_code code = assignment ? gimple_assign_rhs_code(assignment) : ERROR_MARK;
+
+    if (code == ABS_EXPR || code == SSA_NAME || CONVERT_EXPR_CODE_P(code))
+        return source_of_magnitude(gimple_assign_rhs1(assignment));
+    return assignment;
+}
+
+/* GCC cannot split the life of a value that crosses a setjmp or a computed goto. */
+bool may_live_on(tree value)
+{
+    return TREE_CODE(value) != SSA_NAME || !SSA_NAME_OCCURS_IN_ABNORMAL_PHI(value);
+}
+
+/* In fabs(x - y) < 1e-6 neither operand stands in the input, so x == y is watched as well. */
+void plan_tolerance(subject &subject, gimple *statement, tree compared)
+{
+    gassign *source = source_of_magnitude(compared);
+    tree_code code = source ? gimple_assign_rhs_code(source) : ERROR_MARK;
+
+    if (code != MINUS_EXPR && code != PLUS_EXPR)
+        return;
+
+    tree left = gimple_assign_rhs1(source), right = gimple_assign_rhs2(source);
+
+    if (code == PLUS_EXPR && TREE_CODE(right) != REAL_CST)
+        return;
+    if (code == PLUS_EXPR)
+        right = fold_build1(NEGATE_EXPR, TREE_TYPE(right), right);
+    if (CONSTANT_CLASS_P(left))
+        std::swap(left, right);
+    if (TREE_CODE(left) == SSA_NAME && is_real(left) && may_live_on(left) && may_live_on(right))
+        plan_reals(subject, statement, EQ_EXPR, left, right);
+}
+
 void plan_comparison(subject &subject, gimple *statement, tree_code code, tree left, tree right)
 {
     if (CONSTANT_CLASS_P(left)) {
         std::swap(left, right);
         code = swap_tree_comparison(code);
     }
-    if (TREE_CODE(left) == SSA_NAME && is_real(left))
+    if (TREE_CODE(left) == SSA_NAME && is_real(left)) {
         plan_reals(subject, statement, code, left, right);
+        plan_tolerance(subject, statement, left);
+    }
     if (TREE_CODE(left) != SSA_NAME || !is_number(left))
         return;
 
