@@ -284,6 +284,15 @@ static int analyse(struct lengths *lengths, struct turn *turn, struct error *err
     return 0;
 }
 
+/* Text has no binary lengths, and the lengths of short records are control characters. */
+static bool has_control_byte(struct bytes input)
+{
+    for (size_t i = 0; i < input.size; i++)
+        if (input.data[i] < '\t')
+            return true;
+    return false;
+}
+
 static int set_layout(void *self, struct turn *turn, struct error *error)
 {
     struct lengths *lengths = self;
@@ -295,7 +304,7 @@ static int set_layout(void *self, struct turn *turn, struct error *error)
     if (analysis->layout)
         *layout = *analysis->layout;
     length_fields_check(layout, input);
-    if (analysis->is_done || !memchr(input.data, 0, input.size) ||
+    if (analysis->is_done || !has_control_byte(input) ||
         input.size + LENGTH_STEP > turn->search->max_size ||
         !turn_affords(turn, "lengths", &lengths->share, LENGTHS_SHARE))
         return 0;
