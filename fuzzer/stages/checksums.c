@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "fuzzer/stages/digits.h"
 #include "fuzzer/stages/stage.h"
 #include "runtime/mutate/length_fields.h"
 #include "runtime/mutate/mutate.h"
@@ -124,11 +125,21 @@ static uint32_t locate(struct operands *operands, int side, struct bytes input)
     return NONE;
 }
 
+static uint64_t number_of(const struct operands *operands, int side)
+{
+    return number_read(operands->sides[side], operands->size, false);
+}
+
+static bool stands_in(struct operands *operands, struct bytes input)
+{
+    return locate(operands, 0, input) != NONE ||
+           (operands->is_number && digits_stand_in(input, number_of(operands, 0)));
+}
+
 /* Lengths and counts agree too, but they are small. */
 static bool looks_random(const struct operands *operands, size_t input_size)
 {
-    return !operands->is_number ||
-           number_read(operands->sides[0], operands->size, false) > MAX(input_size, 1024U);
+    return !operands->is_number || number_of(operands, 0) > MAX(input_size, 1024U);
 }
 
 static void suspect(struct checksums *stage, uint32_t hook)
@@ -156,7 +167,7 @@ static bool find_sums(struct checksums *stage, const struct turn *turn)
     {
         if (table_get(&stage->by_hook, operands.hook) == NONE &&
             table_get(&stage->disagreeing, operands.hook) == NONE &&
-            looks_random(&operands, input.size) && locate(&operands, 0, input) != NONE)
+            looks_random(&operands, input.size) && stands_in(&operands, input))
             suspect(stage, operands.hook);
 
         struct sum *sum = sum_of(stage, operands.hook);
@@ -167,21 +178,31 @@ static bool find_sums(struct checksums *stage, const struct turn *turn)
     return has_any;
 }
 
-/* Writes the computed side over the stored one. Returns false if there is no telling them apart. */
+/* Writes one side where the other stands. Returns the side that it wrote, or -1. */
+static int overwrite(struct buffer *mutant, struct operands *operands)
+{
+    for (int stored = 0; stored < 2; stored++) {
+        uint32_t at = locate(operands, stored, buffer_bytes(mutant));
+
+        if (at != NONE) {
+            memcpy(mutant->data + at, operands->sides[!stored], operands->size);
+            return !stored;
+        }
+    }
+    for (int stored = 0; stored < 2 && operands->is_number; stored++)
+        if (digits_overwrite(mutant, number_of(operands, stored), number_of(operands, !stored)))
+            return !stored;
+    return -1;
+}
+
+/* Returns false if the sum agrees, or the stored side is nowhere to be found. */
 static bool repair_sum(struct checksums *stage, struct operands *operands)
 {
-    struct bytes mutant = buffer_bytes(&stage->mutant);
     struct sum *sum = sum_of(stage, operands->hook);
+    int computed = sum && !agree(operands) ? overwrite(&stage->mutant, operands) : -1;
 
-    if (!sum || agree(operands))
+    if (computed < 0)
         return false;
-
-    int computed = locate(operands, 0, mutant) != NONE;
-    uint32_t at = locate(operands, !computed, mutant);
-
-    if (at == NONE)
-        return false;
-    memcpy(stage->mutant.data + at, operands->sides[computed], operands->size);
     if (!is_confirmed(sum))
         sum->values += table_add(
             &stage->values,

@@ -29,6 +29,11 @@ needs() {
   needs encodings decimal_real
 }
 
+@test "real numbers are solved where they need only be close" {
+  seed binary 'abcdefghijklmnopqrst'
+  needs encodings tolerance
+}
+
 @test "both halves of a 128-bit number are solved at once" {
   seed wide 'abcdefghijklmnop'
   needs comparisons wide
@@ -63,10 +68,22 @@ needs() {
   needs lengths boxes
 }
 
+@test "lengths of one byte stay right, in an input with no zero" {
+  seed values '\x30\x0c\x30\x0a\x30\x08\x30\x06\x30\x04wxyz'
+  needs lengths short_lengths
+}
+
 @test "nested checksums are repaired, and the saved input needs no help" {
   seed sums '\x61\x41\xd8\xeb\xe2\xbc\x8b\x06abcdefghijklmnop'
   RUNS=100000 needs checksums nested_sums
   run -134 "$BATS_FILE_TMPDIR/program" --nested_sums out/findings/*/input
+}
+
+@test "a checksum is repaired where it is written in digits" {
+  seed sum '0000068BBCE2abcdefghijklmnop'
+  needs checksums hexadecimal_sum
+  seed sum '000642736342abcdefghijklmnop'
+  needs checksums octal_sum
 }
 
 @test "a hang behind a checksum is found" {

@@ -1,5 +1,6 @@
 /* Puzzles whose input has a structure or an encoding. Each aborts when it is solved. */
 #include <ctype.h>
+#include <math.h>
 
 #include "choose.h"
 
@@ -53,6 +54,21 @@ HARNESS(reals)
 HARNESS(decimal_real)
 {
     return solved_if(strtod(text_of(data, size), NULL) == 299792.458);
+}
+
+HARNESS(tolerance)
+{
+    struct {
+        double first, second;
+        float third;
+    } in = {0, 0, 0};
+
+    memcpy(&in, data, size < 20 ? 0 : 20);
+
+    double gap = in.second + 273.15;
+
+    return solved_if(fabs(in.first - 6.02214076) < 1e-9 && gap < 1e-9 && gap > -1e-9 &&
+                     fabs(1234.5F - in.third) <= 0.001);
 }
 
 HARNESS(wide)
@@ -172,6 +188,43 @@ HARNESS(boxes)
     return read_box(data, size, 3);
 }
 
+/* As in DER: a tag, a length of one byte, and a value. No byte of the seed is zero. */
+static int read_value(const uint8_t *data, size_t size, int depth)
+{
+    if (size < 3 || data[0] != 0x30 || sum(&size, 4) != sum(&(size_t){data[1] + 2U}, 4))
+        return 0;
+    if (depth)
+        return read_value(data + 2, size - 2, depth - 1);
+    if (data[1] & 1)
+        sink++;
+    if (data[2] != '.')
+        sink++;
+    return solved_if(data[1] == 100);
+}
+
+HARNESS(short_lengths)
+{
+    return read_value(data, size, 4);
+}
+
+/* Twelve digits, then the sixteen bytes that they are the sum of. */
+static int read_summed(const uint8_t *data, size_t size, int base)
+{
+    if (size != 28 || strtoul(text_of(data, 12), NULL, base) != sum(data + 12, 16))
+        return 0;
+    return solved_if(word(data + 16) == 0x1badcafe && data[24] == '!');
+}
+
+HARNESS(hexadecimal_sum)
+{
+    return read_summed(data, size, 16);
+}
+
+HARNESS(octal_sum)
+{
+    return read_summed(data, size, 8);
+}
+
 /* The outer sum covers the inner one. Nothing tells a mutant with just one wrong sum apart. */
 HARNESS(nested_sums)
 {
@@ -256,4 +309,5 @@ CHOOSE_AMONG(CHOICE(reals), CHOICE(decimal_real), CHOICE(wide), CHOICE(folded), 
              CHOICE(base64), CHOICE(hexadecimal_number), CHOICE(masked), CHOICE(hang_behind_sum),
              CHOICE(long_once), CHOICE(scaled), CHOICE(xored), CHOICE(nested_lengths),
              CHOICE(boxes), CHOICE(nested_sums), CHOICE(deep), CHOICE(limited), CHOICE(embedded),
-             CHOICE(distinct))
+             CHOICE(distinct), CHOICE(tolerance), CHOICE(short_lengths), CHOICE(hexadecimal_sum),
+             CHOICE(octal_sum))

@@ -1,6 +1,10 @@
 #include "tests/unit/unit.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "common/base/text.h"
+#include "fuzzer/stages/digits.h"
 #include "fuzzer/stages/edits.h"
 #include "runtime/mutate/mutate.h"
 
@@ -75,6 +79,40 @@ TEST(a_value_that_is_not_in_the_input_gives_no_edit)
     assert_int_equal(editor.count, 0);
 }
 
+TEST(digits_are_overwritten_in_their_own_notation)
+{
+    struct buffer input = {0};
+    char before[128], after[128];
+
+    for (int round = 0; round < 5000; round++) {
+        /* It has enough digits to be found, and a letter that shows the case. */
+        uint64_t seen = rng_next(&rng) >> rng_below(&rng, 40) | 0x80000a;
+        uint64_t wanted = rng_next(&rng) >> rng_below(&rng, 64);
+        const char *formats[] = {"<%022" PRIx64 ">", "<%022" PRIX64 ">", "<%022" PRIo64 ">",
+                                 "<%022" PRIu64 ">"};
+
+        snprintf(before, sizeof before, formats[round % 4], seen);
+        snprintf(after, sizeof after, formats[round % 4], wanted);
+        buffer_assign(&input, text_bytes(before));
+        assert_true(digits_overwrite(&input, seen, wanted));
+        assert_memory_equal(input.data, after, input.size);
+    }
+    buffer_free(&input);
+}
+
+TEST(digits_take_no_more_room_than_they_have)
+{
+    struct buffer input = {0};
+
+    buffer_assign(&input, text_bytes("abc,*0def"));
+    assert_false(digits_overwrite(&input, 0xabc, 0x1234));
+    assert_false(digits_overwrite(&input, 0xdef, 0x12345));
+    assert_false(digits_stand_in(buffer_bytes(&input), 0xab));
+    assert_true(digits_overwrite(&input, 0xdef, 0x1234));
+    assert_memory_equal(input.data, "abc,*1234", 9);
+    buffer_free(&input);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -83,6 +121,8 @@ int main(void)
         cmocka_unit_test(a_word_is_replaced_by_one_of_another_length),
         cmocka_unit_test(a_word_is_written_a_little_past_the_end),
         cmocka_unit_test(a_value_that_is_not_in_the_input_gives_no_edit),
+        cmocka_unit_test(digits_are_overwritten_in_their_own_notation),
+        cmocka_unit_test(digits_take_no_more_room_than_they_have),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
