@@ -156,7 +156,7 @@ static int play(struct turn *turn, struct error *error)
 static bool is_opening(const struct search *search)
 {
     return !search->aim &&
-           search_runs(search) <
+           search_runs(search) + COUNTED_RUNS <=
                MIN((uint64_t)OPENING_RUNS, search->options->run_limit / OPENING_PART) &&
            (search_counts_runs(search) || clock_now() - search->started < OPENING_TIME);
 }
