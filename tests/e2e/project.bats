@@ -91,6 +91,18 @@ END
   catches --program words_fuzzer
 }
 
+@test "nothing is removed or written through a link that leads out of the copy" {
+  commit base && mv include ../mine && ln -s ../mine include && ln -s "$PWD" top
+  before=$(stat -c '%i %y' ../mine/words.h)
+  plant
+  run -1 ci --program words_fuzzer
+  same "$(realpath .gimlet/build/head/tree/words/top)" "$(realpath .gimlet/build/head/tree/words)"
+  printf '%032dinclude/words.h\0' 0 >>.gimlet/build/head/manifest
+  mend
+  run -0 ci --program words_fuzzer
+  same "$(stat -c '%i %y' ../mine/words.h)" "$before"
+}
+
 @test "programs keep their campaigns between rounds, and the one that runs the change gets most" {
   printf '%s\n' '#include "words.h"' 'volatile int never;' 'int LLVMFuzzerTestOneInput(const char *d, size_t n) {' \
     'return never ? words_parse(d, n) : 0; }' >fuzz/other.c

@@ -32,11 +32,30 @@ bool exists_below(const char *folder, const char *path)
     return exists;
 }
 
+/* Whether a folder on the way to a path is a link that leads out of `root`. */
+static bool leads_outside(const char *root, const char *path)
+{
+    char *top = path_absolute(root);
+    bool leaves = false;
+
+    for (const char *end = path; !leaves && (end = strchr(end, '/')); end++) {
+        char *folder = string_format("%s/%.*s", top, (int)(end - path), path);
+        char *resolved = path_absolute(folder);
+
+        leaves = !path_below(resolved, top) && strcmp(resolved, top) != 0;
+        free(resolved);
+        free(folder);
+    }
+    free(top);
+    return leaves;
+}
+
 void remove_below(const char *folder, const char *path)
 {
     char *whole = path_join(folder, path);
 
-    folder_remove(whole);
+    if (!leads_outside(folder, path))
+        folder_remove(whole);
     free(whole);
 }
 
@@ -115,6 +134,17 @@ static int add_entry(const struct listing *listing, const char *path, struct err
     return 0;
 }
 
+/* The index still lists the files of a folder that a link has replaced. */
+static bool is_behind_link(const char *path)
+{
+    char *folder = path_parent(path), *resolved = path_absolute(folder);
+    bool is_behind = strcmp(folder, resolved) != 0;
+
+    free(resolved);
+    free(folder);
+    return is_behind;
+}
+
 /* What git tracks is a source, whatever its name. */
 static void add_tracked(const struct listing *listing)
 {
@@ -126,7 +156,7 @@ static void add_tracked(const struct listing *listing)
         char *path = path_join(listing->top, git_index_get_byindex(index, i)->path);
         struct stat status;
 
-        if (lstat(path, &status) == 0 && !S_ISDIR(status.st_mode))
+        if (lstat(path, &status) == 0 && !S_ISDIR(status.st_mode) && !is_behind_link(path))
             add_file(listing->tree, path);
         free(path);
     }
@@ -230,11 +260,13 @@ bool tree_has(const struct tree *tree, const char *path)
 static int copy_link(const struct tree *tree, const char *from, const char *to, const char *root)
 {
     char text[PATH_MAX] = "", *end = realpath(from, NULL);
-    const char *inside = end ? path_below(end, tree->root) : NULL;
+    const char *inside = !end                           ? NULL
+                         : strcmp(end, tree->root) == 0 ? "."
+                                                        : path_below(end, tree->root);
     bool is_read = readlink(from, text, sizeof text - 1) > 0;
-    char *target = inside && *text == '/'                           ? path_join(root, inside)
-                   : end && !inside && strcmp(end, tree->root) != 0 ? string_copy(end)
-                                                                    : string_copy(text);
+    char *target = inside && *text == '/' ? path_join(root, inside)
+                   : end && !inside       ? string_copy(end)
+                                          : string_copy(text);
     int status = is_read ? symlink(target, to) : -1;
 
     free(target);
@@ -256,6 +288,12 @@ static int copy_content(const char *from, const char *to, mode_t mode, struct er
 int tree_copy_file(const struct tree *tree, const char *path, const char *root,
                    const struct timespec *time, struct error *error)
 {
+    if (leads_outside(root, path))
+        return error_set(error,
+                         "cannot copy %s, since a link on its way leads out of %s\n"
+                         "Replace that link by a folder.",
+                         path, root);
+
     char *from = path_join(tree->root, path), *to = path_join(root, path);
     char *folder = path_parent(to);
     struct stat original;

@@ -51,6 +51,7 @@ int tree_copy(const struct tree *tree, const char *root, struct error *error);
 
 /* Whether there is anything, even a broken link, at a path below a folder. */
 bool exists_below(const char *folder, const char *path);
+/* Leaves alone what lies behind a link out of the folder, since that is the user's. */
 void remove_below(const char *folder, const char *path);
 
 #endif
