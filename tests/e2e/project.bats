@@ -30,6 +30,13 @@ catches() {
   says "words_parse at src/words.c:"
 }
 
+# with_cmake [FOLDER]: builds with CMake instead, which looks in that folder for headers first.
+with_cmake() {
+  rm Makefile
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.13)' 'project(words C)' \
+    "include_directories(${1-} include)" 'add_library(words src/words.c)' >CMakeLists.txt
+}
+
 # prose MESSAGE: commits a change that needs no build.
 prose() {
   echo "$1" >>README.md && commit "$1"
@@ -101,6 +108,14 @@ END
   mend
   run -0 ci --program words_fuzzer
   same "$(stat -c '%i %y' ../mine/words.h)" "$before"
+}
+
+@test "a Makefile that CMake has left in the tree is never run, since it would build there" {
+  with_cmake && commit base && cmake . >/dev/null
+  echo broken >>src/words.c && touch CMakeLists.txt ../stamp
+  run -2 ci
+  says "src/words.c:21:1: error"
+  same "$(find . -name .gimlet -prune -o -type f -newer ../stamp -print)" ""
 }
 
 @test "programs keep their campaigns between rounds, and the one that runs the change gets most" {

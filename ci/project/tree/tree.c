@@ -12,6 +12,7 @@
 #include "ci/project/tree/kinds.h"
 #include "common/base/file.h"
 #include "common/base/string_set.h"
+#include "patchmap/diff/paths.h"
 #include "patchmap/git/repository.h"
 
 /* One repository's part of a tree, or all of a tree without git. */
@@ -85,6 +86,19 @@ static bool is_compiled_program(const char *path, const struct stat *status)
     return is_program;
 }
 
+/* It names the user's tree, and so would build there from any copy. */
+static bool is_written_by_cmake(const char *path)
+{
+    static const char mark[] = "# CMAKE generated file";
+    struct buffer start = {0};
+    bool is_written = strcmp(path_base(path), "Makefile") == 0 && path_is_regular(path) &&
+                      file_read_start(path, strlen(mark), &start, &(struct error){0}) == 0 &&
+                      strcmp(buffer_text(&start), mark) == 0;
+
+    buffer_free(&start);
+    return is_written;
+}
+
 /* Another compiler's objects would be taken for up to date, and another tree's caches believed. */
 static bool is_left_by_a_build(const char *path, const struct stat *status)
 {
@@ -97,7 +111,7 @@ static bool is_left_by_a_build(const char *path, const struct stat *status)
                      "*.o *.lo *.la *.a *.so *.so.[0-9]* *.gch CMakeCache.txt config.status "
                      "config.cache config.log *-stamp stamp-h1 *.debhelper.log autoreconf.before "
                      "autoreconf.after") ||
-           is_compiled_program(path, status);
+           is_compiled_program(path, status) || is_written_by_cmake(path);
 }
 
 static bool is_wanted(const struct listing *listing, const char *path, const struct stat *status)
