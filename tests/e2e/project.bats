@@ -118,6 +118,22 @@ END
   same "$(find . -name .gimlet -prune -o -type f -newer ../stamp -print)" ""
 }
 
+@test "a header that a link or a namesake puts in another's place is built, as is a harness's table" {
+  with_cmake port && mkdir port
+  echo '#define FEATURE return 1' | tee include/good.h >port/feature.h
+  echo '#define FEATURE abort()' | tee include/bad.h >include/feature.h
+  sed -i 's|return 1; /\*|FEATURE; /*|; 2a #include "feature.h"' src/words.c
+  mkdir fuzz/corpus && printf 'open sesame' >fuzz/corpus/password
+  echo 'int table = 1;' >fuzz/table.txt && echo '#include "table.txt"' >>fuzz/words_fuzzer.c
+  commit base && rm port/feature.h && commit namesake
+  run -1 ci --program words_fuzzer --no-tests
+  ln -sf good.h include/feature.h && commit mend && ln -sf bad.h include/feature.h && commit link
+  run -1 ci --program words_fuzzer --no-tests
+  echo 'int table = 2;' >fuzz/table.txt && commit table
+  run -0 ci --program words_fuzzer --no-tests
+  [[ $output != *'both builds are the same'* ]]
+}
+
 @test "programs keep their campaigns between rounds, and the one that runs the change gets most" {
   printf '%s\n' '#include "words.h"' 'volatile int never;' 'int LLVMFuzzerTestOneInput(const char *d, size_t n) {' \
     'return never ? words_parse(d, n) : 0; }' >fuzz/other.c

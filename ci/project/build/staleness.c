@@ -28,7 +28,8 @@ static bool is_named_by_scripts(const struct tree *tree, const char *path)
     return is_found;
 }
 
-static bool is_included(const struct tree *tree, const char *path)
+static bool is_included_outside(const struct tree *tree, const char *path,
+                                const string_array *skipped)
 {
     char *quoted = string_format("%s\"", path_base(path));
     char *bracketed = string_format("%s>", path_base(path));
@@ -38,11 +39,34 @@ static bool is_included(const struct tree *tree, const char *path)
     array_each(file, &tree->files)
         if (!is_found && path_is_source(*file) && strcmp(*file, path) != 0 &&
             source_read(tree->root, *file, &text))
-            is_found = strstr(buffer_text(&text), quoted) || strstr(buffer_text(&text), bracketed);
+            is_found =
+                (strstr(buffer_text(&text), quoted) || strstr(buffer_text(&text), bracketed)) &&
+                !strings_have(skipped, *file);
     buffer_free(&text);
     free(bracketed);
     free(quoted);
     return is_found;
+}
+
+static bool is_included(const struct tree *tree, const char *path)
+{
+    return is_included_outside(tree, path, &(string_array){0});
+}
+
+/*
+ * Whether a name now leads to another file, which no build system's dependencies show: a link may
+ * lead to an old file, and a new file may hide the header that an unchanged source had included.
+ */
+static bool redirects_a_name(const struct build *build, const struct tree *tree,
+                             const struct mirror_plan *plan, const char *path)
+{
+    char *whole = path_join(tree->root, path);
+    struct stat status;
+    bool is_link = lstat(whole, &status) == 0 && S_ISLNK(status.st_mode);
+
+    free(whole);
+    return is_link || (path_is_source(path) && !exists_below(build->root, path) &&
+                       is_included_outside(tree, path, &plan->changed));
 }
 
 static enum staleness staleness_by(const struct build *build, const struct tree *tree,
@@ -61,7 +85,7 @@ static enum staleness staleness_by(const struct build *build, const struct tree 
     if (path_is_unit(path) && (is_compiled || path_is_test(path)) && !is_included(tree, path))
         return STALE_UNITS;
     if (path_is_test(path) && !path_is_source(path) && is_tracked)
-        return STALE_UNITS;
+        return is_included(tree, path) ? STALE_DEPENDENTS : STALE_UNITS;
     /* A new source may be one that a wildcard takes only while the tree is configured. */
     if (is_tracked && (path_is_header(path) || path_is_prose(path) ||
                        (path_is_unit(path) && exists_below(build->root, path))))
@@ -173,7 +197,9 @@ enum staleness staleness_of(const struct build *build, const struct tree *tree,
 
     array_each(path, &plan->changed)
         if (worst < STALE_EVERYTHING)
-            worst = MAX(worst, staleness_by(build, tree, *path, false));
+            worst = redirects_a_name(build, tree, plan, *path)
+                        ? STALE_EVERYTHING
+                        : MAX(worst, staleness_by(build, tree, *path, false));
     array_each(path, &plan->removed)
         if (worst < STALE_EVERYTHING)
             worst = MAX(worst, staleness_by(build, tree, *path, true));
