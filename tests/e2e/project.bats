@@ -134,6 +134,15 @@ END
   [[ $output != *'both builds are the same'* ]]
 }
 
+@test "a generated file that the tree holds is made again if the change edits only its input" {
+  echo '#define FEATURE return 1' | tee feature.txt >src/table.h
+  printf 'src/words.o: src/table.h\nsrc/table.h: feature.txt\n\tcp $< $@\n' >>Makefile
+  sed -i 's|return 1; /\*|FEATURE; /*|; 2a #include "table.h"' src/words.c
+  commit base && sed -i 's/return 1/abort()/' feature.txt && commit bug
+  run -1 ci --program words_fuzzer
+  same "$(jq '.new | length' .gimlet/ci.json)" 1
+}
+
 @test "programs keep their campaigns between rounds, and the one that runs the change gets most" {
   printf '%s\n' '#include "words.h"' 'volatile int never;' 'int LLVMFuzzerTestOneInput(const char *d, size_t n) {' \
     'return never ? words_parse(d, n) : 0; }' >fuzz/other.c

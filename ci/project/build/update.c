@@ -236,6 +236,7 @@ static int build_afresh(struct update *update, const struct recipe *recipe, stru
     steps_free(&build->steps);
     if (make_aliases(build, error) < 0 || tree_copy(update->tree, build->root, error) < 0)
         return -1;
+    tree_renew(build->root, update->edited);
     if (recipe->system == SYSTEM_NONE)
         notice(&build->workshop->notices,
                "%s: it has no build system, so each harness is linked "

@@ -343,6 +343,21 @@ int tree_copy_empty_folders(const struct tree *tree, const char *root, struct er
     return status;
 }
 
+void tree_renew(const char *root, const string_array *edited)
+{
+    const struct timespec moment_ago = {.tv_sec = time(NULL) - 1};
+
+    array_each(path, edited) {
+        char *whole = path_join(root, *path);
+
+        /* A newer configure.ac would call for the very Automake that the maintainer has. */
+        if (!path_is_build_script(*path) && !leads_outside(root, *path))
+            utimensat(AT_FDCWD, whole, (struct timespec[]){moment_ago, moment_ago},
+                      AT_SYMLINK_NOFOLLOW);
+        free(whole);
+    }
+}
+
 int tree_copy(const struct tree *tree, const char *root, struct error *error)
 {
     const struct timespec moment_ago = {.tv_sec = time(NULL) - 2};

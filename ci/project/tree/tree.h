@@ -48,6 +48,9 @@ int tree_copy_file(const struct tree *tree, const char *path, const char *root,
 int tree_copy_empty_folders(const struct tree *tree, const char *root, struct error *error);
 /* All the copies get one time, so that make takes no generated file among them for outdated. */
 int tree_copy(const struct tree *tree, const char *root, struct error *error);
+/* Makes some files of a fresh copy newer than the rest, so that what they generate is made again.
+ */
+void tree_renew(const char *root, const string_array *edited);
 
 /* Whether there is anything, even a broken link, at a path below a folder. */
 bool exists_below(const char *folder, const char *path);
