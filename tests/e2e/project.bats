@@ -143,6 +143,13 @@ END
   same "$(jq '.new | length' .gimlet/ci.json)" 1
 }
 
+@test "a Makefile may name a version of its compiler" {
+  mkdir ../bin && ln -s "$(command -v "$PLAIN_CC")" ../bin/gcc-9
+  sed -i 's/^CC = gcc/CC = gcc-9/; s/^CPPFLAGS =/& -DWITH_FEATURE/' Makefile
+  sed -i 's|.*/\* feature.*|#ifdef WITH_FEATURE\n&\n#endif\n    return 3;|' src/words.c
+  PATH=$BATS_TEST_TMPDIR/bin:$PATH catches --program words_fuzzer
+}
+
 @test "programs keep their campaigns between rounds, and the one that runs the change gets most" {
   printf '%s\n' '#include "words.h"' 'volatile int never;' 'int LLVMFuzzerTestOneInput(const char *d, size_t n) {' \
     'return never ? words_parse(d, n) : 0; }' >fuzz/other.c

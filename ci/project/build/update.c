@@ -20,7 +20,8 @@
 #define MANIFEST_FILE "manifest"
 
 enum {
-    STATE_FORMAT = 1
+    STATE_FORMAT = 1,
+    HIGHEST_COMPILER_VERSION = 40,
 };
 
 /* What has been built, from the least. */
@@ -203,6 +204,36 @@ static int bypass_valgrind(const char *folder, struct error *error)
     return status;
 }
 
+static int make_alias(const struct build *build, const char *folder, const char *name,
+                      struct error *error)
+{
+    char *alias = path_join(folder, name);
+    char *wrapper =
+        path_join(build->workshop->tools, strchr(name, '+') ? "gimlet-c++" : "gimlet-cc");
+    int status = symlink(wrapper, alias) < 0 ? error_errno(error, "cannot write %s", alias) : 0;
+
+    free(wrapper);
+    free(alias);
+    return status;
+}
+
+/* As gcc-14. Only those that are installed, since a build may look for the newest. */
+static int alias_versions(const struct build *build, const char *folder, const char *name,
+                          struct error *error)
+{
+    int status = 0;
+
+    for (int version = 1; status == 0 && version <= HIGHEST_COMPILER_VERSION; version++) {
+        char *versioned = string_format("%s-%d", name, version);
+        char *installed = path_find_program(versioned);
+
+        status = installed ? make_alias(build, folder, versioned, error) : 0;
+        free(installed);
+        free(versioned);
+    }
+    return status;
+}
+
 /* For Makefiles that name their compiler, whatever $CC says. */
 static int make_aliases(const struct build *build, struct error *error)
 {
@@ -211,16 +242,10 @@ static int make_aliases(const struct build *build, struct error *error)
     char *folder = path_join(build->folder, "aliases");
     int status = folder_create(folder, error) < 0 ? -1 : bypass_valgrind(folder, error);
 
-    for (size_t i = 0; status == 0 && i < COUNT_OF(names); i++) {
-        char *alias = path_join(folder, names[i]);
-        char *wrapper =
-            path_join(build->workshop->tools, strchr(names[i], '+') ? "gimlet-c++" : "gimlet-cc");
-
-        if (symlink(wrapper, alias) < 0)
-            status = error_errno(error, "cannot write %s", alias);
-        free(wrapper);
-        free(alias);
-    }
+    for (size_t i = 0; status == 0 && i < COUNT_OF(names); i++)
+        status = make_alias(build, folder, names[i], error) < 0
+                     ? -1
+                     : alias_versions(build, folder, names[i], error);
     free(folder);
     return status;
 }
