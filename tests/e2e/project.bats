@@ -150,6 +150,13 @@ END
   PATH=$BATS_TEST_TMPDIR/bin:$PATH catches --program words_fuzzer
 }
 
+@test "the copy lacks a folder that holds only what a build made" {
+  printf 'src/words.o: | made\nmade:\n\tmkdir made && touch made/table.h\n' >>Makefile
+  sed -i '2a #include "../made/table.h"' src/words.c
+  echo table.h >.gitignore && make made
+  catches --program words_fuzzer
+}
+
 @test "programs keep their campaigns between rounds, and the one that runs the change gets most" {
   printf '%s\n' '#include "words.h"' 'volatile int never;' 'int LLVMFuzzerTestOneInput(const char *d, size_t n) {' \
     'return never ? words_parse(d, n) : 0; }' >fuzz/other.c

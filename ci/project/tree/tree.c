@@ -184,7 +184,6 @@ static int add_folder(const struct listing *listing, const char *folder, struct 
         exists_below(folder, ".git") ? repository_open(folder, &(struct error){0}) : NULL;
     string_array names = {0};
     struct tree *tree = listing->tree;
-    uint32_t earlier_files = tree->files.count;
     int status = path_depth(folder) > TREE_DEPTH_LIMIT
                      ? error_set(error, "%s is nested past the limit of %d folders", folder,
                                  TREE_DEPTH_LIMIT)
@@ -201,7 +200,7 @@ static int add_folder(const struct listing *listing, const char *folder, struct 
         status = add_entry(&inner, path, error);
         free(path);
     }
-    if (tree->files.count == earlier_files && path_below(folder, tree->root))
+    if (!names.count && path_below(folder, tree->root))
         array_push(&tree->empty_folders, string_copy(path_below(folder, tree->root)));
     string_array_free(&names);
     repository_close(own);

@@ -22,7 +22,8 @@ enum {
 struct tree {
     char *root;         /* absolute */
     string_array files; /* and links; from the root, sorted */
-    /* Those with no file. A build may need them, as it may a submodule that is not checked out. */
+    /* A build may need them, as it may a submodule that is not checked out. One that holds only a
+       build's files is not among them: make would take it for made. */
     string_array empty_folders;
 };
 
