@@ -157,6 +157,14 @@ END
   catches --program words_fuzzer
 }
 
+@test "a submodule is copied though a pattern ignores it, also from a split index" {
+  mv include ../headers && (cd ../headers && commit headers) && commit first
+  git -c protocol.file.allow=always submodule --quiet add ../headers deps/headers
+  sed -i 's|-Iinclude|-Ideps/headers|' Makefile && echo deps/ >.gitignore
+  git update-index --split-index
+  catches --program words_fuzzer
+}
+
 @test "programs keep their campaigns between rounds, and the one that runs the change gets most" {
   printf '%s\n' '#include "words.h"' 'volatile int never;' 'int LLVMFuzzerTestOneInput(const char *d, size_t n) {' \
     'return never ? words_parse(d, n) : 0; }' >fuzz/other.c

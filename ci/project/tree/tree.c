@@ -13,6 +13,7 @@
 #include "common/base/file.h"
 #include "common/base/string_set.h"
 #include "patchmap/diff/paths.h"
+#include "patchmap/git/index.h"
 #include "patchmap/git/repository.h"
 
 /* One repository's part of a tree, or all of a tree without git. */
@@ -159,22 +160,39 @@ static bool is_behind_link(const char *path)
     return is_behind;
 }
 
-/* What git tracks is a source, whatever its name. */
-static void add_tracked(const struct listing *listing)
+/* Whether the walk gets to a folder. */
+static bool is_walked(const struct listing *listing, const char *folder)
 {
-    git_index *index = NULL;
+    char *parent = path_parent(folder);
+    struct stat status;
+    bool is_reached = !path_below(folder, listing->top) ||
+                      (lstat(folder, &status) == 0 && is_wanted(listing, folder, &status) &&
+                       is_walked(listing, parent));
 
-    if (git_repository_index(&index, listing->repository) < 0)
-        return;
-    for (size_t i = 0; i < git_index_entrycount(index); i++) {
-        char *path = path_join(listing->top, git_index_get_byindex(index, i)->path);
-        struct stat status;
+    free(parent);
+    return is_reached;
+}
 
-        if (lstat(path, &status) == 0 && !S_ISDIR(status.st_mode) && !is_behind_link(path))
+/* What git tracks is a source, whatever its name, and so is a submodule. */
+static int add_tracked(const struct listing *listing, struct error *error)
+{
+    git_index *index = repository_index(listing->repository, &(struct error){0});
+    int status = 0;
+
+    for (size_t i = 0; index && status == 0 && i < git_index_entrycount(index); i++) {
+        const git_index_entry *entry = git_index_get_byindex(index, i);
+        char *path = path_join(listing->top, entry->path);
+        struct stat file;
+        bool is_there = lstat(path, &file) == 0 && !is_behind_link(path);
+
+        if (is_there && !S_ISDIR(file.st_mode))
             add_file(listing->tree, path);
+        else if (is_there && entry->mode == GIT_FILEMODE_COMMIT && !is_walked(listing, path))
+            status = add_folder(listing, path, error);
         free(path);
     }
     git_index_free(index);
+    return status;
 }
 
 static int add_folder(const struct listing *listing, const char *folder, struct error *error)
@@ -189,10 +207,10 @@ static int add_folder(const struct listing *listing, const char *folder, struct 
                                  TREE_DEPTH_LIMIT)
                      : folder_list(folder, &names, error);
 
-    if (own) {
+    if (own && status == 0) {
         inner.repository = own;
         inner.top = folder;
-        add_tracked(&inner);
+        status = add_tracked(&inner, error);
     }
     for (uint32_t i = 0; status == 0 && i < names.count; i++) {
         char *path = path_join(folder, names.items[i]);
