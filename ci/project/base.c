@@ -1,6 +1,8 @@
 /* The base: a revision, another tree, or this tree without some patches. */
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "ci/project/base_guess.h"
 #include "ci/project/tree/compare.h"
@@ -265,6 +267,21 @@ static void add_new_harnesses(const struct workspace *workspace, struct tree *ca
             array_push(&carried->files, string_copy(*path));
 }
 
+/* A link out of the tree, or an absolute one, does not lead from a checkout where it should. */
+static void add_unchanged_links(const struct workspace *workspace, struct tree *carried)
+{
+    array_each(path, &workspace->tree.files) {
+        char *own = path_join(carried->root, *path), *staged = path_join(workspace->staged, *path);
+        char text[PATH_MAX] = "", old_text[PATH_MAX] = "";
+
+        if (readlink(own, text, sizeof text - 1) > 0 &&
+            readlink(staged, old_text, sizeof old_text - 1) > 0 && strcmp(text, old_text) == 0)
+            array_push(&carried->files, string_copy(*path));
+        free(staged);
+        free(own);
+    }
+}
+
 int base_stage(const struct project *project, struct error *error)
 {
     const struct workspace *workspace = project->workspace;
@@ -274,6 +291,8 @@ int base_stage(const struct project *project, struct error *error)
                      : 0;
 
     add_new_harnesses(workspace, &carried);
+    if (workspace->builds[REVISION_BASE].is_kept)
+        add_unchanged_links(workspace, &carried);
     if (status == 0)
         status = add_carried(project, &carried, error);
     for (uint32_t i = 0; status == 0 && i < carried.files.count; i++)

@@ -165,6 +165,14 @@ END
   catches --program words_fuzzer
 }
 
+@test "the base's links lead out of the tree as the head's do, and into the base's own tree" {
+  mv include ../common && ln -s ../common include
+  mv src code && ln -s "$PWD/code" src
+  commit base && plant && echo >>Makefile && commit bug
+  run -1 ci --program words_fuzzer
+  same "$(find code -type f)" code/words.c
+}
+
 @test "programs keep their campaigns between rounds, and the one that runs the change gets most" {
   printf '%s\n' '#include "words.h"' 'volatile int never;' 'int LLVMFuzzerTestOneInput(const char *d, size_t n) {' \
     'return never ? words_parse(d, n) : 0; }' >fuzz/other.c
