@@ -152,6 +152,55 @@ static int write_files(git_repository *original, const char *commit, const char 
 }
 
 static int fill(git_repository *original, const char *commit, const char *folder,
+                struct error *error);
+
+struct filling {
+    git_repository *original;
+    git_index *index; /* the original's */
+    const char *folder;
+    struct error *error;
+};
+
+/* Git keeps the repository of a submodule that has since been moved or removed, under its name. */
+static int add_if_former(git_submodule *submodule, const char *name, void *context)
+{
+    const struct filling *filling = context;
+    const char *path = git_submodule_path(submodule);
+    const git_index_entry *entry = git_index_get_bypath(filling->index, path, 0);
+    const git_oid *id = git_submodule_index_id(submodule);
+
+    if (!id || (entry && entry->mode == GIT_FILEMODE_COMMIT))
+        return 0;
+
+    char *store = string_format("%smodules/%s", git_repository_path(filling->original), name);
+    char *to = path_join(filling->folder, path), commit[COMMIT_NAME_SIZE];
+    git_repository *kept = NULL;
+    git_commit *found = NULL;
+    bool failed = git_repository_open_bare(&kept, store) == 0 &&
+                  git_commit_lookup(&found, kept, id) == 0 &&
+                  git_repository_set_workdir(kept, to, false) == 0 &&
+                  (borrow_objects(kept, to, filling->error) < 0 ||
+                   fill(kept, git_oid_tostr(commit, sizeof commit, id), to, filling->error) < 0);
+
+    git_commit_free(found);
+    git_repository_free(kept);
+    free(to);
+    free(store);
+    return failed;
+}
+
+/* A .gitmodules that cannot be read only means that there are none. */
+static int add_former_submodules(git_repository *original, git_repository *scratch,
+                                 const char *folder, struct error *error)
+{
+    struct filling filling = {original, repository_index(original, error), folder, error};
+    bool failed = !filling.index || git_submodule_foreach(scratch, add_if_former, &filling) > 0;
+
+    git_index_free(filling.index);
+    return failed ? -1 : 0;
+}
+
+static int fill(git_repository *original, const char *commit, const char *folder,
                 struct error *error)
 {
     if (write_files(original, commit, folder, error) < 0 ||
@@ -163,6 +212,8 @@ static int fill(git_repository *original, const char *commit, const char *folder
                                             add_submodule, folder, error)
                          : -1;
 
+    if (status == 0)
+        status = add_former_submodules(original, scratch, folder, error);
     repository_close(scratch);
     return status;
 }

@@ -17,7 +17,7 @@ int checkout_check_submodules(const char *root, struct error *error);
 
 /*
  * Makes `folder` a repository that borrows the objects of the one at `root`, and checks the commit
- * out there, with those of its submodules that `root` has.
+ * out there, with those of its submodules that `root` has, or had before a move or a removal.
  */
 int checkout_create(const char *root, const char *commit, const char *folder, struct error *error);
 

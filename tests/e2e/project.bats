@@ -173,6 +173,16 @@ END
   same "$(find code -type f)" code/words.c
 }
 
+@test "the base gets a submodule that the change moves or replaces by its files" {
+  mv include ../headers && (cd ../headers && commit headers) && commit first
+  git -c protocol.file.allow=always submodule --quiet add ../headers include && commit base
+  git mv include api && sed -i 's/-Iinclude/-Iapi/' Makefile && plant && commit moved
+  run -1 ci --program words_fuzzer
+  git rm --quiet api && mkdir -p api && cp ../headers/words.h api && commit replaced
+  run -0 ci --program words_fuzzer
+  says "existing: "
+}
+
 @test "programs keep their campaigns between rounds, and the one that runs the change gets most" {
   printf '%s\n' '#include "words.h"' 'volatile int never;' 'int LLVMFuzzerTestOneInput(const char *d, size_t n) {' \
     'return never ? words_parse(d, n) : 0; }' >fuzz/other.c
