@@ -183,6 +183,17 @@ END
   says "existing: "
 }
 
+@test "a configure script that the change has outdated is made again" {
+  printf '%s\n' 'AC_INIT([words], [1])' 'AC_SUBST([FEATURE], ["return 1"])' \
+    'AC_CONFIG_FILES([src/table.h])' AC_OUTPUT >configure.ac
+  echo '#define FEATURE @FEATURE@' >src/table.h.in
+  sed -i 's|return 1; /\*|FEATURE; /*|; 2a #include "table.h"' src/words.c
+  autoconf && rm -r autom4te.cache
+  commit base && sed -i 's/return 1/abort()/' configure.ac && commit bug
+  run -1 ci --program words_fuzzer
+  same "$(jq '.new | length' .gimlet/ci.json)" 1
+}
+
 @test "programs keep their campaigns between rounds, and the one that runs the change gets most" {
   printf '%s\n' '#include "words.h"' 'volatile int never;' 'int LLVMFuzzerTestOneInput(const char *d, size_t n) {' \
     'return never ? words_parse(d, n) : 0; }' >fuzz/other.c

@@ -16,6 +16,7 @@
     "-DBUILD_SHARED_LIBS=OFF -B " BUILD_FOLDER " -S"
 #define MESON "meson setup --buildtype=plain --default-library=static " BUILD_FOLDER
 #define CONFIGURE "sh ./configure --disable-shared --disable-maintainer-mode"
+#define REGENERATE "autoreconf -fi && "
 
 enum {
     DEEPEST_BUILD_FILE = 2
@@ -75,7 +76,7 @@ static void add_autotools(const struct tree *tree, const char *folder, recipe_ar
 
     if (has_file(tree, folder, "configure"))
         add_in_tree(recipes, system, CONFIGURE, folder);
-    add_in_tree(recipes, system, "autoreconf -fi && " CONFIGURE, folder);
+    add_in_tree(recipes, system, REGENERATE CONFIGURE, folder);
     for (size_t i = 0; i < COUNT_OF(scripts); i++) {
         char *command = string_format("NOCONFIGURE=1 ./%s && " CONFIGURE, scripts[i]);
 
@@ -156,6 +157,30 @@ void recipes_find(const struct tree *tree, const char *given, bool is_package,
     if (!recipes->count)
         array_push(recipes, {SYSTEM_GIVEN, string_copy(""), string_copy(given)});
     recipes_free(&guesses);
+}
+
+static bool names_any(const string_array *paths, const char *patterns)
+{
+    array_each(path, paths)
+        if (path_fits(path_base(*path), patterns))
+            return true;
+    return false;
+}
+
+const struct recipe *recipe_for_edits(const recipe_array *recipes, const struct recipe *recipe,
+                                      const string_array *edited)
+{
+    const struct recipe *next = recipe + 1;
+    bool is_outdated =
+        (names_any(edited, "configure.ac configure.in *.m4") && !names_any(edited, "configure")) ||
+        (names_any(edited, "*.am") && !names_any(edited, "Makefile.in"));
+
+    /* add_autotools() puts the two side by side. */
+    return is_outdated && next < recipes->items + recipes->count &&
+                   strstr(recipe->configure, CONFIGURE) && strcmp(recipe->make, next->make) == 0 &&
+                   strstr(next->configure, REGENERATE)
+               ? next
+               : recipe;
 }
 
 void recipes_free(recipe_array *recipes)

@@ -30,6 +30,10 @@ typedef ARRAY(struct recipe) recipe_array;
  * it is the text of one of the others. */
 void recipes_find(const struct tree *tree, const char *given, bool is_package,
                   recipe_array *recipes);
+/* `recipe`, or the one that makes the tree's configure script again if the edits have outdated it.
+ */
+const struct recipe *recipe_for_edits(const recipe_array *recipes, const struct recipe *recipe,
+                                      const string_array *edited);
 void recipes_free(recipe_array *recipes);
 
 const char *recipe_name(const struct recipe *recipe);

@@ -380,6 +380,9 @@ static int run_update(struct update *update, struct error *error)
     const struct recipe *first =
         build->first_choice ? find_recipe(build, recipe_key(build->first_choice)) : build->recipe;
 
+    if (!build->first_choice)
+        first =
+            recipe_for_edits(&build->recipes, first ? first : build->recipes.items, update->edited);
     if (staleness < STALE_EVERYTHING && (!first || first == build->recipe)) {
         int status = build_again(update, staleness, error);
 
