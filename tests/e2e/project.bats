@@ -194,6 +194,17 @@ END
   same "$(jq '.new | length' .gimlet/ci.json)" 1
 }
 
+@test "an output is no part of a list of files, though it has their ending" {
+  rm -r fuzz && sed -i '/^check/,$d' Makefile
+  printf '%s\n' '#include <stdio.h>' '#include "words.h"' 'int main(int count, char **words) {' \
+    'char text[32]; FILE *in = fopen(words[1], "r"), *out = fopen(words[count - 1], "w");' \
+    'return fprintf(out, "%d", words_parse(text, fread(text, 1, 32, in))) < 0; }' >tools/main.c
+  for name in a b c d; do printf 'open sesame' >tests/$name.txt; done
+  printf '#!/bin/sh\n../words ?.txt out.txt\n' >tests/runtests && chmod +x tests/runtests
+  catches
+  says "the program words @@.txt gimlet-output.txt has"
+}
+
 @test "programs keep their campaigns between rounds, and the one that runs the change gets most" {
   printf '%s\n' '#include "words.h"' 'volatile int never;' 'int LLVMFuzzerTestOneInput(const char *d, size_t n) {' \
     'return never ? words_parse(d, n) : 0; }' >fuzz/other.c

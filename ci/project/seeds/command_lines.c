@@ -65,12 +65,21 @@ static bool names_input(const struct process *process, const char *argument)
            strcmp(value_of(argument), path_of(process->input)) == 0;
 }
 
+static bool was_read_at(const struct process *process, const char *path)
+{
+    array_each(read, &process->reads)
+        if (strcmp(path_of(*read), path) == 0 || path_below(path_of(*read), path))
+            return true;
+    return false;
+}
+
 /* Whether an argument is another file of the input's kind. The run may have ended before it. */
 static bool is_like_input(const struct process *process, const char *argument)
 {
     const char *ending = strrchr(path_base(path_of(process->input)), '.');
+    bool is_output = was_written(process, argument) && !was_read_at(process, argument);
 
-    return ending && !is_option(argument) && !names_input(process, argument) &&
+    return ending && !is_output && !is_option(argument) && !names_input(process, argument) &&
            text_ends_with(argument, ending);
 }
 
@@ -90,14 +99,6 @@ static void split_list(struct process *process)
         if (!is_like_input(process, *argument))
             process->arguments.items[kept++] = *argument;
     process->arguments.count = kept;
-}
-
-static bool was_read_at(const struct process *process, const char *path)
-{
-    array_each(read, &process->reads)
-        if (strcmp(path_of(*read), path) == 0 || path_below(path_of(*read), path))
-            return true;
-    return false;
 }
 
 /*
