@@ -215,7 +215,8 @@ median() {
 
 spread() {
   sort -g | awk '{ v[NR] = $1 } END {
-    if (NR) printf "%g (%g to %g)\n", (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2, v[1], v[NR] }'
+    if (NR == 1) printf "%g\n", v[1]
+    if (NR > 1) printf "%g (%g to %g)\n", (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2, v[1], v[NR] }'
 }
 
 geometric_mean() {

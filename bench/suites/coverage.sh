@@ -38,11 +38,25 @@ table() {
   done
 }
 
+best_peer() {
+  local peer
+  for peer in libfuzzer value-profile afl; do
+    middle "$1" "$peer" | sed "s/\$/ $peer/"
+  done | sort -g | awk 'END { print $2 }'
+}
+
 # A library is saturated if Gimlet and the best peer end within 3% of each other.
 against_best_peer() {
   local best
-  best=$(for peer in libfuzzer value-profile afl; do middle "$1" "$peer"; done | sort -g | tail -n 1)
-  [ -z "$best" ] || ratio "$(middle "$1" gimlet)" "$best" | awk '$1 < 0.97 || $1 > 1.03'
+  best=$(best_peer "$1")
+  [ -z "$best" ] || ratio "$(middle "$1" gimlet)" "$(middle "$1" "$best")" | awk '$1 < 0.97 || $1 > 1.03'
+}
+
+# is_repeated SUBJECT CONTENDER: further trials go where they can change the lead.
+is_repeated() {
+  local best
+  best=$(best_peer "$1")
+  [ -z "$best" ] || [[ -n $(against_best_peer "$1") && ($2 == gimlet || $2 == "$best") ]]
 }
 
 against_release() {
@@ -52,6 +66,7 @@ against_release() {
 for ((n = 1; n <= TRIALS; n++)); do
   for subject in "${subjects[@]}"; do
     for name in "${contenders[@]}"; do
+      ((n == 1)) || is_repeated "$subject" "$name" || continue
       once coverage "$subject $name $n" trial "$subject" "$name" "$n"
     done
   done
@@ -61,8 +76,9 @@ figures coverage <<END
 ## Coverage
 
 Branches that each final corpus takes, by \`llvm-cov\`, after $seconds CPU seconds with inputs of up to 4,096
-bytes and no sanitizer. Trials: $TRIALS. A library on which Gimlet and the best peer end within 3% of each
-other counts as saturated, and is left out of that mean.${RELEASE_NAME:+ The release is $RELEASE_NAME.}
+bytes and no sanitizer. A library on which Gimlet and the best peer end within 3% of each other counts as
+saturated, and is left out of that mean. On the others, those two have up to $TRIALS trials. A cell without a
+range is one trial.${RELEASE_NAME:+ The release is $RELEASE_NAME.}
 
 $(table Branches 4 1)
 

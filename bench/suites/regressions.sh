@@ -1,6 +1,7 @@
 #!/bin/bash
 # CPU seconds from the command's start until a regression's bug is on disk. A miss counts as the cap.
 # Among the CONTENDERS, "aimed", "unaimed", "buried" and the names of --aim's methods are all Gimlet.
+# TRIALS=0 prints what has been measured so far.
 set -euo pipefail
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
@@ -54,6 +55,15 @@ finds() {
   column regressions "$1" 5 | grep -c 1 || true
 }
 
+misses() {
+  column regressions "$1" 5 | grep -c 0 || true
+}
+
+# Three misses make the median of five trials the cap, whatever the other two would bring.
+is_settled() {
+  (($(finds "$1") + $(misses "$1") >= 5 || $(misses "$1") >= 3))
+}
+
 times_table() {
   local subject name cells
   header 'CPU seconds' "${contenders[@]}"
@@ -62,20 +72,21 @@ times_table() {
     for name in "${contenders[@]}"; do
       cells+=("$(column regressions "$subject $name" 4 | awk '{ printf "%.2g\n", $1 }' | spread)")
       cells[-1]+=", $(finds "$subject $name") of $(column regressions "$subject $name" 5 | wc -l) found"
+      [[ ${cells[-1]} != *' of 0 found' ]] || cells[-1]='not run'
     done
     row "$(named "$subject")" "${cells[@]}"
   done
 }
 
-# lead CONTENDER CASE: for a case that either of the two found.
+# lead CONTENDER CASE: for a case that either of the two found, in enough trials.
 lead() {
+  is_settled "$2 aimed" && is_settled "$2 $1" || return 0
   [ "$(finds "$2 aimed")$(finds "$2 $1")" = 00 ] ||
     ratio "$(column regressions "$2 $1" 4 | median)" "$(column regressions "$2 aimed" 4 | median)"
 }
 
 leads_table() {
   local name
-  ((TRIALS >= 5)) || { echo 'A ratio of times needs five trials, so none is given.' && return; }
   header 'Aimed is sooner, geometric mean of cases' 'Open to tuning' 'Held out' All
   for name in "${contenders[@]}"; do
     [ "$name" = aimed ] || means "than $name" "lead $name" "${cases[@]}"
@@ -85,6 +96,7 @@ leads_table() {
 for ((n = 1; n <= TRIALS; n++)); do
   for subject in "${cases[@]}"; do
     for name in "${contenders[@]}"; do
+      ((TRIALS > 5)) || ! is_settled "$subject $name" || continue
       once regressions "$subject $name $n" trial "$subject" "$name" "$n"
     done
   done
@@ -96,7 +108,8 @@ figures regressions <<END
 The clock runs from the command's start until a report names the bug's function, under ASan. A miss counts
 as the cap of $cap CPU seconds, so a lead over a contender that misses is a lower bound. \`aimed\` is
 \`gimlet fuzz --patch HEAD\`, and \`buried\` the same with the reversal inside a commit that also rewrites an
-assignment in every 150 lines.${RELEASE_NAME:+ The release is $RELEASE_NAME, aimed.}
+assignment in every 150 lines. A ratio needs five trials, or three misses, which settle their
+median.${RELEASE_NAME:+ The release is $RELEASE_NAME, aimed.}
 
 $(times_table)
 
