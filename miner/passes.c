@@ -58,7 +58,6 @@ static int prepare_to_observe(void *context, struct thread *thread, struct error
 
 static void read_reports(const struct reading *reading, const struct thread *thread)
 {
-
     const struct probes *probes = probes_of(thread);
     struct notebook *notebook = &reading->notebooks[thread->number];
 
@@ -76,10 +75,10 @@ static void read_reports(const struct reading *reading, const struct thread *thr
     }
 }
 
-static void read_log(const struct notebook *notebook, const struct executor *executor)
+static void read_log(const struct notebook *notebook, struct executor *executor)
 {
     uint32_t size;
-    const uint64_t *log = probing_log(executor, &size);
+    const uint64_t *log = probing_take_log(executor, &size);
 
     for (uint32_t at = 0; at < size;) {
         uint64_t block = log[at++];

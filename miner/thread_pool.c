@@ -261,13 +261,10 @@ static int run_file(struct member *member, const char *path)
         return 0;
     if (execute(member, &run) < 0)
         return -1;
-    if (!run.is_void && !run_failed(&run)) {
+    if (!run.is_void && !run_failed(&run))
         thread_pool->pass->read(thread_pool->pass->context, &member->thread);
-    } else if (keep_waiting(thread_pool)) {
+    else if (keep_waiting(thread_pool))
         skip(thread_pool, hash, path, failure_of(&run));
-        /* What it logged was not read, so the runtime must log it again. */
-        probing_guidance(member->thread.executor)->salt++;
-    }
     return 0;
 }
 

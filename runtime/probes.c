@@ -20,6 +20,8 @@ void probes_begin_request(void)
         return;
     for (uint32_t i = 0; i < results->listed_count && i < PROBE_BLOCK_LIMIT; i++)
         results->blocks[results->listed[i] % PROBE_BLOCK_LIMIT] = (struct block_report){0};
+    /* Nobody reads the log of a run that failed or is repeated, so it must be logged again. */
+    results->salt += results->log_size != 0;
     results->listed_count = results->log_size = 0;
 }
 
@@ -40,7 +42,7 @@ static void observe(uint32_t block, const uint64_t *words, uint32_t count)
 {
     struct probe_results *results = &channel.results->probes;
     uint32_t hits = report_on(block)->hits;
-    uint64_t hash = hash_combine(channel.requests->probes.salt, block);
+    uint64_t hash = hash_combine(results->salt, block);
 
     if (hits > OBSERVED_IN_FULL && hits % SAMPLE_PERIOD)
         return;

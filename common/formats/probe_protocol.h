@@ -46,8 +46,6 @@ struct probe_setup {
 };
 
 struct probe_requests {
-    /* An observation that was logged under the same salt is not logged again. */
-    uint64_t salt;
     /* Each set of this many violations or more is a state, for each way out of its block. */
     uint32_t least_depth;
     uint64_t retired[PROBE_BLOCK_LIMIT];   /* left out of the sets */
@@ -70,12 +68,14 @@ struct state_origin {
 };
 
 struct probe_results {
-    uint32_t listed_count, log_size;
+    uint32_t listed_count;
+    uint32_t log_size;                  /* whoever reads the log sets it to 0 */
     uint32_t listed[PROBE_BLOCK_LIMIT]; /* the blocks that have something to report */
     struct block_report blocks[PROBE_BLOCK_LIMIT];
     struct state_origin origins[STATE_LIMIT]; /* of the last time that each state was set */
     uint64_t log[OBSERVATION_LOG_WORDS];      /* each entry is a block and then its values */
     /* The runtime's own, here so that they outlive the process of one run. */
+    uint64_t salt; /* an observation that was logged under the same one is not logged again */
     uint64_t filter[OBSERVATION_FILTER_SIZE];
     uint64_t staged[PROBE_VALUE_LIMIT];
 };

@@ -36,9 +36,10 @@ struct block_report probing_report(const struct executor *executor, uint32_t blo
     return executor->results->probes.blocks[block];
 }
 
-const uint64_t *probing_log(const struct executor *executor, uint32_t *size)
+const uint64_t *probing_take_log(struct executor *executor, uint32_t *size)
 {
     *size = MIN(word_load(&executor->results->probes.log_size), (uint32_t)OBSERVATION_LOG_WORDS);
+    executor->results->probes.log_size = 0;
     return executor->results->probes.log;
 }
 

@@ -24,7 +24,7 @@ struct block_report probing_report(const struct executor *executor, uint32_t blo
          (block = probing_next_report(executor, set, &cursor_)) != NONE;)
 
 /* The observed values: each entry is a block and then its values. Any word may be wrong. */
-const uint64_t *probing_log(const struct executor *executor, uint32_t *size);
+const uint64_t *probing_take_log(struct executor *executor, uint32_t *size);
 /* Returns false for a feature that is no state, or if the target has overwritten its origin. */
 bool probing_origin(const struct executor *executor, uint32_t feature, struct state_origin *origin);
 /* By invariant: how many runs broke it although their parent kept it. */

@@ -208,6 +208,16 @@ pruned() {
   says 'total % part == 0'
 }
 
+@test "every input of a program with a main() is learnt from, also one whose run is repeated" {
+  records
+  cp "$TARGETS/invariants/record.c" .
+  gimlet-cc -O1 "$TARGETS/invariants/loader.c" -o program -ldl
+  gimlet-cc -O1 -shared -fPIC "$LEARN" record.c -o record.so
+  run -0 gimlet invariants mine -i seeds -o mined.txt -j 1 -- ./program @@
+  # Only the address in `sink` differs in the new processes that validate.
+  [ "$(pruned validation)" -le 1 ]
+}
+
 @test "a shared library that a program with a main() loads is learnt and checked" {
   records
   cp "$TARGETS/invariants/record.c" .
