@@ -1,6 +1,7 @@
 #!/bin/bash
 # Branches taken and runs a second, after the same CPU time, on each library. With RELEASE_HOME and
-# "release" among the CONTENDERS, another version of Gimlet takes part.
+# "release" among the CONTENDERS, another version of Gimlet takes part. TRIALS=0 prints what has been
+# measured so far.
 set -euo pipefail
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
@@ -59,6 +60,10 @@ is_repeated() {
   [ -z "$best" ] || [[ -n $(against_best_peer "$1") && ($2 == gimlet || $2 == "$best") ]]
 }
 
+most_trials() {
+  cut -f 3 "$RESULTS/coverage.tsv" | sort -g | tail -n 1
+}
+
 against_release() {
   [ -z "$(middle "$1" release)" ] || ratio "$(middle "$1" gimlet)" "$(middle "$1" release)"
 }
@@ -77,8 +82,8 @@ figures coverage <<END
 
 Branches that each final corpus takes, by \`llvm-cov\`, after $seconds CPU seconds with inputs of up to 4,096
 bytes and no sanitizer. A library on which Gimlet and the best peer end within 3% of each other counts as
-saturated, and is left out of that mean. On the others, those two have up to $TRIALS trials. A cell without a
-range is one trial.${RELEASE_NAME:+ The release is $RELEASE_NAME.}
+saturated, and is left out of that mean. On the others, those two have up to $(most_trials) trials. A cell without a
+range is one trial, and an empty one was not run.${RELEASE_NAME:+ The release is $RELEASE_NAME.}
 
 $(table Branches 4 1)
 
