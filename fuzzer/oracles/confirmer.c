@@ -134,6 +134,9 @@ static int shrink(struct confirmer *confirmer, struct question question, struct 
                   struct error *error)
 {
     bool is_plain = question.context == &confirmer->replayer && !fresh.is_leak;
+    struct question quick = is_plain ? (struct question){ask_quickly, confirmer} : question;
+    const string_array *allowed = &confirmer->search->options->allowed_options;
+    struct minimizer budget = minimizing_budget(confirmer);
     struct owned_case *smaller = &confirmer->smaller;
     char before[HASH_NAME_SIZE], after[HASH_NAME_SIZE];
     uint64_t start = clock_now();
@@ -141,8 +144,8 @@ static int shrink(struct confirmer *confirmer, struct question question, struct 
 
     case_assign(smaller, case_view(&confirmer->suspect));
     case_name(case_view(smaller), before);
-    if (minimize_case(is_plain ? (struct question){ask_quickly, confirmer} : question,
-                      fresh.variant, smaller, minimizing_budget(confirmer), error) < 0)
+    if (minimize_options(quick, fresh.variant, allowed, smaller, error) < 0 ||
+        minimize_case(quick, fresh.variant, smaller, budget, error) < 0)
         return -1;
     confirmer->minimizing_time += clock_now() - start;
     case_name(case_view(smaller), after);

@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 
 #include "common/base/file.h"
+#include "fuzzer/exec/allowed_options.h"
 #include "fuzzer/exec/observations.h"
-#include "fuzzer/stages/allowed_options.h"
 #include "fuzzer/store/seed_archive.h"
 
 void importer_free(struct importer *importer)

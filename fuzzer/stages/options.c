@@ -2,7 +2,7 @@
  * Runs the entry's input with other options. What is kept has its input mutated by the other stages
  * in its own turns, so the search alternates between the two, as in ZigZagFuzz.
  */
-#include "fuzzer/stages/allowed_options.h"
+#include "fuzzer/exec/allowed_options.h"
 #include "fuzzer/stages/stage.h"
 
 struct options_stage {

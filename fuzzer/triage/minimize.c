@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "fuzzer/exec/allowed_options.h"
+
 static bool has_budget(const struct minimizer *minimizer)
 {
     return minimizer->tests_left && (!minimizer->deadline || clock_now() < minimizer->deadline);
@@ -56,38 +58,43 @@ static int fails_alike(void *context, struct bytes candidate, struct error *erro
                           test->variant, &fault, error);
 }
 
-/* The end of the option at `start`: the words up to the next that starts with a dash and no digit.
-   An option is removed whole, or its value could be taken for a file's name. */
-static uint32_t option_end(const struct extras *extras, uint32_t start)
+static int remove_options(struct fault_test context, const allowed_option_array *allowed,
+                          struct choice choice, struct owned_case *test, struct error *error)
 {
-    const char *word = extras->arguments + start, *end = extras->arguments + extras->arguments_size;
+    for (uint32_t at = 0; at < choice.count;) {
+        struct extras extras = test->extras;
+        struct choice fewer = choice;
 
-    do
-        word += strlen(word) + 1;
-    while (word < end && (word[0] != '-' || (word[1] >= '0' && word[1] <= '9')));
-    return (uint32_t)(word - extras->arguments);
-}
-
-static int remove_options(struct fault_test context, struct owned_case *test, struct error *error)
-{
-    for (uint32_t start = 0, end; start < test->extras.arguments_size;) {
-        struct extras fewer = test->extras;
-
-        end = option_end(&fewer, start);
-        memmove(fewer.arguments + start, fewer.arguments + end, fewer.arguments_size - end);
-        fewer.arguments_size -= end - start;
-        context.extras = &fewer;
+        memmove(fewer.items + at, fewer.items + at + 1, (--fewer.count - at) * sizeof *fewer.items);
+        choice_write(&fewer, allowed, &extras);
+        context.extras = &extras;
 
         int holds = fails_alike(&context, buffer_bytes(&test->input), error);
 
         if (holds < 0)
             return -1;
-        if (holds)
-            test->extras = fewer;
-        else
-            start = end;
+        if (holds) {
+            test->extras = extras;
+            choice = fewer;
+        } else {
+            at++;
+        }
     }
     return 0;
+}
+
+int minimize_options(struct question question, uint64_t variant, const string_array *texts,
+                     struct owned_case *test, struct error *error)
+{
+    struct fault_test context = {question, variant, NULL};
+    allowed_option_array allowed = {0};
+    struct choice choice;
+    int status = allowed_options_parse(&allowed, texts, error);
+
+    if (status == 0 && choice_read(&choice, &allowed, &test->extras))
+        status = remove_options(context, &allowed, choice, test, error);
+    allowed_options_free(&allowed);
+    return status;
 }
 
 int minimize_case(struct question question, uint64_t variant, struct owned_case *test,
@@ -97,5 +104,5 @@ int minimize_case(struct question question, uint64_t variant, struct owned_case 
 
     budget.test = fails_alike;
     budget.context = &context;
-    return remove_options(context, test, error) < 0 ? -1 : minimize(&budget, &test->input, error);
+    return minimize(&budget, &test->input, error);
 }

@@ -15,8 +15,13 @@ struct minimizer {
 /* Removes pieces until no single byte can go, or the budget is spent. */
 int minimize(struct minimizer *minimizer, struct buffer *input, struct error *error);
 
-/* Minimises a test case for which `question` gives a fault of this variant. Only the limits of
-   `budget` are used. */
+/* Both take a test case for which `question` gives a fault of this variant. */
+
+/* Removes options, each whole as one of `texts` has it: a part, such as the end of
+   "--dry-run --delete", was never allowed. */
+int minimize_options(struct question question, uint64_t variant, const string_array *texts,
+                     struct owned_case *test, struct error *error);
+/* Minimises the input. Only the limits of `budget` are used. */
 int minimize_case(struct question question, uint64_t variant, struct owned_case *test,
                   struct minimizer budget, struct error *error);
 

@@ -213,6 +213,17 @@ stays_reused() {
   [ ! -e "$TALLY" ]
 }
 
+@test "minimising keeps the words of an option together, and parts those of two options" {
+  tool options.c
+  seed start 'GIF'
+  mkdir seeds/.extras
+  echo '{"format": 1, "arguments": ["-q", "--dither", "-c", "31337", "-v", "seeds/start"]}' \
+    >seeds/.extras/start.json
+  run -1 fuzz -i seeds --runs 1 --option='-q --dither' --option='-c %d' --option=-v \
+    --option=seeds/start -- ./program @@
+  same "$(jq -c .arguments ../out/findings/*/.extras/input.json)" '["-q","--dither","-c","31337"]'
+}
+
 @test "a seed's own arguments are used only as far as --option allows" {
   tool options.c
   seed start 'GIF'

@@ -11,7 +11,7 @@
 #include "ci/project/seeds/conventions.h"
 #include "ci/project/tree/definitions.h"
 #include "ci/project/tree/mirror.h"
-#include "fuzzer/stages/allowed_options.h"
+#include "fuzzer/exec/allowed_options.h"
 
 /* libgit2 reads all the system's certificates whenever it starts, so it is kept running. */
 int LLVMFuzzerInitialize(int *argc, char ***argv)

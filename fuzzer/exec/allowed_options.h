@@ -2,8 +2,8 @@
  * The options that the fuzzer may give a program, as --option names them, and a test case's choice
  * among them. Options can remove files and run commands, so no other word is ever made up.
  */
-#ifndef GIMLET_FUZZER_STAGES_ALLOWED_OPTIONS_H
-#define GIMLET_FUZZER_STAGES_ALLOWED_OPTIONS_H
+#ifndef GIMLET_FUZZER_EXEC_ALLOWED_OPTIONS_H
+#define GIMLET_FUZZER_EXEC_ALLOWED_OPTIONS_H
 
 #include "fuzzer/exec/test_case.h"
 

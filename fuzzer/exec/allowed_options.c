@@ -1,4 +1,4 @@
-#include "fuzzer/stages/allowed_options.h"
+#include "fuzzer/exec/allowed_options.h"
 
 #include <ctype.h>
 #include <inttypes.h>
