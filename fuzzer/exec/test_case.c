@@ -61,25 +61,46 @@ static char *extras_path(const char *input_path)
     return path;
 }
 
+/* Returns false unless `hex` spells whole words that fit. */
+static bool read_argument_bytes(const char *hex, struct extras *extras)
+{
+    size_t size = strlen(hex) / 2;
+
+    if (strspn(hex, "0123456789abcdef") != 2 * size || hex[2 * size] || size > ARGUMENTS_LIMIT)
+        return false;
+    for (size_t i = 0; i < size; i++)
+        extras->arguments[i] = (char)strtoul((char[]){hex[2 * i], hex[2 * i + 1], 0}, NULL, 16);
+    extras->arguments_size = (uint32_t)size;
+    return !size || !extras->arguments[size - 1];
+}
+
+static bool read_arguments(const json_t *arguments, struct extras *extras)
+{
+    const json_t *word;
+    size_t i;
+
+    json_array_foreach(arguments, i, word)
+        if (!json_is_string(word) || !extras_add_argument(extras, json_string_value(word)))
+            return false;
+    return !arguments || json_is_array(arguments);
+}
+
 static int read_extras(const char *path, struct extras *extras, struct error *error)
 {
     json_t *value = json_load_versioned(path, "the extras of a test case", EXTRAS_FORMAT, error);
-    json_t *arguments = NULL, *word;
-    const char *site = "0";
+    json_t *arguments = NULL;
+    const char *site = "0", *hex = NULL;
     int call = 0, compares_fills = 0;
-    size_t i;
 
     if (!value)
         return -1;
 
-    bool is_valid =
-        json_unpack(value, "{s?o, s?{s:s, s:i}, s?b}", "arguments", &arguments, "injection", "site",
-                    &site, "call", &call, "uninitialized", &compares_fills) == 0 &&
-        call >= 0 && (!arguments || json_is_array(arguments));
+    bool is_valid = json_unpack(value, "{s?o, s?s, s?{s:s, s:i}, s?b}", "arguments", &arguments,
+                                "argument_bytes", &hex, "injection", "site", &site, "call", &call,
+                                "uninitialized", &compares_fills) == 0 &&
+                    call >= 0 &&
+                    (hex ? read_argument_bytes(hex, extras) : read_arguments(arguments, extras));
 
-    json_array_foreach(arguments, i, word)
-        is_valid = is_valid && json_is_string(word) &&
-                   extras_add_argument(extras, json_string_value(word));
     extras->injection = (struct injection){strtoull(site, NULL, 16), (uint32_t)call};
     extras->compares_fills = compares_fills;
     json_decref(value);
@@ -102,6 +123,20 @@ int case_read(const char *path, size_t cut, struct owned_case *owned, struct err
     return status;
 }
 
+/* A JSON string holds only UTF-8, and a replay needs the very bytes. */
+static void add_argument_bytes(json_t *value, const struct extras *extras)
+{
+    json_t *as_text = json_stringn(extras->arguments, extras->arguments_size);
+    struct buffer hex = {0};
+
+    for (uint32_t i = 0; !as_text && i < extras->arguments_size; i++)
+        buffer_printf(&hex, "%02x", (uint8_t)extras->arguments[i]);
+    if (hex.size)
+        json_object_set_new(value, "argument_bytes", json_string(buffer_text(&hex)));
+    buffer_free(&hex);
+    json_decref(as_text);
+}
+
 static int write_extras(const char *path, const char *staging, const struct extras *extras,
                         struct error *error)
 {
@@ -121,6 +156,7 @@ static int write_extras(const char *path, const char *staging, const struct extr
                         (json_int_t)extras->injection.call)
             : NULL);
 
+    add_argument_bytes(value, extras);
     if (extras->compares_fills)
         json_object_set_new(value, "uninitialized", json_true());
     if (status == 0)

@@ -224,6 +224,17 @@ stays_reused() {
   same "$(jq -c .arguments ../out/findings/*/.extras/input.json)" '["-q","--dither","-c","31337"]'
 }
 
+@test "a finding replays with an argument that is not UTF-8" {
+  tool options.c
+  run -1 fuzz --runs 100 --option=$'--label=caf\xe9' -- ./program @@
+  run -1 gimlet replay ../out/findings/*/input -- ./program @@
+  for damaged in 2d76 2d760 2x00; do
+    echo "{\"format\": 1, \"argument_bytes\": \"$damaged\"}" | tee ../out/findings/*/.extras/input.json
+    run -2 gimlet replay ../out/findings/*/input -- ./program @@
+    says 'is damaged'
+  done
+}
+
 @test "a seed's own arguments are used only as far as --option allows" {
   tool options.c
   seed start 'GIF'

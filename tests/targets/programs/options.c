@@ -52,6 +52,10 @@ int main(int argc, char **argv)
         case 256:
             dithers = 1;
             break;
+        case 257:
+            if (optarg && strcmp(optarg, "caf\xe9") == 0)
+                abort();
+            break;
         case 258:
             erase();
             break;
