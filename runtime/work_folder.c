@@ -195,11 +195,18 @@ static uint64_t sweep(const struct folder *folder, int mirror, bool keeps_links)
     return sum;
 }
 
-static bool is_tidy(const char *path)
+/* Puts the folder's mode back, which leaves no trace in its time and may forbid looking inside.
+   Returns whether anything had changed. */
+static bool unlock_if_changed(const char *path)
 {
     struct stat status;
 
-    return lstat(path, &status) == 0 && status.st_mtim.tv_sec == tidy_times[1].tv_sec;
+    if (lstat(path, &status) < 0 || !S_ISDIR(status.st_mode))
+        return true;
+    if ((status.st_mode & ACCESSPERMS) == S_IRWXU)
+        return status.st_mtim.tv_sec != tidy_times[1].tv_sec;
+    chmod(path, S_IRWXU);
+    return true;
 }
 
 static void fill_folder(struct folder *folder, bool descends)
@@ -218,12 +225,11 @@ static bool tidy_folder(struct folder *folder)
 {
     char path[PATH_LIMIT];
 
-    if (!mirror_path(path, folder->real) || is_tidy(path))
+    if (!mirror_path(path, folder->real) || !unlock_if_changed(path))
         return false;
 
     int mirror = open_folder(AT_FDCWD, path);
 
-    fchmod(mirror, S_IRWXU);
     if (sweep(folder, mirror, true) != folder->links) {
         sweep(folder, mirror, false);
         /* First, or a link would take the place of a copy that is gone. */
@@ -237,7 +243,7 @@ static bool tidy_folder(struct folder *folder)
 
 static void tidy_beside_input(void)
 {
-    if (is_tidy(work.scratch))
+    if (!unlock_if_changed(work.scratch))
         return;
 
     struct listing listing = {.fd = open_folder(AT_FDCWD, work.scratch)};

@@ -142,8 +142,13 @@ int folder_create(const char *path, struct error *error)
 
 static int remove_one(const char *path, const struct stat *status, int type, struct FTW *place)
 {
-    (void)status, (void)type, (void)place;
-    remove(path);
+    const int all = R_OK | W_OK | X_OK;
+
+    (void)status, (void)place;
+    /* A program under test may leave a folder that its owner cannot read or write to. */
+    if (remove(path) < 0 && (type == FTW_DP || type == FTW_DNR) && access(path, all) < 0 &&
+        chmod(path, S_IRWXU) == 0 && access(path, all) == 0)
+        folder_remove(path);
     return 0;
 }
 

@@ -170,6 +170,20 @@ stays_reused() {
   same "$(cat log)" l
 }
 
+@test "a folder that a run locks is open for the next, and is removed at the end" {
+  local as_user=()
+  # Root is not held up by modes, unless it gives up that right.
+  [ "$(id -u)" != 0 ] || as_user=(setpriv '--bounding-set=-dac_override,-dac_read_search')
+  "${as_user[@]}" true || skip 'root cannot give up its rights here'
+  mkdir data && echo d >data/file
+  tool modes.c
+  run -0 "${as_user[@]}" gimlet fuzz -o ../out --runs 50 -- ./program
+  [ "$(wc -l <"$TALLY")" -ge 50 ]
+  while read -r scratch; do
+    [ ! -e "$scratch" ]
+  done < <(sort -u "$TALLY")
+}
+
 @test "the input's name can have a suffix, which a finding's command keeps" {
   tool options.c
   seed start 'png!'
