@@ -5,6 +5,7 @@
  */
 #include <stdlib.h>
 
+#include "fuzzer/exec/allowed_options.h"
 #include "fuzzer/exec/guidance.h"
 #include "fuzzer/exec/input_files.h"
 #include "fuzzer/exec/observations.h"
@@ -352,10 +353,12 @@ static int compare_case(struct behavior *behavior, struct test_case test, const 
 
 static int compare_seed(struct behavior *behavior, struct error *error)
 {
+    const struct search *search = behavior->comparison.search;
     const char *path = behavior->seeds.files.items[behavior->next_seed++].path;
 
-    if (!input_read_or_skip(path, behavior->comparison.search->max_size, &behavior->test, NULL))
+    if (!input_read_or_skip(path, search->max_size, &behavior->test, NULL))
         return 1;
+    extras_keep_allowed(&behavior->test.extras, &search->options->allowed_options);
     return compare_case(behavior, case_view(&behavior->test), path, error);
 }
 

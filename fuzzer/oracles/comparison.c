@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "common/base/file.h"
+#include "fuzzer/exec/allowed_options.h"
 
 #define COUNT_PERIOD SECOND
 
@@ -23,7 +24,9 @@ static int recheck(const struct comparison_method *method, void *self, const cha
     const struct search *search = comparison->search;
     struct owned_case test = {0};
     struct error ignored;
-    int holds = case_read(path, 0, &test, &ignored) < 0
+    /* A difference that needs an option which is no longer allowed does not stand. */
+    int holds = case_read(path, 0, &test, &ignored) < 0 ||
+                        !extras_keep_allowed(&test.extras, &search->options->allowed_options)
                     ? 0
                     : method->recheck(self, case_view(&test), error);
     char *folder = path_parent(path);

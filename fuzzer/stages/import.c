@@ -32,20 +32,43 @@ int import_list(struct importer *importer, struct error *error)
     return 0;
 }
 
+/* The result may point to `room`. */
+static struct test_case as_allowed(struct importer *importer, const char *path,
+                                   struct test_case test, struct extras *room)
+{
+    const struct campaign_options *options = importer->evaluator->search->options;
+
+    if (!test.extras)
+        return test;
+    *room = *test.extras;
+    if (!extras_keep_allowed(room, &options->allowed_options) && !importer->has_dropped_arguments &&
+        !options_spare(options, path)) {
+        importer->has_dropped_arguments = true;
+        notice(
+            &options->target.notices,
+            "%s has arguments that no --option allows; here and in other inputs they are left out",
+            path);
+    }
+    return (struct test_case){test.input, room};
+}
+
 static int recheck(void *context, const char *path, struct test_case test, struct error *error)
 {
-    struct evaluator *evaluator = context;
+    struct importer *importer = context;
+    struct evaluator *evaluator = importer->evaluator;
+    struct extras extras;
 
-    (void)path;
-    return search_is_over(evaluator->search)
-               ? 1
-               : MIN(confirm_by_replay(&evaluator->confirmer, test, error), 0);
+    if (search_is_over(evaluator->search))
+        return 1;
+    test = as_allowed(importer, path, test, &extras);
+    return MIN(confirm_by_replay(&evaluator->confirmer, test, error), 0);
 }
 
 /* A bug that has been fixed since keeps its folder, but no longer counts. */
-static int recheck_findings(struct evaluator *evaluator, struct error *error)
+static int recheck_findings(struct importer *importer, struct error *error)
 {
-    struct replay_loop loop = {recheck, evaluator, &evaluator->search->options->target.notices,
+    const struct evaluator *evaluator = importer->evaluator;
+    struct replay_loop loop = {recheck, importer, &evaluator->search->options->target.notices,
                                .cut = INPUT_LIMIT};
     struct input_files files = {0};
     string_array paths = {0};
@@ -58,20 +81,6 @@ static int recheck_findings(struct evaluator *evaluator, struct error *error)
     return failed ? -1 : 0;
 }
 
-static void drop_unlisted_arguments(struct importer *importer, const char *path,
-                                    struct extras *extras)
-{
-    const struct campaign_options *options = importer->evaluator->search->options;
-
-    if (extras_keep_allowed(extras, &options->allowed_options) || importer->has_dropped_arguments ||
-        options_spare(options, path))
-        return;
-    importer->has_dropped_arguments = true;
-    notice(&options->target.notices,
-           "%s has arguments that no --option allows; here and in other inputs they are left out",
-           path);
-}
-
 static int run_file(struct importer *importer, const char *path, struct test_case test,
                     struct error *error)
 {
@@ -79,11 +88,7 @@ static int run_file(struct importer *importer, const char *path, struct test_cas
     bool in_corpus = path_below(path, evaluator->recorder->store.corpus) != NULL;
     struct extras extras;
 
-    if (test.extras) {
-        extras = *test.extras;
-        drop_unlisted_arguments(importer, path, &extras);
-        test.extras = &extras;
-    }
+    test = as_allowed(importer, path, test, &extras);
     if (keep_if_interesting(evaluator, test, in_corpus ? FROM_CORPUS_FOLDER : FROM_SEEDS, error) <
         0)
         return -1;
@@ -204,7 +209,7 @@ int import_first(struct importer *importer, struct error *error)
     const struct notices *notices = &search->options->target.notices;
     uint32_t left, cut = 0, total = importer->first.files.count;
 
-    if (recheck_findings(evaluator, error) < 0)
+    if (recheck_findings(importer, error) < 0)
         return -1;
     executor_startup_features(search->executor, &evaluator->trace.features);
     techniques_tell(evaluator->feedbacks, note_coverage, search, &evaluator->trace.features);

@@ -260,6 +260,29 @@ stays_reused() {
   [ ! -e "$TALLY" ]
 }
 
+@test "a saved finding is not checked again with an option that is no longer allowed" {
+  tool options.c
+  seed start 'GIF'
+  run -1 fuzz -i seeds --runs 10000 --stop-on-crash --option='--erase --dither -c 31337' -- ./program @@
+  rm "$TALLY"
+  run -0 fuzz --runs 10 -- ./program @@
+  says '/input has arguments that no --option allows'
+  [ ! -e "$TALLY" ]
+}
+
+@test "head and base are not compared under a seed's argument that no --option allows" {
+  cp "$TARGETS/programs/options.c" .
+  seed start 'GIF'
+  mkdir seeds/.extras
+  echo '{"format": 1, "arguments": ["--erase"]}' >seeds/.extras/start.json
+  cp -r . ../old
+  sed -i 's/sizeof data, input/7, input/' options.c
+  # shellcheck disable=SC2016 # The build's shell expands it.
+  run -0 gimlet ci --base-dir ../old --sanitize none --build '$CC options.c -o tool' -i seeds \
+    --runs 200 -- ./tool @@
+  [ ! -e "$TALLY" ]
+}
+
 @test "an option that is empty or leaves a quote open is refused" {
   tool options.c
   run -2 fuzz --option=' ' -- ./program @@
