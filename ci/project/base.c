@@ -168,10 +168,20 @@ static int use_patches(struct project *project, const string_array *patches, str
                                error);
 }
 
-static int use_top_patch(struct project *project, char *patch, struct error *error)
+static int use_top_patch(struct project *project, const char *patch, struct error *error)
 {
+    const char *staged = project->workspace->staged;
+
     notice(&project->options.notices, "the change is quilt's top patch, %s", path_base(patch));
-    return use_patches(project, &(string_array){&patch, 1, 1}, error);
+
+    int popped = tree_copy(&project->workspace->tree, staged, error) < 0
+                     ? -1
+                     : quilt_pop(project->options.root, staged, error);
+
+    if (popped < 0 || (!popped && patch_reverse(patch, staged, error) < 0))
+        return -1;
+    return compare_with_staged(project, string_format("this tree without %s", path_base(patch)),
+                               error);
 }
 
 /* A package may be kept in git, where its commits say more, or have been committed whole, once. */

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "ci/project/tree/tree.h"
 #include "common/base/file.h"
@@ -38,6 +39,41 @@ char *quilt_top_patch(const char *root)
     free(folder);
     free(name);
     return path;
+}
+
+/* Quilt saves an empty file for one that the patch creates. */
+static int restore_file(const struct tree *saved, const char *path, const char *copy,
+                        struct error *error)
+{
+    char *whole = path_join(saved->root, path);
+    struct stat status;
+    bool is_new = lstat(whole, &status) == 0 && !status.st_size;
+
+    free(whole);
+    if (!is_new)
+        return tree_copy_file(saved, path, copy, NULL, error);
+    remove_below(copy, path);
+    return 0;
+}
+
+int quilt_pop(const char *root, const char *copy, struct error *error)
+{
+    char *name = last_line(root, APPLIED_PATCHES);
+    char *folder = string_format("%s/.pc/%s", root, name ? name : "");
+    struct tree saved = {0};
+    int status = name && folder_exists(folder) ? tree_open(&saved, folder, NULL, error) : 0;
+    bool has_any = false;
+
+    array_each(path, &saved.files) {
+        if (status < 0 || strcmp(*path, ".timestamp") == 0)
+            continue;
+        has_any = true;
+        status = restore_file(&saved, *path, copy, error);
+    }
+    tree_close(&saved);
+    free(folder);
+    free(name);
+    return status < 0 ? -1 : has_any;
 }
 
 /* Returns 1 if it fitted and is taken out, 0 if not, and -1 if patch(1) cannot be run. */

@@ -1,0 +1,43 @@
+#!/usr/bin/env bats
+# A bare gimlet ci in a Debian source package whose patches are still being worked on.
+
+load common
+
+setup() {
+  mkdir -p "$BATS_TEST_TMPDIR"/tool/{debian/patches,.pc} && cd "$BATS_TEST_TMPDIR/tool" || return
+  # shellcheck disable=SC2016 # Make expands it.
+  printf 'build-arch:\n\t$(CC) *.c -o tool\n' >debian/rules
+  printf '#include <stdio.h>\nint main(void)\n{\n    return getchar() == 1;\n}\n' >tool.c
+}
+
+# new_patch NAME FILE...: what quilt new and quilt add do.
+new_patch() {
+  echo "$1" | tee -a debian/patches/series >>.pc/applied-patches
+  mkdir ".pc/$1" && touch ".pc/$1/.timestamp"
+  for file in "${@:2}"; do
+    if [ -e "$file" ]; then cp "$file" ".pc/$1"; else touch ".pc/$1/$file"; fi
+  done
+}
+
+ci() {
+  gimlet ci --sanitize none --runs 50 --program tool
+}
+
+@test "edits that the top patch's file does not have yet are part of the change" {
+  new_patch top.patch tool.c
+  printf '\n\n\n\n/* The end. */\n' >>tool.c
+  diff -u --label a/tool.c --label b/tool.c .pc/top.patch/tool.c tool.c >debian/patches/top.patch || true
+  sed -i '1a #define getchar() (getchar() < 9 ? __builtin_trap(), 0 : 1)' tool.c
+  run -1 ci
+  says 'new: ILL in main'
+}
+
+@test "a top patch needs no file, and what it creates is not in the base" {
+  new_patch top.patch tool.c added.c
+  echo 'int added(void) { __builtin_trap(); }' >added.c
+  sed -i 's/== 1/< 9 \&\& added()/; 1a int added(void);' tool.c
+  run -1 ci
+  says 'new: ILL'
+  [ -e .gimlet/build/base/tree/tool/tool.c ]
+  [ ! -e .gimlet/build/base/tree/tool/added.c ]
+}
