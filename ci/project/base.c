@@ -171,8 +171,15 @@ static int use_patches(struct project *project, const string_array *patches, str
 static int use_top_patch(struct project *project, const char *patch, struct error *error)
 {
     const char *staged = project->workspace->staged;
+    char *next = quilt_next_patch(project->options.root);
 
     notice(&project->options.notices, "the change is quilt's top patch, %s", path_base(patch));
+    if (next)
+        notice(&project->options.notices,
+               "%s is in the series but not applied, so it is not tested\n"
+               "To test it, run quilt push or dpkg-source --before-build . first.",
+               next);
+    free(next);
 
     int popped = tree_copy(&project->workspace->tree, staged, error) < 0
                      ? -1

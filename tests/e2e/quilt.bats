@@ -41,3 +41,14 @@ ci() {
   [ -e .gimlet/build/base/tree/tool/tool.c ]
   [ ! -e .gimlet/build/base/tree/tool/added.c ]
 }
+
+@test "a patch that is listed but not applied is named" {
+  new_patch top.patch tool.c
+  echo '/* The end. */' >>tool.c
+  printf '\n# left-out.patch\n' >>debian/patches/series
+  run -0 ci
+  [[ $output != *'not applied'* ]]
+  printf 'later.patch -p1 # why\r\n' >>debian/patches/series
+  run -0 ci
+  says 'gimlet: later.patch is in the series but not applied'
+}

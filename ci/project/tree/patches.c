@@ -27,18 +27,61 @@ static char *last_line(const char *root, const char *name)
     return copy;
 }
 
+static char *patches_folder(const char *root)
+{
+    char *named = last_line(root, ".pc/.quilt_patches");
+    const char *usual = exists_below(root, "debian/patches") ? "debian/patches" : "patches";
+    char *path =
+        named && *named == '/' ? string_copy(named) : path_join(root, named ? named : usual);
+
+    free(named);
+    return path;
+}
+
 char *quilt_top_patch(const char *root)
 {
-    char *name = last_line(root, APPLIED_PATCHES), *folder = last_line(root, ".pc/.quilt_patches");
-    const char *usual = exists_below(root, "debian/patches") ? "debian/patches" : "patches";
-    char *path = !name ? NULL
-                 : folder && *folder == '/'
-                     ? path_join(folder, name)
-                     : string_format("%s/%s/%s", root, folder ? folder : usual, name);
+    char *name = last_line(root, APPLIED_PATCHES), *folder = patches_folder(root);
+    char *path = name ? path_join(folder, name) : NULL;
 
     free(folder);
     free(name);
     return path;
+}
+
+/* A line of a series is a name, and then any options and a comment. NULL if it has no name. */
+static char *name_in(struct bytes line)
+{
+    line = text_trim(line);
+    if (!line.size || line.data[0] == '#')
+        return NULL;
+
+    char *name = memory_copy(line.data, line.size);
+
+    name[strcspn(name, " \t")] = '\0';
+    return name;
+}
+
+char *quilt_next_patch(const char *root)
+{
+    char *top = last_line(root, APPLIED_PATCHES), *series = last_line(root, ".pc/.quilt_series");
+    char *folder = patches_folder(root), *next = NULL;
+    struct buffer text = {0};
+    struct bytes line;
+    bool is_past_top = false;
+
+    source_read(folder, series ? series : "series", &text);
+    for (struct bytes rest = buffer_bytes(&text); top && !next && text_next_line(&rest, &line);) {
+        char *name = name_in(line);
+
+        next = is_past_top && name ? string_copy(name) : NULL;
+        is_past_top |= name && strcmp(name, top) == 0;
+        free(name);
+    }
+    buffer_free(&text);
+    free(folder);
+    free(series);
+    free(top);
+    return next;
 }
 
 /* Quilt saves an empty file for one that the patch creates. */

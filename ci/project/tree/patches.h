@@ -6,6 +6,8 @@
 
 /* The path of the last patch that quilt applied, for the caller to free, or NULL. */
 char *quilt_top_patch(const char *root);
+/* The name of the one that follows it in the series, for the caller to free, or NULL. */
+char *quilt_next_patch(const char *root);
 /*
  * Puts back, in a copy of the tree, the files that quilt saved for its top patch. That also takes
  * out edits which the patch's file does not have yet. Returns 1, or 0 if none were saved.
