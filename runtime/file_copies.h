@@ -14,7 +14,7 @@
  */
 bool file_copies_add(const char *path, size_t prefix_size);
 bool file_copies_include(ino_t inode);
-/* Makes those anew that have changed. Without `looks_at_all`, only if they have changed before. */
+/* Puts back those that have changed. Without `looks_at_all`, only if they have changed before. */
 void file_copies_refresh(bool looks_at_all);
 
 #endif

@@ -241,6 +241,7 @@ static bool tidy_folder(struct folder *folder)
     return true;
 }
 
+/* A copy that has been renamed to the input must not be written over, since it may be open. */
 static void tidy_beside_input(void)
 {
     if (!unlock_if_changed(work.scratch))
@@ -249,7 +250,8 @@ static void tidy_beside_input(void)
     struct listing listing = {.fd = open_folder(AT_FDCWD, work.scratch)};
 
     for (const struct dirent64 *entry; (entry = next_entry(&listing));)
-        if (strcmp(entry->d_name, entry->d_type == DT_REG ? work.input_name : MIRROR_NAME) != 0)
+        if (strcmp(entry->d_name, entry->d_type == DT_REG ? work.input_name : MIRROR_NAME) != 0 ||
+            file_copies_include(entry->d_ino))
             remove_tree(listing.fd, entry->d_name, 0);
     futimens(listing.fd, tidy_times);
     close(listing.fd);

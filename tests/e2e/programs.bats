@@ -170,6 +170,16 @@ stays_reused() {
   same "$(cat log)" l
 }
 
+@test "a file that is open before the first read is put back, however a run has changed it" {
+  echo table >table
+  tool updating.c
+  for way in write keep-time map rename; do
+    rm -rf ../out
+    run -0 fuzz --runs 100 -- ./program $way @@
+    [ ! -e "$TALLY" ]
+  done
+}
+
 @test "a folder that a run locks is open for the next, and is removed at the end" {
   local as_user=()
   # Root is not held up by modes, unless it gives up that right.
