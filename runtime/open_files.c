@@ -5,10 +5,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-enum {
-    DESCRIPTOR_LIMIT = 64
-};
-
 static struct open_file {
     int fd, flags;
     off_t offset; /* negative for a pipe, and for the standard streams, which the runtime moves */

@@ -5,6 +5,10 @@
 #ifndef GIMLET_RUNTIME_OPEN_FILES_H
 #define GIMLET_RUNTIME_OPEN_FILES_H
 
+enum {
+    DESCRIPTOR_LIMIT = 64 /* higher ones are not noted */
+};
+
 /* Notes them, in the process that runs are forked from. */
 void open_files_save(void);
 void open_files_restore(void);

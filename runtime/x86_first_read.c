@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 
 #include "runtime/channel.h"
+#include "runtime/open_files.h"
 
 /* Each system call waits twice for a core. */
 #define TRACING_TIME (2 * SECOND)
@@ -117,19 +118,28 @@ static bool put_off(pid_t child, struct user_regs_struct *call, int signal_numbe
            ptrace(PTRACE_DETACH, child, NULL, NULL) == 0;
 }
 
+/* Whether the call that it is leaving took the last descriptor whose offset can be put back. */
+static bool took_last_descriptor(pid_t child, struct user_regs_struct *call)
+{
+    return call->orig_rax == SYS_openat && ptrace(PTRACE_GETREGS, child, NULL, call) == 0 &&
+           (long long)call->rax >= DESCRIPTOR_LIMIT - 1;
+}
+
 bool x86_signal_at_first_read(pid_t child, int signal_number)
 {
     uint64_t deadline = clock_now() + LONGEST_STRETCH * channel.requests->time_limit + TRACING_TIME;
-    struct user_regs_struct call;
+    struct user_regs_struct call = {0};
 
     if (await_stop(child, deadline) != SIGSTOP ||
         ptrace(PTRACE_SETOPTIONS, child, NULL, (long)PTRACE_O_TRACESYSGOOD) < 0)
         return false;
     /* It stops as it enters each call, and again as it leaves. */
     do {
+        bool is_full = took_last_descriptor(child, &call);
+
         if (!step(child, deadline) || ptrace(PTRACE_GETREGS, child, NULL, &call) < 0)
             return false;
-        if (!is_preparation(child, &call) ||
+        if (is_full || !is_preparation(child, &call) ||
             (call.orig_rax == SYS_rt_sigaction && (int)call.rdi == signal_number))
             return put_off(child, &call, signal_number);
     } while (step(child, deadline));

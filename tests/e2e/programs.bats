@@ -173,7 +173,7 @@ stays_reused() {
 @test "a file that is open before the first read is put back, however a run has changed it" {
   echo table >table
   tool updating.c
-  for way in write keep-time map rename; do
+  for way in write keep-time map rename many; do
     rm -rf ../out
     run -0 fuzz --runs 100 -- ./program $way @@
     [ ! -e "$TALLY" ]
