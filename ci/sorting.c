@@ -9,6 +9,7 @@
 #include "common/base/file.h"
 #include "common/base/string_set.h"
 #include "common/base/text.h"
+#include "fuzzer/exec/allowed_options.h"
 #include "fuzzer/exec/input_files.h"
 #include "fuzzer/store/seed_archive.h"
 #include "fuzzer/tuning.h"
@@ -258,6 +259,11 @@ static int take_case(void *context, const char *path, struct test_case test, str
     const struct sweep *sweep = context;
     struct trial *trial = sweep->trial;
     symptom_array shown = {0}, on_base = {0};
+    struct extras extras = test.extras ? *test.extras : (struct extras){0};
+
+    if (!extras_keep_allowed(&extras, &trial->head.options.allowed_options))
+        test.extras = &extras;
+
     int status = is_worth_replaying(sweep, test, error);
 
     if (status > 0 && is_swept(trial, path, test))

@@ -288,7 +288,7 @@ stays_reused() {
   cp -r . ../old
   sed -i 's/sizeof data, input/7, input/' options.c
   # shellcheck disable=SC2016 # The build's shell expands it.
-  run -0 gimlet ci --base-dir ../old --sanitize none --build '$CC options.c -o tool' -i seeds \
+  run -0 gimlet ci --base-dir ../old --build '$CC options.c -o tool' -i seeds \
     --runs 200 -- ./tool @@
   [ ! -e "$TALLY" ]
 }
