@@ -224,6 +224,21 @@ END
   says 'new: abort in words_parse'
 }
 
+@test "the sanitizers come back after a build that failed, or once their obstacle is gone" {
+  commit base && echo '#error unfinished' >>src/words.c
+  run -2 ci --sanitize address --no-tests
+  sed -i 's/^#error.*/#ifdef __SANITIZE_ADDRESS__\n#error\n#endif/' src/words.c
+  run -0 ci --sanitize address --no-tests
+  says "the build fails with -fsanitize=address"
+  commit obstacle && echo >>tools/main.c
+  run -0 ci --sanitize address --no-tests
+  says "the last build failed with -fsanitize=address"
+  git checkout --quiet HEAD~1 -- . && commit mend
+  sed -i 's/if (size != 11/if (((volatile char *)text)[size] == 1 || size != 11/' src/words.c
+  run -1 ci --sanitize address --no-tests
+  says "new: heap-buffer-overflow"
+}
+
 @test "a test that does not compile stops nothing, and Valgrind is passed by" {
   echo '#include <absent.h>' >tests/needy.c
   sed -i '1i all: words tests/needy.o' Makefile

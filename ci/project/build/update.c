@@ -18,6 +18,8 @@
 
 #define STATE_FILE "state.json"
 #define MANIFEST_FILE "manifest"
+/* What the build said with the sanitizers. It is there only once it has worked without them. */
+#define REFUSAL_FILE "sanitized.log"
 
 enum {
     STATE_FORMAT = 1,
@@ -94,6 +96,24 @@ static json_t *read_state(const struct build *build, const char *settings)
     return NULL;
 }
 
+/* Whether the sanitizers are known to stop the build, in files that have not changed since. */
+static bool still_refuses_sanitizers(const struct update *update)
+{
+    char *path = path_join(update->build->folder, REFUSAL_FILE);
+    struct buffer log = {0};
+    bool refuses = file_read(path, TREE_FILE_LIMIT, &log, &(struct error){0}) == 0;
+
+    array_each(changed, &update->plan.changed) {
+        char *place = string_format("%s:", path_base(*changed));
+
+        refuses &= !strstr(buffer_text(&log), place);
+        free(place);
+    }
+    buffer_free(&log);
+    free(path);
+    return refuses;
+}
+
 /* Returns whether the last build can be gone on from. */
 static bool load_state(struct update *update)
 {
@@ -106,8 +126,9 @@ static bool load_state(struct update *update)
                 &built);
     build->recipe = find_recipe(build, key);
 
-    bool fits =
-        build->recipe && folder_exists(build->root) && (is_sanitized || !build->must_sanitize);
+    bool fits = build->recipe && folder_exists(build->root) &&
+                (is_sanitized || !build->sanitizers ||
+                 (!build->must_sanitize && still_refuses_sanitizers(update)));
 
     if (fits) {
         update->built = (enum extent)built;
@@ -286,6 +307,34 @@ static bool fails_in_change(const struct update *update)
     return build_has_compile_error(update->build, update->edited);
 }
 
+static void append_log(const struct build *build, struct buffer *logs)
+{
+    struct buffer log = {0};
+
+    log_read(build->log, &log);
+    buffer_append_text(logs, buffer_text(&log));
+    buffer_free(&log);
+}
+
+/* Returns as job_run() does. */
+static int build_unsanitized(struct update *update, const struct recipe *recipe,
+                             struct bytes refusal, struct error *error)
+{
+    struct build *build = update->build;
+    char *path = path_join(build->folder, REFUSAL_FILE);
+
+    notice(&build->workshop->notices,
+           "the build fails with -fsanitize=%s added, so it is run as given", build->sanitizers);
+    build->sanitizers = NULL;
+
+    int status = build_afresh(update, recipe, error);
+
+    if (status == 0)
+        status = file_replace(path, NULL, refusal, error);
+    free(path);
+    return status;
+}
+
 /*
  * An error in a changed file may be the change's, or that of a build system which nobody uses any
  * more. So only other systems are then tried, and if they fail too, that error is the one to show.
@@ -297,26 +346,27 @@ static int try_recipes(struct update *update, const struct recipe *first, struct
     /* A sanitizer is not what stopped a build that compiled nothing. */
     const struct recipe *furthest = build->steps.compilations.count ? first : NULL;
     const struct recipe *blamed = status > 0 && fails_in_change(update) ? first : NULL;
+    struct buffer logs = {0};
     struct error other;
 
+    append_log(build, &logs);
     array_each(recipe, &build->recipes) {
         if (status <= 0 || recipe == first || (blamed && recipe->system == blamed->system))
             continue;
         notice(&build->workshop->notices, "%s failed, so another way is tried",
                recipe_name(build->recipe));
         status = build_afresh(update, recipe, &other);
+        append_log(build, &logs);
         furthest = !furthest && build->steps.compilations.count ? recipe : furthest;
         if (status < 0 || (status > 0 && !blamed))
             *error = other;
         if (status > 0 && fails_in_change(update))
             blamed = recipe;
     }
-    if (status <= 0 || blamed || !furthest || !build->sanitizers || build->must_sanitize)
-        return status;
-    notice(&build->workshop->notices,
-           "the build fails with -fsanitize=%s added, so it is run as given", build->sanitizers);
-    build->sanitizers = NULL;
-    return build_afresh(update, furthest, error);
+    if (status > 0 && !blamed && furthest && build->sanitizers && !build->must_sanitize)
+        status = build_unsanitized(update, furthest, buffer_bytes(&logs), error);
+    buffer_free(&logs);
+    return status;
 }
 
 /* Returns as job_run() does. */
@@ -384,6 +434,11 @@ static int run_update(struct update *update, struct error *error)
         first =
             recipe_for_edits(&build->recipes, first ? first : build->recipes.items, update->edited);
     if (staleness < STALE_EVERYTHING && (!first || first == build->recipe)) {
+        if (sanitizers && !build->sanitizers)
+            notice(&build->workshop->notices,
+                   "the last build failed with -fsanitize=%s added, so it is run as given",
+                   sanitizers);
+
         int status = build_again(update, staleness, error);
 
         if (status <= 0 || (update->built != BUILT_NOTHING && fails_in_change(update)))
