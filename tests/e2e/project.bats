@@ -239,6 +239,13 @@ END
   says "new: heap-buffer-overflow"
 }
 
+@test "a slip in the syntax is not blamed on the sanitizers or on a missing package" {
+  commit base && echo 'int slip slop;' >>src/words.c
+  run -2 ci --sanitize address
+  says "src/words.c:21:10: error"
+  [[ $output != *'run as given'* && $output != *'Install what'* ]]
+}
+
 @test "a test that does not compile stops nothing, and Valgrind is passed by" {
   echo '#include <absent.h>' >tests/needy.c
   sed -i '1i all: words tests/needy.o' Makefile

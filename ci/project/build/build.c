@@ -130,6 +130,13 @@ static bool starts_with_any(const char *line, const string_array *files)
     return is_among;
 }
 
+/* GCC's commonest syntax error lists asm among the words that it expected. */
+static bool may_be_recipes_fault(const char *line)
+{
+    return path_fits(line, "*-Werror* *sanitiz* *asm* *#error*") &&
+           !path_fits(line, "*expected*asm*__attribute__*");
+}
+
 bool build_has_compile_error(const struct build *build, const string_array *files)
 {
     struct buffer log = {0};
@@ -142,7 +149,7 @@ bool build_has_compile_error(const struct build *build, const string_array *file
 
         /* A missing header, or a sanitizer's side effect, may be the recipe's fault. */
         has_error = files ? strstr(text, ": error: ") && starts_with_any(text, files) &&
-                                !path_fits(text, "*-Werror* *sanitiz* *asm* *#error*")
+                                !may_be_recipes_fault(text)
                           : strstr(text, " error: ") || strstr(text, "Sanitizer");
         free(text);
     }
