@@ -150,6 +150,16 @@ END
   PATH=$BATS_TEST_TMPDIR/bin:$PATH catches --program words_fuzzer
 }
 
+@test "Make and CMake may name their compiler by its absolute path" {
+  compiler=$(command -v gcc) || skip 'no gcc without a version'
+  sed -i "s|^CC = gcc|CC = $compiler|; s/^CPPFLAGS =/& -DWITH_FEATURE/" Makefile
+  sed -i 's|.*/\* feature.*|#ifdef WITH_FEATURE\n&\n#endif\n    return 3;|' src/words.c
+  catches --program words_fuzzer
+  git revert --no-edit HEAD && with_cmake
+  sed -i "1a set(CMAKE_C_COMPILER \"$compiler\")\nadd_definitions(-DWITH_FEATURE)" CMakeLists.txt
+  catches --program words_fuzzer
+}
+
 @test "the copy lacks a folder that holds only what a build made" {
   printf 'src/words.o: | made\nmade:\n\tmkdir made && touch made/table.h\n' >>Makefile
   sed -i '2a #include "../made/table.h"' src/words.c

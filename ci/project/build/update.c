@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
+#include "ci/project/build/aliases.h"
 #include "ci/project/build/build.h"
 #include "ci/project/build/staleness.h"
 #include "ci/project/tree/kinds.h"
@@ -22,8 +22,7 @@
 #define REFUSAL_FILE "sanitized.log"
 
 enum {
-    STATE_FORMAT = 1,
-    HIGHEST_COMPILER_VERSION = 40,
+    STATE_FORMAT = 1
 };
 
 /* What has been built, from the least. */
@@ -209,68 +208,6 @@ static int make(struct update *update, bool may_be_partial, struct error *error)
                   : save_state(update, is_narrow ? BUILT_FOR_HARNESSES : BUILT_WHOLE, error);
 }
 
-/* Some tests use Valgrind wherever they find it, and it cannot run a sanitized program. */
-static int bypass_valgrind(const char *folder, struct error *error)
-{
-    static const char script[] = "#!/bin/sh\n"
-                                 "while [ \"${1#-}\" != \"$1\" ]; do shift; done\n"
-                                 "exec \"$@\"\n";
-    char *installed = path_find_program("valgrind"), *path = path_join(folder, "valgrind");
-    int status = installed ? file_replace(path, NULL, text_bytes(script), error) : 0;
-
-    if (installed && status == 0 && chmod(path, ACCESSPERMS & ~(S_IWGRP | S_IWOTH)) < 0)
-        status = error_errno(error, "cannot write %s", path);
-    free(path);
-    free(installed);
-    return status;
-}
-
-static int make_alias(const struct build *build, const char *folder, const char *name,
-                      struct error *error)
-{
-    char *alias = path_join(folder, name);
-    char *wrapper =
-        path_join(build->workshop->tools, strchr(name, '+') ? "gimlet-c++" : "gimlet-cc");
-    int status = symlink(wrapper, alias) < 0 ? error_errno(error, "cannot write %s", alias) : 0;
-
-    free(wrapper);
-    free(alias);
-    return status;
-}
-
-/* As gcc-14. Only those that are installed, since a build may look for the newest. */
-static int alias_versions(const struct build *build, const char *folder, const char *name,
-                          struct error *error)
-{
-    int status = 0;
-
-    for (int version = 1; status == 0 && version <= HIGHEST_COMPILER_VERSION; version++) {
-        char *versioned = string_format("%s-%d", name, version);
-        char *installed = path_find_program(versioned);
-
-        status = installed ? make_alias(build, folder, versioned, error) : 0;
-        free(installed);
-        free(versioned);
-    }
-    return status;
-}
-
-/* For Makefiles that name their compiler, whatever $CC says. */
-static int make_aliases(const struct build *build, struct error *error)
-{
-    static const char *const names[] = {"cc",  "gcc", "clang",   "x86_64-linux-gnu-gcc",
-                                        "c++", "g++", "clang++", "x86_64-linux-gnu-g++"};
-    char *folder = path_join(build->folder, "aliases");
-    int status = folder_create(folder, error) < 0 ? -1 : bypass_valgrind(folder, error);
-
-    for (size_t i = 0; status == 0 && i < COUNT_OF(names); i++)
-        status = make_alias(build, folder, names[i], error) < 0
-                     ? -1
-                     : alias_versions(build, folder, names[i], error);
-    free(folder);
-    return status;
-}
-
 /* Returns as job_run() does. */
 static int build_afresh(struct update *update, const struct recipe *recipe, struct error *error)
 {
@@ -280,7 +217,8 @@ static int build_afresh(struct update *update, const struct recipe *recipe, stru
     remove_below(build->folder, STATE_FILE);
     folder_remove(build->folder);
     steps_free(&build->steps);
-    if (make_aliases(build, error) < 0 || tree_copy(update->tree, build->root, error) < 0)
+    if (tree_copy(update->tree, build->root, error) < 0 ||
+        aliases_make(build, update->tree, error) < 0)
         return -1;
     tree_renew(build->root, update->edited);
     if (recipe->system == SYSTEM_NONE)
