@@ -160,6 +160,16 @@ END
   catches --program words_fuzzer
 }
 
+@test "a source that the build compiles past the wrappers is refused, and the remedy works" {
+  compiler=$(command -v "$PLAIN_CC")
+  sed -i "s|^CC = gcc|BIN = ${compiler%/*}\nCC = \$(BIN)/${compiler##*/}|" Makefile
+  commit base && plant && commit bug
+  run -2 ci
+  says "the build compiled src/words.c into"
+  tail -n 2 <<<"$output" >.gimlet.conf
+  run -1 ci --program words_fuzzer
+}
+
 @test "the copy lacks a folder that holds only what a build made" {
   printf 'src/words.o: | made\nmade:\n\tmkdir made && touch made/table.h\n' >>Makefile
   sed -i '2a #include "../made/table.h"' src/words.c

@@ -1,5 +1,6 @@
 #include "ci/project/build/library.h"
 
+#include <fts.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -160,6 +161,50 @@ void library_flags(const struct library *library, const char *source, string_arr
                 array_push(flags, string_copy(*flag));
     array_each(flag, &library->include_flags)
         strings_add(flags, *flag);
+}
+
+/* An object of nothing but data has no symbol that shows the plugin. */
+static bool is_made_by_wrapper(const struct steps *steps, const char *path)
+{
+    array_each(step, &steps->compilations)
+        if (strcmp(step->output, path) == 0)
+            return true;
+    return path_below(path, OBJECTS_FOLDER);
+}
+
+/* For the caller to free, or NULL. */
+static char *find_plain_build(const struct library *library, const char *source)
+{
+    char *root = library->build->root, *found = NULL;
+    FTS *walk = fts_open((char *[]){root, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+
+    for (const FTSENT *entry; walk && !found && (entry = fts_read(walk));) {
+        const char *path = path_below(entry->fts_path, root);
+
+        if (entry->fts_info == FTS_F && !tree_has(library->tree, path) &&
+            !is_made_by_wrapper(&library->build->steps, path) &&
+            binary_is_plain_build_of(entry->fts_path, source))
+            found = string_copy(path);
+    }
+    if (walk)
+        fts_close(walk);
+    return found;
+}
+
+int library_check_source(const struct library *library, const char *source, struct error *error)
+{
+    char *made =
+        steps_find(&library->build->steps, source) ? NULL : find_plain_build(library, source);
+    int status =
+        made ? error_set(error,
+                         "the build compiled %s into %s past Gimlet's wrappers, so its flags "
+                         "are unknown\nLet it use $CC and $CXX. For a Makefile, " ADD_TO_CONFIG
+                         "build = make CC=$CC CXX=$CXX",
+                         source, made)
+             : 0;
+
+    free(made);
+    return status;
 }
 
 static bool may_be_public(const char *path)

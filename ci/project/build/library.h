@@ -28,6 +28,9 @@ void library_close(struct library *library);
 
 /* The flags for a source: its own if the build compiled it, and otherwise the library's. */
 void library_flags(const struct library *library, const char *source, string_array *flags);
+/* It is an error if the build compiled a source past the wrappers, since its flags are then lost.
+ */
+int library_check_source(const struct library *library, const char *source, struct error *error);
 /* Appends the absolute paths of the headers that seem meant for the library's users. */
 void library_public_headers(const struct library *library, string_array *headers);
 

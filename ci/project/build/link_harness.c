@@ -253,7 +253,10 @@ static int mend_link(struct linker *linker, struct error *error)
         strings_add(&linker->unavailable, word);
     find_missing_sources(linker, &sources);
     for (uint32_t i = 0; status >= 0 && i < sources.count; i++)
-        status = compile(linker, sources.items[i], error);
+        status = !linker->order->is_test &&
+                         library_check_source(linker->library, sources.items[i], error) < 0
+                     ? -1
+                     : compile(linker, sources.items[i], error);
     string_array_free(&sources);
     return status < 0 ? -1 : linker->unavailable.count + linker->tried.count > before;
 }

@@ -251,7 +251,9 @@ bool linking_takes(const struct linking *linking, const struct steps *steps, con
     return false;
 }
 
-static bool table_defines(Elf *elf, Elf_Scn *section, const char *name)
+typedef bool symbol_test(const GElf_Sym *symbol, const char *name, const char *wanted);
+
+static bool table_has(Elf *elf, Elf_Scn *section, symbol_test *test, const char *wanted)
 {
     Elf_Data *data = elf_getdata(section, NULL);
     GElf_Shdr header;
@@ -259,30 +261,59 @@ static bool table_defines(Elf *elf, Elf_Scn *section, const char *name)
 
     if (!gelf_getshdr(section, &header) || header.sh_type != SHT_SYMTAB)
         return false;
-    for (int i = (int)header.sh_info; gelf_getsym(data, i, &symbol); i++) {
-        const char *own = elf_strptr(elf, header.sh_link, symbol.st_name);
+    for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
+        const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
 
-        if (symbol.st_shndx != SHN_UNDEF && own && strcmp(own, name) == 0)
+        if (name && test(&symbol, name, wanted))
             return true;
     }
     return false;
 }
 
-bool binary_defines(const char *root, const char *path, const char *symbol)
+static bool binary_has(const char *path, symbol_test *test, const char *wanted)
 {
-    char *whole = *path == '/' ? string_copy(path) : path_join(root, path);
-    int fd = open(whole, O_RDONLY | O_CLOEXEC);
-    bool defines = false;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool has = false;
 
     elf_version(EV_CURRENT);
 
     Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
 
-    for (Elf_Scn *section = NULL; !defines && (section = elf_nextscn(elf, section));)
-        defines = table_defines(elf, section, symbol);
+    for (Elf_Scn *section = NULL; !has && (section = elf_nextscn(elf, section));)
+        has = table_has(elf, section, test, wanted);
     elf_end(elf);
     if (fd >= 0)
         close(fd);
+    return has;
+}
+
+static bool is_definition(const GElf_Sym *symbol, const char *name, const char *wanted)
+{
+    return GELF_ST_BIND(symbol->st_info) != STB_LOCAL && symbol->st_shndx != SHN_UNDEF &&
+           strcmp(name, wanted) == 0;
+}
+
+static bool is_source(const GElf_Sym *symbol, const char *name, const char *wanted)
+{
+    return GELF_ST_TYPE(symbol->st_info) == STT_FILE && strcmp(path_base(name), wanted) == 0;
+}
+
+static bool has_prefix(const GElf_Sym *symbol, const char *name, const char *wanted)
+{
+    return GELF_ST_TYPE(symbol->st_info) != STT_FILE && text_starts_with(name, wanted);
+}
+
+bool binary_defines(const char *root, const char *path, const char *symbol)
+{
+    char *whole = *path == '/' ? string_copy(path) : path_join(root, path);
+    bool defines = binary_has(whole, is_definition, symbol);
+
     free(whole);
     return defines;
+}
+
+bool binary_is_plain_build_of(const char *path, const char *source)
+{
+    return binary_has(path, is_source, path_base(source)) &&
+           !binary_has(path, has_prefix, "__gimlet");
 }
