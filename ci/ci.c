@@ -129,6 +129,9 @@ static int decide(const struct ci_options *options, struct project *project,
         status = try_programs(options, project, verdict, error);
     }
     verdict->result = result_of(options, verdict);
+    /* A finding stands, whatever else was left out. */
+    if (status == 0 && verdict->result != RESULT_FAIL)
+        status = project_check_harnesses(project, error);
     if (status == 0 && verdict->result == RESULT_PASS && !verdict->runs)
         return error_set(error,
                          "no input ran, so there is no verdict\nAllow more with --time or --runs.");

@@ -26,13 +26,14 @@ enum {
 /* It fits in a pipe, so that the child never waits for its parent. */
 struct report {
     int status;
+    uint32_t broken; /* as the workspace's */
     struct error error;
 };
 
 static int build_harnesses(const struct project *project, const struct tree *staged,
                            struct error *error)
 {
-    const struct workspace *workspace = project->workspace;
+    struct workspace *workspace = project->workspace;
     const struct build *base = &workspace->builds[REVISION_BASE];
     const struct tree copy = {base->root, .files = staged->files};
     harness_array harnesses = {0};
@@ -41,6 +42,9 @@ static int build_harnesses(const struct project *project, const struct tree *sta
                   harnesses_build(&library, &workspace->harness_sources,
                                   &project->options.harness_flags, &harnesses, error) < 0;
 
+    for (uint32_t i = workspace->skipped_sources.count; i--;)
+        if (harnesses_have(&harnesses, workspace->skipped_sources.items[i]))
+            workspace->broken = i;
     harnesses_free(&harnesses);
     library_close(&library);
     return failed ? -1 : 0;
@@ -82,6 +86,7 @@ static _Noreturn void become_builder(const struct project *project, pid_t parent
     project->workspace->workshop.notices = (struct notices){0};
     if (getppid() == parent)
         report.status = build(project, &report.error);
+    report.broken = project->workspace->broken;
     _exit(write(pipe, &report, sizeof report) < 0);
 }
 
@@ -185,6 +190,8 @@ static int receive_report(struct project *project, struct error *error)
     base_build_stop(workspace);
     if (report.status < 0)
         *error = report.error;
+    else
+        workspace->broken = report.broken;
     return report.status;
 }
 
@@ -226,4 +233,16 @@ int project_await_base(struct project *project, struct error *error)
         if (find_on_base(project, *program, error) < 0)
             return -1;
     return 0;
+}
+
+int project_check_harnesses(const struct project *project, struct error *error)
+{
+    const struct workspace *workspace = project->workspace;
+
+    if (workspace->broken == NONE)
+        return 0;
+    return error_set(error,
+                     "the harness %s builds on the base but not on the head, so what it tests went "
+                     "untested\nMend it, remove it, or name the others with --program.",
+                     workspace->skipped_sources.items[workspace->broken]);
 }

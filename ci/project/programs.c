@@ -257,6 +257,9 @@ static int build_copy(struct project *project, const request_array *requests, st
                         &project->options.harness_flags, &harnesses, error) < 0 ||
         (!project->programs.count && list_programs(project, requests, &harnesses, error) < 0);
 
+    array_each(source, &workspace->harness_sources)
+        if (!harnesses_have(&harnesses, *source))
+            strings_add(&workspace->skipped_sources, *source);
     harnesses_free(&harnesses);
     return failed ? -1 : 0;
 }

@@ -127,6 +127,7 @@ int project_open_head(struct project *project, const struct project_options *opt
     *project = (struct project){.options = *options, .workspace = workspace};
     workspace->workshop = (struct workshop){options->tools, options->interrupted, options->notices};
     workspace->lock = -1;
+    workspace->broken = NONE;
     if (!folder_exists(options->root))
         return error_set(error, "there is no folder %s\nCheck the path after --repo.",
                          options->root);
@@ -175,6 +176,7 @@ void project_close(struct project *project)
     build_free(&workspace->builds[REVISION_HEAD]);
     build_free(&workspace->builds[REVISION_BASE]);
     string_array_free(&workspace->harness_sources);
+    string_array_free(&workspace->skipped_sources);
     string_array_free(&workspace->edited);
     tree_close(&workspace->tree);
     change_free(project->change);

@@ -81,6 +81,8 @@ int project_build_head(struct project *project, const char *plugin_argument, str
 int project_start_base(struct project *project, struct error *error);
 bool project_base_is_done(struct project *project);
 int project_await_base(struct project *project, struct error *error);
+/* After that: it is an error if the change has broken a harness's build. */
+int project_check_harnesses(const struct project *project, struct error *error);
 
 /*
  * Turns the user's options into those for one program of one revision: its command, and whatever

@@ -16,6 +16,7 @@ struct workspace {
     struct tree tree;             /* the user's */
     string_array edited;          /* the change's files */
     string_array harness_sources; /* those that are to be built */
+    string_array skipped_sources; /* those of them that do not build on the head */
     bool builds_everything;       /* since a program that the user named may be a test */
     struct build builds[REVISIONS];
     struct tree head_tree; /* borrows the user's list of files, for the head's root */
@@ -27,6 +28,7 @@ struct workspace {
     pid_t builder; /* of the base, or 0 */
     int report;    /* a pipe from it */
     bool has_started_base, has_base;
+    uint32_t broken; /* one of the skipped sources that builds on the base, or NONE */
 
     ARRAY(char **) lent; /* arrays that campaigns' options point to */
 };

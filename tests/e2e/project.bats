@@ -373,6 +373,18 @@ END
   run -1 ci --harness-flag -DPARSE=words_parse
 }
 
+@test "a change that breaks a harness's build does not pass on the strength of the others" {
+  printf '%s\n' '#include "words.h"' 'int LLVMFuzzerTestOneInput(const char *d, size_t n) {' \
+    'return words_parse(d, n) * WORDS_OLD; }' >fuzz/other.c
+  echo '#define WORDS_OLD 0' >>include/words.h
+  commit base && sed -i /WORDS_OLD/d include/words.h && commit rename
+  run -2 ci
+  says "fuzz/other.c builds on the base but not on the head"
+  run -0 ci --program words_fuzzer
+  plant
+  run -1 ci
+}
+
 @test "a harness that is new is built for the base too" {
   mv fuzz .. && plant && commit base
   mv ../fuzz . && sed -i 's/return 0;/return -1;/' src/words.c && commit harness

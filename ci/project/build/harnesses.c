@@ -42,7 +42,7 @@ static void add_those_built(const struct build *build, const string_array *sourc
     }
 }
 
-static bool is_built(const harness_array *harnesses, const char *source)
+bool harnesses_have(const harness_array *harnesses, const char *source)
 {
     array_each(harness, harnesses)
         if (harness->source && strcmp(harness->source, source) == 0)
@@ -108,7 +108,7 @@ int harnesses_build(const struct library *library, const string_array *sources,
 {
     add_those_built(library->build, sources, harnesses);
     array_each(source, sources)
-        if (!is_built(harnesses, *source) &&
+        if (!harnesses_have(harnesses, *source) &&
             link_variants(library, *source, flags, harnesses, error) < 0)
             return -1;
     return 0;

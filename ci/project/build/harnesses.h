@@ -18,6 +18,7 @@ typedef ARRAY(struct harness) harness_array;
  */
 int harnesses_build(const struct library *library, const string_array *sources,
                     const string_array *flags, harness_array *harnesses, struct error *error);
+bool harnesses_have(const harness_array *harnesses, const char *source);
 void harnesses_free(harness_array *harnesses);
 
 /* Where Gimlet links a source's harness, from the root. The caller frees it. */
