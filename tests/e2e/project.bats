@@ -385,6 +385,26 @@ END
   run -1 ci
 }
 
+# headers_only LINE...: the library is a C++ header that starts with those lines.
+headers_only() {
+  rm -r Makefile tools tests fuzz/* && mv src/words.c include/words.hpp
+  printf '%s\n' "$@" | sed -i '1r /dev/stdin' include/words.hpp
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.13)' 'project(words CXX)' \
+    'add_library(words INTERFACE)' >CMakeLists.txt
+  printf '%s\n' '#include "words.hpp"' 'extern "C" int LLVMFuzzerTestOneInput(const char *d, size_t n) {' \
+    'return words_parse(d, n) * 0; }' >fuzz/words_fuzzer.cpp
+  mkdir fuzz/corpus && printf 'open sesame' >fuzz/corpus/password
+}
+
+@test "a library of headers may need a later or an earlier C++ than the compiler's usual one" {
+  headers_only 'consteval int late() { return 20; }'
+  commit base && sed -i 's/return 1;/abort();/' include/words.hpp && commit bug
+  run -1 ci
+  sed -i 's/^consteval.*/void early() throw(int);/; s/abort();/return 1;/' include/words.hpp
+  run -0 ci
+  says "1 of 1 changed block ran"
+}
+
 @test "a harness that is new is built for the base too" {
   mv fuzz .. && plant && commit base
   mv ../fuzz . && sed -i 's/return 0;/return -1;/' src/words.c && commit harness

@@ -27,6 +27,7 @@ struct linker {
     string_array tried;       /* sources */
     string_array objects;     /* the harness's, and those of the sources that it needs */
     string_array unavailable; /* externals */
+    const char *dialect;      /* for the latest source, if the usual one has failed */
     bool has_cxx;
 };
 
@@ -120,6 +121,23 @@ static bool find_missing_header(struct linker *linker, const char *source)
     return has_learnt;
 }
 
+/* A library of headers has no compilation that would show its dialect. Returns as the above. */
+static bool try_other_dialect(struct linker *linker, const char *source)
+{
+    const char *said = buffer_text(&linker->said);
+
+    if (!path_is_cxx(source) || strstr(said, "fatal error: ") || linker->dialect)
+        return false;
+    linker->dialect =
+        strstr(said, "ISO C++17 does not allow dynamic") ? "-std=gnu++14" : "-std=gnu++2b";
+    return true;
+}
+
+static bool mend_compilation(struct linker *linker, const char *source)
+{
+    return find_missing_header(linker, source) || try_other_dialect(linker, source);
+}
+
 /* Any other main() makes way for the fuzzer's, or the test's. */
 static bool keeps_main(const struct linker *linker, const char *source)
 {
@@ -137,6 +155,8 @@ static void compile_command(const struct linker *linker, const char *source, con
                   path_is_cxx(source) ? "CXX" : "CC");
     command_add_all(command, &flags);
     command_add_all(command, &linker->found_flags);
+    if (linker->dialect)
+        command_add(command, linker->dialect);
     command_add_all(command, linker->order->flags);
     if (!keeps_main(linker, source))
         buffer_printf(command, " -Dmain=main_%s", path_base(object));
@@ -168,7 +188,8 @@ static int compile(struct linker *linker, const char *source, struct error *erro
     int status = !exists_below(linker->library->build->root, object);
 
     strings_add(&linker->tried, source);
-    for (int i = 0; status > 0 && i < TRIES && (!i || find_missing_header(linker, source)); i++) {
+    linker->dialect = NULL;
+    for (int i = 0; status > 0 && i < TRIES && (!i || mend_compilation(linker, source)); i++) {
         compile_command(linker, source, stem, &command);
         status = run(linker, &command, error);
     }
