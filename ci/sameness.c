@@ -157,13 +157,22 @@ static bool may_read_change(const struct trial *trial)
     return false;
 }
 
+/* A macro that a library of headers sets for its users is in neither of Gimlet's builds. */
+static bool may_miss_flags(const struct trial *trial)
+{
+    array_each(file, &trial->change.files)
+        if (is_build_file(path_base(file->path)))
+            return project_lacks_flags(trial->project, trial->program);
+    return false;
+}
+
 bool builds_are_same(const struct trial *trial)
 {
     /* The runtime uses some of these too, so the file's imports would not tell. */
     static const char *const starters[] = {"exec[lv]", "exec[lv][ep]", "execvpe",
                                            "execveat", "fexecve",      NULL};
 
-    return !may_read_change(trial) && !calls_any(trial, starters) &&
+    return !may_read_change(trial) && !may_miss_flags(trial) && !calls_any(trial, starters) &&
            programs_identical(&trial->head.target->program, &trial->base.target->program,
                               trial->head.root, trial->base.root);
 }

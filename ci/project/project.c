@@ -259,6 +259,16 @@ const string_array *project_copied_files(const struct project *project)
     return workspace->builds[REVISION_HEAD].is_kept ? &workspace->tree.files : NULL;
 }
 
+bool project_lacks_flags(const struct project *project, const struct project_program *program)
+{
+    const struct build *head = &project->workspace->builds[REVISION_HEAD];
+
+    array_each(step, &head->steps.compilations)
+        if (!path_is_auxiliary(step->source))
+            return false;
+    return head->is_kept && path_below(program->path, PROGRAMS_FOLDER);
+}
+
 char *project_build_command(const struct project *project)
 {
     const struct recipe *recipe = project->workspace->builds[REVISION_HEAD].recipe;

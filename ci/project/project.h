@@ -97,6 +97,9 @@ void project_configure(const struct project *project, const struct project_progr
  */
 const string_array *project_copied_files(const struct project *project);
 
+/* Whether Gimlet has linked the program, and the build compiled no library to show it the flags. */
+bool project_lacks_flags(const struct project *project, const struct project_program *program);
+
 /* The commands that built the head and that run its tests, for the caller to free, or NULL. */
 char *project_build_command(const struct project *project);
 char *project_test_command(const struct project *project);

@@ -405,6 +405,13 @@ headers_only() {
   says "1 of 1 changed block ran"
 }
 
+@test "a flag that the harness cannot have got is no ground for a pass" {
+  headers_only '#ifdef RISKY' '#define return abort(); return' '#endif'
+  commit base && echo 'target_compile_definitions(words INTERFACE RISKY)' >>CMakeLists.txt
+  run -0 ci
+  says "Not tested"
+}
+
 @test "a harness that is new is built for the base too" {
   mv fuzz .. && plant && commit base
   mv ../fuzz . && sed -i 's/return 0;/return -1;/' src/words.c && commit harness
