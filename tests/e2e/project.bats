@@ -412,6 +412,12 @@ headers_only() {
   says "Not tested"
 }
 
+@test "a harness is linked with the library itself, and not with a cut-down variant" {
+  printf 'words: | src/words-tiny.o\nsrc/words-tiny.o: src/words.c\n\t$(CC) $(CPPFLAGS) -DTINY -c $< -o $@\n' >>Makefile
+  sed -i 's|.*/\* feature.*|#ifndef TINY\n&\n#endif\n    return 3;|' src/words.c
+  catches --program words_fuzzer
+}
+
 @test "a harness that is new is built for the base too" {
   mv fuzz .. && plant && commit base
   mv ../fuzz . && sed -i 's/return 0;/return -1;/' src/words.c && commit harness

@@ -151,11 +151,13 @@ static void add_command(struct steps *steps, struct reading *reading, struct tab
     string_array_free(&reading->flags);
 }
 
+/* The first of a source's objects is the one that gets linked. A variant has the longer name. */
 static int by_source(const void *a, const void *b)
 {
     const struct compilation *one = a, *other = b;
     int order = strcmp(one->source, other->source);
 
+    order = order ? order : ORDER(strlen(one->output), strlen(other->output));
     return order ? order : strcmp(one->output, other->output);
 }
 
