@@ -170,6 +170,13 @@ END
   run -1 ci --program words_fuzzer
 }
 
+@test "a Makefile whose default goal only prints help is built all the same" {
+  sed -i '1i help:\n\t@echo make all\nall: words' Makefile
+  sed -i 's/^CPPFLAGS =/& -DWITH_FEATURE/' Makefile
+  sed -i 's|.*/\* feature.*|#ifdef WITH_FEATURE\n&\n#endif\n    return 3;|' src/words.c
+  catches --program words_fuzzer
+}
+
 @test "the copy lacks a folder that holds only what a build made" {
   printf 'src/words.o: | made\nmade:\n\tmkdir made && touch made/table.h\n' >>Makefile
   sed -i '2a #include "../made/table.h"' src/words.c

@@ -7,6 +7,8 @@
 #include "ci/project/tree/kinds.h"
 #include "common/base/file.h"
 #include "common/base/string_set.h"
+#include "common/base/text.h"
+#include "patchmap/diff/paths.h"
 
 #define MAKE "make -k -j$(nproc)"
 /* That query makes CMake list its targets. */
@@ -86,6 +88,54 @@ static void add_autotools(const struct tree *tree, const char *folder, recipe_ar
     }
 }
 
+/* The rest of the line that starts so, or NULL. */
+static const char *after_start(const char *text, const char *start)
+{
+    for (const char *at = text; (at = strstr(at, start)); at++)
+        if (at == text || at[-1] == '\n')
+            return at + strlen(start);
+    return NULL;
+}
+
+static bool only_prints_help(const char *makefile)
+{
+    const char *goal = after_start(makefile, ".DEFAULT_GOAL");
+    struct bytes line;
+
+    if (goal)
+        return text_starts_with(goal + strspn(goal, " \t:?="), "help");
+    for (struct bytes rest = text_bytes(makefile); text_next_line(&rest, &line);) {
+        const char *start = (const char *)line.data, *end = start + strcspn(start, ":=#\n");
+
+        if (!strchr(".\t %", *start) && *end == ':' && end[strspn(end, ":")] != '=')
+            return text_starts_with(start, "help");
+    }
+    return false;
+}
+
+/* Without the build's own compilations, the harnesses would lack its flags. */
+static void add_make(const struct tree *tree, const char *folder, const char *name,
+                     recipe_array *recipes)
+{
+    static const char *const goals[] = {"all:", "build:", "lib:"};
+    char *path = path_join(folder, name);
+    struct buffer text = {0};
+
+    add_in_tree(recipes, SYSTEM_MAKE, "", folder);
+    source_read(tree->root, path, &text);
+    for (size_t i = 0; only_prints_help(buffer_text(&text)) && i < COUNT_OF(goals); i++) {
+        char **make = &recipes->items[recipes->count - 1].make, *plain = *make;
+
+        if (!after_start(buffer_text(&text), goals[i]))
+            continue;
+        *make = string_format("%s %.*s", plain, (int)strlen(goals[i]) - 1, goals[i]);
+        free(plain);
+        break;
+    }
+    buffer_free(&text);
+    free(path);
+}
+
 static void add_for_folder(const struct tree *tree, const char *folder, recipe_array *recipes)
 {
     if (has_file(tree, folder, "CMakeLists.txt"))
@@ -96,9 +146,12 @@ static void add_for_folder(const struct tree *tree, const char *folder, recipe_a
         add_autotools(tree, folder, recipes);
     else if (has_file(tree, folder, "configure"))
         add_in_tree(recipes, SYSTEM_MAKE, "./configure", folder);
-    if (has_file(tree, folder, "GNUmakefile") || has_file(tree, folder, "Makefile") ||
-        has_file(tree, folder, "makefile"))
-        add_in_tree(recipes, SYSTEM_MAKE, "", folder);
+    if (has_file(tree, folder, "GNUmakefile"))
+        add_make(tree, folder, "GNUmakefile", recipes);
+    else if (has_file(tree, folder, "makefile"))
+        add_make(tree, folder, "makefile", recipes);
+    else if (has_file(tree, folder, "Makefile"))
+        add_make(tree, folder, "Makefile", recipes);
 }
 
 /* Some projects keep their build files in a subfolder, such as src or build/cmake. */
