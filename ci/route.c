@@ -20,10 +20,21 @@ static bool is_removed(const struct spot *then, const struct change *change)
     return false;
 }
 
+/* The base has a file under a name that the change gives only if it got the head's, as a harness.
+ */
+static bool is_carried(const struct spot *then, const struct changed_file *file)
+{
+    return strcmp(then->file, file->path) == 0 &&
+           (strcmp(file->path, file->old_path) != 0 || !file->old_text.size);
+}
+
 /* Whether the diff leads from one to the other. Without lines, only the function can be told. */
 static bool is_mapped(const struct spot *now, const struct spot *then, const struct change *change)
 {
     const struct changed_file *file = change_find(change, now->file);
+
+    file = file && is_carried(then, file) ? NULL : file;
+
     struct range lines =
         file ? hunks_old_lines(&file->hunks, now->line) : (struct range){now->line, 1};
 

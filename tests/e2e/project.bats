@@ -432,6 +432,18 @@ headers_only() {
   same "$(jq '.existing | length' .gimlet/ci.json)" 1
 }
 
+@test "an old leak stays old under a harness that is new or renamed" {
+  sed -i 's|^    return 1; /\* feature|    void *volatile lost = malloc(1);\n    lost = 0;\n&|' src/words.c
+  mkdir fuzz/corpus && printf 'XXopen sesame' >fuzz/corpus/password
+  mv fuzz .. && commit base && mv ../fuzz . && commit harness
+  sed -i 's/return 1;/return 2;/' src/words.c
+  run -0 ci --sanitize address --no-tests --base HEAD~1
+  says 'existing: memory-leak'
+  git mv fuzz/words_fuzzer.c fuzz/parse_fuzzer.c
+  run -0 ci --sanitize address --no-tests
+  says 'existing: memory-leak'
+}
+
 @test "without git, the base is another tree, or this one less a patch" {
   run -2 ci
   says "base-dir = DIR"
