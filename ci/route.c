@@ -3,6 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    HELPER_DEPTH = 2 /* frames, as of xstrdup() and xmalloc() */
+};
+
 static bool is_added(const struct spot *now, const struct change *change)
 {
     const struct changed_file *file = change_find(change, now->file);
@@ -82,6 +86,33 @@ static bool differ_in_shape(const struct symptom *after, const struct symptom *b
     return after->shape && before->shape && after->shape != before->shape;
 }
 
+typedef bool spot_test(const struct spot *spot, const struct change *change);
+
+/* The site or a near caller, or NULL. */
+static const struct spot *find_near_site(const struct symptom *symptom, spot_test *test,
+                                         const struct change *change)
+{
+    for (uint32_t i = symptom->site;
+         i < MIN(symptom->stack.count, symptom->site + HELPER_DEPTH + 1); i++)
+        if (test(&symptom->stack.items[i], change))
+            return &symptom->stack.items[i];
+    return NULL;
+}
+
+/* Whether an edit hands the faulty work to an old helper, or takes it from one. A leak's site is
+   only its allocator, so there it may also go from one helper to another. */
+static bool swaps_helper(const struct symptom *after, const struct symptom *before,
+                         const struct change *change)
+{
+    const struct spot *now = find_near_site(after, is_added, change);
+    const struct spot *then = find_near_site(before, is_removed, change);
+
+    if (!now || !then || !is_mapped(now, then, change) || differ_in_shape(after, before))
+        return false;
+    return after->outcome == OUTCOME_LEAK || now == symptom_site(after) ||
+           then == symptom_site(before);
+}
+
 bool same_failure(const struct symptom *after, const struct symptom *before,
                   const struct change *change)
 {
@@ -108,6 +139,8 @@ bool same_failure(const struct symptom *after, const struct symptom *before,
         return false;
     if (is_mapped(now, then, change) &&
         (has_same_kind || !is_added(now, change) || after->code == before->code))
+        return true;
+    if (has_same_kind && swaps_helper(after, before, change))
         return true;
     /* A diff shows moved code as removed and added, or pairs a line with another that is alike. */
     return (has_same_kind && is_added(now, change) && is_removed(then, change)) ||

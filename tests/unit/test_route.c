@@ -60,6 +60,24 @@ TEST(one_input_may_fault_under_another_name_but_not_on_another_line)
                              SYMPTOM("SEGV", 2, {"f", "old.c", 11}), &change));
 }
 
+static struct symptom *leak(struct symptom *symptom)
+{
+    symptom->outcome = OUTCOME_LEAK;
+    return symptom;
+}
+
+TEST(an_edit_may_hand_a_fault_to_an_old_helper_or_take_it_from_one)
+{
+    struct symptom *in_helper = SYMPTOM("x", 1, {"copy", "util.c", 5}, {"f", "old.c", 11});
+    struct symptom *in_other = SYMPTOM("x", 2, {"dup", "util.c", 9}, {"f", "new.c", 12});
+
+    assert_true(same_failure(SYMPTOM("x", 3, {"f", "new.c", 12}), in_helper, &change));
+    assert_true(same_failure(in_other, SYMPTOM("x", 3, {"f", "old.c", 11}), &change));
+    assert_false(same_failure(in_other, SYMPTOM("x", 3, {"f", "old.c", 20}), &change));
+    assert_false(same_failure(in_other, in_helper, &change));
+    assert_true(same_failure(leak(in_other), leak(in_helper), &change));
+}
+
 TEST(a_hang_is_known_by_its_function)
 {
     const struct symptom *after = SYMPTOM("timeout", 1, {"f", "new.c", 12});
@@ -91,6 +109,7 @@ int main(void)
         cmocka_unit_test(a_new_caller_is_another_route),
         cmocka_unit_test(a_moved_line_keeps_its_route_and_a_copied_one_does_not),
         cmocka_unit_test(one_input_may_fault_under_another_name_but_not_on_another_line),
+        cmocka_unit_test(an_edit_may_hand_a_fault_to_an_old_helper_or_take_it_from_one),
         cmocka_unit_test(a_hang_is_known_by_its_function),
         cmocka_unit_test(fail_on_narrows_standings_and_faults_apart),
     };
