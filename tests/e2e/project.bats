@@ -273,6 +273,14 @@ END
   [[ $output != *'run as given'* && $output != *'Install what'* ]]
 }
 
+@test "a test that the build runs, and that ASan stops, does not cost the sanitizers" {
+  sed -i '1i all: words check' Makefile
+  commit base
+  sed -i 's|^    return 1; /\* feature|    volatile char *p = malloc(4);\n    p[size] = 1;\n    free((char *)p);\n&|' src/words.c
+  run -1 ci --sanitize address --program words_fuzzer
+  says "new: heap-buffer-overflow"
+}
+
 @test "a test that does not compile stops nothing, and Valgrind is passed by" {
   echo '#include <absent.h>' >tests/needy.c
   sed -i '1i all: words tests/needy.o' Makefile

@@ -157,6 +157,44 @@ bool build_has_compile_error(const struct build *build, const string_array *file
     return has_error;
 }
 
+/* By a frame such as "#2 0x4011 in main tests/t.c:4", or by "make: *** [Makefile:7: check]". */
+static bool names_test(const char *line, const char *root)
+{
+    const char *frame = strstr(line, " in main "), *rule = strstr(line, "*** [");
+    const char *start = frame ? frame + strlen(" in main ") : rule ? strstr(rule, ": ") : NULL;
+
+    if (!start)
+        return false;
+    start += strspn(start, ": ");
+    start = path_below(start, root) ? path_below(start, root) : start;
+
+    char *name = memory_copy(start, strcspn(start, ":]"));
+    bool is_test =
+        path_is_auxiliary(name) || (rule && path_fits(name, "check check[-_]* *[-_]test*"));
+
+    free(name);
+    return is_test;
+}
+
+bool build_fails_in_test(const struct build *build)
+{
+    struct buffer log = {0};
+    struct bytes line;
+    bool has_error = false, has_report = false, has_test = false;
+
+    log_read(build->log, &log);
+    for (struct bytes rest = buffer_bytes(&log); text_next_line(&rest, &line);) {
+        char *text = memory_copy(line.data, line.size);
+
+        has_error |= strstr(text, " error: ") && !strstr(text, " runtime error: ");
+        has_report |= strstr(text, "Sanitizer") || strstr(text, " runtime error: ");
+        has_test |= has_report && names_test(text, build->root);
+        free(text);
+    }
+    buffer_free(&log);
+    return has_test && !has_error;
+}
+
 int build_in_place(struct build *build, const string_array *edited, struct error *error)
 {
     remove_below(build->folder, STEPS_FILE);

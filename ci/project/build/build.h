@@ -70,5 +70,7 @@ int build_step(struct build *build, const char *command, struct error *error);
 void build_read_steps(struct build *build);
 /* Whether the log has a compiler's or linker's error: in one of `files`, unless that is NULL. */
 bool build_has_compile_error(const struct build *build, const string_array *files);
+/* Whether a sanitizer has stopped a test that the build runs, and nothing failed to compile. */
+bool build_fails_in_test(const struct build *build);
 
 #endif

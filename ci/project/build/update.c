@@ -198,7 +198,8 @@ static int make(struct update *update, bool may_be_partial, struct error *error)
         status = build_step(build, recipe->make, error);
     if (status > 0 && may_be_partial && recipe->system > SYSTEM_DEBIAN &&
         build->steps.compilations.count &&
-        (!build_has_compile_error(build, NULL) || lacks_only_extras(update))) {
+        (!build_has_compile_error(build, NULL) || build_fails_in_test(build) ||
+         lacks_only_extras(update))) {
         notice(&build->workshop->notices,
                "part of the build failed, but no source of the product; see %s", build->log);
         status = 0;
