@@ -96,6 +96,14 @@ static bool is_a_hindrance(const char *argument)
            strcmp(argument, "-pedantic-errors") == 0 || strcmp(argument, "-s") == 0;
 }
 
+/* ASan cannot be linked so, and one such program would cost the whole build its sanitizers. */
+static bool bars_sanitizers(const char *argument)
+{
+    return getenv(SANITIZE_VARIABLE) &&
+           (strcmp(argument, "-static") == 0 || strcmp(argument, "--static") == 0 ||
+            strcmp(argument, "-static-pie") == 0);
+}
+
 /* A program that is not installed must load the tree's library, and not the system's copy. */
 static void add_run_path(string_array *arguments, const char *argument, const char *root)
 {
@@ -130,7 +138,7 @@ static char **rewrite(char **argv, const char *here, const char *root, bool owns
         if (takes_a_value(*argv) && argv[1]) {
             array_push(&arguments, *argv++);
             array_push(&arguments, *argv);
-        } else if (!owns_tree || !is_a_hindrance(*argv)) {
+        } else if (!owns_tree || !(is_a_hindrance(*argv) || bars_sanitizers(*argv))) {
             array_push(&arguments, make_relative(*argv, here, root));
             if (owns_tree)
                 add_run_path(&arguments, *argv, root);

@@ -281,6 +281,12 @@ END
   says "new: heap-buffer-overflow"
 }
 
+@test "nor does a program that is linked statically" {
+  sed -i 's/$(CC) $^/& -static/' Makefile
+  catches --sanitize address
+  [[ $output != *'run as given'* ]]
+}
+
 @test "a test that does not compile stops nothing, and Valgrind is passed by" {
   echo '#include <absent.h>' >tests/needy.c
   sed -i '1i all: words tests/needy.o' Makefile
