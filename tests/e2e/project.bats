@@ -287,6 +287,15 @@ END
   [[ $output != *'run as given'* ]]
 }
 
+@test "the sanitizers are not given up for a report on a changed file" {
+  commit base
+  sed -i 's|^    return 1; /\* feature|    volatile char *p = malloc(4);\n    p[size] = 1;\n    free((char *)p);\n&|' src/words.c
+  run -2 ci --sanitize address --build 'make check'
+  says "a sanitizer stopped a program that the build runs"
+  run -2 ci --sanitize address --build 'make -B CC=$CC check' -- ./words @@
+  says "in words_parse src/words.c:20"
+}
+
 @test "a test that does not compile stops nothing, and Valgrind is passed by" {
   echo '#include <absent.h>' >tests/needy.c
   sed -i '1i all: words tests/needy.o' Makefile

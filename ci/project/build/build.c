@@ -195,6 +195,40 @@ bool build_fails_in_test(const struct build *build)
     return has_test && !has_error;
 }
 
+int build_check_reports(const struct build *build, struct bytes log, const string_array *edited,
+                        struct error *error)
+{
+    int status = 0;
+
+    for (struct bytes line; status == 0 && text_next_line(&log, &line);) {
+        char *text = memory_copy(line.data, line.size);
+        const char *frame = text + strspn(text, " ");
+
+        if (path_fits(frame, "#[0-9]*0x*in*:[0-9]*") && strchr(frame, ' ') &&
+            starts_with_any(strrchr(frame, ' ') + 1, edited))
+            status = error_set(error,
+                               "a sanitizer stopped a program that the build runs, in a file that "
+                               "changed; its report is in %s\n| %s\nMend that, or let the build "
+                               "leave the program out. --sanitize none would hide it.",
+                               build->log, frame);
+        free(text);
+    }
+    return status;
+}
+
+static int check_own_reports(const struct build *build, const string_array *edited,
+                             struct error *error)
+{
+    struct buffer log = {0};
+
+    log_read(build->log, &log);
+
+    int status = build_check_reports(build, buffer_bytes(&log), edited, error);
+
+    buffer_free(&log);
+    return status;
+}
+
 int build_in_place(struct build *build, const string_array *edited, struct error *error)
 {
     remove_below(build->folder, STEPS_FILE);
@@ -203,7 +237,7 @@ int build_in_place(struct build *build, const string_array *edited, struct error
         folder_create(build->folder, error) < 0 ? -1 : build_step(build, build->given, error);
 
     if (status <= 0 || !build->sanitizers || build->must_sanitize ||
-        build_has_compile_error(build, edited))
+        build_has_compile_error(build, edited) || check_own_reports(build, edited, error) < 0)
         return status ? -1 : 0;
     notice(&build->workshop->notices,
            "the build fails with -fsanitize=%s added, so it is run as given", build->sanitizers);

@@ -72,5 +72,11 @@ void build_read_steps(struct build *build);
 bool build_has_compile_error(const struct build *build, const string_array *files);
 /* Whether a sanitizer has stopped a test that the build runs, and nothing failed to compile. */
 bool build_fails_in_test(const struct build *build);
+/*
+ * Before the sanitizers are given up: it is an error if the log of a failed build has a sanitizer's
+ * stack that leads through one of `edited`, since that may be the very bug to find.
+ */
+int build_check_reports(const struct build *build, struct bytes log, const string_array *edited,
+                        struct error *error);
 
 #endif

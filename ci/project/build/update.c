@@ -303,7 +303,9 @@ static int try_recipes(struct update *update, const struct recipe *first, struct
             blamed = recipe;
     }
     if (status > 0 && !blamed && furthest && build->sanitizers && !build->must_sanitize)
-        status = build_unsanitized(update, furthest, buffer_bytes(&logs), error);
+        status = build_check_reports(build, buffer_bytes(&logs), update->edited, error) < 0
+                     ? -1
+                     : build_unsanitized(update, furthest, buffer_bytes(&logs), error);
     buffer_free(&logs);
     return status;
 }
