@@ -86,6 +86,9 @@ static void add_users_arguments(string_array *line, const struct request *reques
         add(line, "-g");
         /* Following variables through sanitized code takes a fifth of the time to compile it. */
         add(line, "-fno-var-tracking");
+        /* No sanitizer sees an index within a vector's capacity, or an empty optional's value. */
+        if (strstr(sanitizers, "undefined"))
+            add(line, "-D_GLIBCXX_ASSERTIONS");
     }
     array_each(argument, &request->arguments)
         add(line, *argument);

@@ -448,6 +448,14 @@ headers_only() {
   catches --program words_fuzzer
 }
 
+@test "a misuse of C++'s library is a finding, though no sanitizer sees it" {
+  headers_only '#include <vector>'
+  commit base
+  sed -i 's/return 1;/std::vector<char> v(1);\n    v.reserve(99);\n    return v[size] = 1;/' include/words.hpp
+  run -1 ci --sanitize undefined
+  says "new: abort in words_parse at include/words.hpp:"
+}
+
 @test "a harness that is new is built for the base too" {
   mv fuzz .. && plant && commit base
   mv ../fuzz . && sed -i 's/return 0;/return -1;/' src/words.c && commit harness
