@@ -8,6 +8,10 @@
 #include "common/base/text.h"
 #include "common/formats/manifest.h"
 
+enum {
+    INPUT_SIZE_LIMIT = 1 << 30
+};
+
 /* The value of -L or -l, which may be attached or follow it. */
 static const char *value_of(const string_array *arguments, char *const *option)
 {
@@ -16,19 +20,19 @@ static const char *value_of(const string_array *arguments, char *const *option)
     return *attached || option + 1 == arguments->items + arguments->count ? attached : option[1];
 }
 
-static bool add_if_there(struct buffer *manifest, const char *name)
+static bool add_if_there(string_array *paths, const char *name)
 {
     char *path = path_absolute(name);
     bool is_there = file_exists(path);
 
     if (is_there)
-        manifest_write(manifest, MANIFEST_ARCHIVE, 0, path);
+        array_push(paths, string_copy(path));
     free(path);
     return is_there;
 }
 
 /* If the linker takes a shared library instead, that has the same functions, so none is missed. */
-static void add_library(struct buffer *manifest, const string_array *arguments, const char *name)
+static void add_library(string_array *paths, const string_array *arguments, const char *name)
 {
     bool is_found = false;
 
@@ -40,21 +44,49 @@ static void add_library(struct buffer *manifest, const string_array *arguments, 
         char *path =
             *name == ':' ? path_join(folder, name + 1) : string_format("%s/lib%s.a", folder, name);
 
-        is_found = add_if_there(manifest, path);
+        is_found = add_if_there(paths, path);
         free(path);
     }
+}
+
+static void list_archives(const string_array *arguments, string_array *paths)
+{
+    array_each(argument, arguments) {
+        if (text_starts_with(*argument, "-l"))
+            add_library(paths, arguments, value_of(arguments, argument));
+        else if (text_ends_with(*argument, ".a"))
+            add_if_there(paths, *argument);
+    }
+}
+
+bool inputs_mention(const string_array *arguments, const char *symbol)
+{
+    string_array paths = {0};
+    struct buffer content = {0};
+    bool is_found = false;
+
+    list_archives(arguments, &paths);
+    array_each(argument, arguments)
+        if (text_ends_with(*argument, ".o") || strstr(path_base(*argument), ".so"))
+            add_if_there(&paths, *argument);
+    array_each(path, &paths)
+        is_found = is_found ||
+                   (file_read(*path, INPUT_SIZE_LIMIT, &content, &(struct error){0}) == 0 &&
+                    content.size && memmem(content.data, content.size, symbol, strlen(symbol)));
+    buffer_free(&content);
+    string_array_free(&paths);
+    return is_found;
 }
 
 void archives_write(int fd, const string_array *arguments)
 {
     struct buffer manifest = {0};
+    string_array paths = {0};
 
-    array_each(argument, arguments) {
-        if (text_starts_with(*argument, "-l"))
-            add_library(&manifest, arguments, value_of(arguments, argument));
-        else if (text_ends_with(*argument, ".a"))
-            add_if_there(&manifest, *argument);
-    }
+    list_archives(arguments, &paths);
+    array_each(path, &paths)
+        manifest_write(&manifest, MANIFEST_ARCHIVE, 0, *path);
+    string_array_free(&paths);
     dprintf(fd, ".pushsection " MANIFEST_SECTION ",\"MS\",@progbits,1\n");
     for (size_t i = 0; i < manifest.size; i++)
         dprintf(fd, ".byte %d\n", manifest.data[i]);

@@ -124,8 +124,22 @@ static void add_program_path(string_array *line, const struct request *request)
     free(path);
 }
 
+/* A build may name sanitizers for its harness alone, while its library has got the default ones. */
+static void add_missing_runtimes(string_array *line, const struct request *request)
+{
+    const char *sanitizers = request->sanitizes ? default_sanitizers() : NULL;
+
+    if (sanitizers && strstr(sanitizers, "address") &&
+        inputs_mention(&request->arguments, "__asan_init"))
+        add(line, "-fsanitize=address");
+    if (sanitizers && strstr(sanitizers, "undefined") &&
+        inputs_mention(&request->arguments, "__ubsan_handle_"))
+        add(line, "-fsanitize=undefined");
+}
+
 static void add_for_linking(string_array *line, const struct request *request)
 {
+    add_missing_runtimes(line, request);
     if (request->wants_main) {
         /* The harness may lie in an archive that comes before the main() that calls it. */
         add(line, "-uLLVMFuzzerTestOneInput");

@@ -296,6 +296,18 @@ END
   says "in words_parse src/words.c:20"
 }
 
+@test "the library keeps its sanitizers where only the harness's target names one" {
+  with_cmake && mkdir fuzz/corpus && printf 'XXopen sesame' >fuzz/corpus/password
+  printf '%s\n' 'add_executable(fuzzer fuzz/words_fuzzer.c fuzz/options.c)' \
+    'target_link_libraries(fuzzer words -fsanitize=fuzzer,address)' >>CMakeLists.txt
+  commit base && sed -i 's/return 1;/return text[size] + 1;/' src/words.c && commit bug
+  run -1 ci --sanitize address,undefined --no-tests
+  says "new: heap-buffer-overflow"
+  sed -i 's/fuzzer,address/fuzzer,undefined/' CMakeLists.txt
+  run -1 ci --sanitize address,undefined --no-tests --base HEAD~1
+  says "new: heap-buffer-overflow"
+}
+
 @test "a test that does not compile stops nothing, and Valgrind is passed by" {
   echo '#include <absent.h>' >tests/needy.c
   sed -i '1i all: words tests/needy.o' Makefile
