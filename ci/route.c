@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ci/project/tree/kinds.h"
+
 enum {
     HELPER_DEPTH = 2 /* frames, as of xstrdup() and xmalloc() */
 };
@@ -24,12 +26,15 @@ static bool is_removed(const struct spot *then, const struct change *change)
     return false;
 }
 
-/* The base has a file under a name that the change gives only if it got the head's, as a harness.
- */
-static bool is_carried(const struct spot *then, const struct changed_file *file)
+/* The base may have got the head's harness: then it has that name, or that line after --carry. */
+static bool is_carried(const struct spot *now, const struct spot *then,
+                       const struct changed_file *file)
 {
+    bool is_in_place = now->line == then->line && strcmp(now->function, then->function) == 0;
+
     return strcmp(then->file, file->path) == 0 &&
-           (strcmp(file->path, file->old_path) != 0 || !file->old_text.size);
+           (strcmp(file->path, file->old_path) != 0 || !file->old_text.size ||
+            (is_in_place && path_is_test(file->path)));
 }
 
 /* Whether the diff leads from one to the other. Without lines, only the function can be told. */
@@ -37,7 +42,7 @@ static bool is_mapped(const struct spot *now, const struct spot *then, const str
 {
     const struct changed_file *file = change_find(change, now->file);
 
-    file = file && is_carried(then, file) ? NULL : file;
+    file = file && is_carried(now, then, file) ? NULL : file;
 
     struct range lines =
         file ? hunks_old_lines(&file->hunks, now->line) : (struct range){now->line, 1};

@@ -475,12 +475,15 @@ headers_only() {
   same "$(jq '.existing | length' .gimlet/ci.json)" 1
 }
 
-@test "an old leak stays old under a harness that is new or renamed" {
+@test "an old leak stays old under a harness that is new, carried or renamed" {
   sed -i 's|^    return 1; /\* feature|    void *volatile lost = malloc(1);\n    lost = 0;\n&|' src/words.c
   mkdir fuzz/corpus && printf 'XXopen sesame' >fuzz/corpus/password
   mv fuzz .. && commit base && mv ../fuzz . && commit harness
   sed -i 's/return 1;/return 2;/' src/words.c
   run -0 ci --sanitize address --no-tests --base HEAD~1
+  says 'existing: memory-leak'
+  sed -i '1i /* Lines\n * move. */' fuzz/words_fuzzer.c
+  run -0 ci --sanitize address --no-tests --carry fuzz
   says 'existing: memory-leak'
   git mv fuzz/words_fuzzer.c fuzz/parse_fuzzer.c
   run -0 ci --sanitize address --no-tests
