@@ -52,3 +52,41 @@ ci() {
   run -0 ci
   says 'gimlet: later.patch is in the series but not applied'
 }
+
+# tool_with_test COMMAND: a tool that takes -i INPUT, -cs OUTPUT and -v, and fails on an operand.
+tool_with_test() {
+  cat >tool.c <<'END'
+#include <stdio.h>
+#include <string.h>
+int main(int argc, char **argv)
+{
+    FILE *input = stdin;
+    for (int i = 1; i < argc; i++)
+        if (!strcmp(argv[i], "-i") && argv[i + 1])
+            input = fopen(argv[++i], "r");
+        else if (!strcmp(argv[i], "-cs") && argv[i + 1])
+            fopen(argv[++i], "w");
+        else if (strcmp(argv[i], "-v"))
+            return 2;
+    return !input || getc(input) == 1;
+}
+END
+  mkdir tests && echo sample >tests/in.txt
+  printf '#!/bin/sh\n../%s\n' "$1" >tests/runtests && chmod +x tests/runtests
+  new_patch top.patch tool.c
+  sed -i 's/getc(input) == 1/(getc(input) == 115 ? __builtin_trap(), 0 : 1)/' tool.c
+}
+
+@test "a flag stays beside the file that the tests have it write" {
+  tool_with_test 'tool -v -cs out.txt <in.txt'
+  run -1 gimlet ci --sanitize none --runs 50
+  says 'the program tool -cs gimlet-output.txt has 1 seed from the tests, 1 option'
+  says 'new: ILL in main'
+}
+
+@test "a flag stays beside the input that it names" {
+  tool_with_test 'tool -i in.txt -v'
+  run -1 gimlet ci --sanitize none --runs 50
+  says 'the program tool -i @@.txt has 1 seed from the tests, 1 option'
+  says 'new: ILL in main'
+}

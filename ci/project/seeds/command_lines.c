@@ -144,6 +144,22 @@ static bool takes_next(const struct process *process, uint32_t index)
     return !was_written(process, next) || path_fits(option, "-o -*out*");
 }
 
+/*
+ * A flag may take the file after it, or the file may be an operand. Left side by side, and in every
+ * run, they are right either way. Most flags before an input do not take it, and are worth varying.
+ */
+static bool may_take_file(const struct process *process, uint32_t index)
+{
+    const char *option = process->arguments.items[index];
+    const char *next =
+        index + 1 < process->arguments.count ? process->arguments.items[index + 1] : "-";
+
+    if (*next == '-' || strchr(option, '=') || takes_next(process, index))
+        return false;
+    return names_input(process, next) ? path_fits(option, "-i -f -in --in -*input -*file")
+                                      : was_written(process, next);
+}
+
 /* Returns false if an operand cannot be kept. An option that cannot is left out. */
 static bool take_apart(const struct process *process, string_array *operands, string_array *options)
 {
@@ -155,13 +171,14 @@ static bool take_apart(const struct process *process, string_array *operands, st
     for (uint32_t i = 0; i < process->arguments.count; i++) {
         const char *argument = process->arguments.items[i];
         bool has_value = takes_next(process, i);
+        bool stays = has_subcommand || may_take_file(process, i);
         char *first = relocate(process, argument);
         char *value = has_value ? relocate(process, process->arguments.items[++i]) : NULL;
         bool is_kept = first && (value || !has_value);
         struct buffer option = {0};
 
-        if (is_kept && (has_subcommand || !is_option(first) || strcmp(first, "--") == 0 ||
-                        strstr(first, "@@"))) {
+        if (is_kept &&
+            (stays || !is_option(first) || strcmp(first, "--") == 0 || strstr(first, "@@"))) {
             array_push(operands, string_copy(first));
             if (value)
                 array_push(operands, string_copy(value));
