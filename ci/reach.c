@@ -136,7 +136,7 @@ static int add_empty_input(const struct trial *trial, struct coverage *coverage,
 
 int reach_assess(struct trial *trial, struct error *error)
 {
-    struct coverage coverage = {0};
+    struct coverage coverage = {.allowed_options = &trial->head.options.allowed_options};
     /* A harness that has rejected every input leaves none, and has run all the same. */
     bool failed = coverage_add_campaign(&coverage, trial->store.root, error) < 0 ||
                   (!coverage.inputs.count && add_empty_input(trial, &coverage, error) < 0) ||

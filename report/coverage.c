@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "common/base/file.h"
+#include "fuzzer/exec/allowed_options.h"
 #include "fuzzer/exec/input_files.h"
 #include "fuzzer/exec/observations.h"
 #include "fuzzer/store/finding.h"
@@ -54,13 +55,17 @@ int coverage_add_campaign(struct coverage *coverage, const char *folder, struct 
     return failed ? -1 : 0;
 }
 
-int coverage_run_input(const struct covered_input *input, struct executor *executor,
+int coverage_run_input(const struct coverage *coverage, uint32_t index, struct executor *executor,
                        struct owned_case *test, const struct notices *notices, struct run *run,
                        struct error *error)
 {
+    const struct covered_input *input = &coverage->inputs.items[index];
+
     *run = (struct run){.is_void = true};
     if (!input_read_or_skip(input->path, INPUT_LIMIT, test, notices))
         return 0;
+    if (coverage->allowed_options)
+        extras_keep_allowed(&test->extras, coverage->allowed_options);
 
     struct request request = {COMMAND_RUN, case_view(test), .fresh = input->is_finding,
                               .check_leaks = input->is_finding};
@@ -138,7 +143,8 @@ static int measure_input(struct meter *meter, uint32_t index, struct error *erro
     struct covered_input *input = &meter->coverage->inputs.items[index];
     struct run run;
 
-    if (coverage_run_input(input, meter->executor, &meter->input, meter->notices, &run, error) < 0)
+    if (coverage_run_input(meter->coverage, index, meter->executor, &meter->input, meter->notices,
+                           &run, error) < 0)
         return -1;
     if (run.is_void)
         return 0;

@@ -36,6 +36,7 @@ struct hidden_edge {
 struct coverage {
     const struct program *program;
     uint64_t build; /* the program's identity when it had started, as a campaign records it */
+    const string_array *allowed_options; /* if set, inputs lose their other arguments */
     ARRAY(struct covered_input) inputs;
     ARRAY(struct covered_block) blocks;
     ARRAY(struct hidden_edge) hidden_edges;
@@ -54,7 +55,7 @@ void coverage_merge(struct coverage *coverage, const struct coverage *part, cons
 void coverage_free(struct coverage *coverage);
 
 /* Runs a listed input on an executor, through `test`. A bad file gives a void run. */
-int coverage_run_input(const struct covered_input *input, struct executor *executor,
+int coverage_run_input(const struct coverage *coverage, uint32_t index, struct executor *executor,
                        struct owned_case *test, const struct notices *notices, struct run *run,
                        struct error *error);
 

@@ -162,8 +162,8 @@ static int replay_inputs(struct examination *examination, struct range inputs, s
 
         if (input->outcome >= OUTCOME_TIMEOUT)
             continue;
-        if (coverage_run_input(input, examination->executor, &examination->input, NULL, &run,
-                               error) < 0)
+        if (coverage_run_input(examination->frontier->coverage, i, examination->executor,
+                               &examination->input, NULL, &run, error) < 0)
             return -1;
         if (!run.is_void)
             read_log(examination, i);
@@ -188,8 +188,8 @@ static int vary_input(struct examination *examination, uint32_t input, uint64_t 
     struct frontier *frontier = examination->frontier;
     struct run run;
 
-    if (coverage_run_input(&frontier->coverage->inputs.items[input], examination->executor,
-                           &examination->input, NULL, &run, error) < 0)
+    if (coverage_run_input(frontier->coverage, input, examination->executor, &examination->input,
+                           NULL, &run, error) < 0)
         return -1;
 
     struct request request = {COMMAND_RUN, .time_limit = VARIATION_TIME_LIMIT + 2 * run.duration};

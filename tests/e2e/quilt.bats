@@ -90,3 +90,12 @@ END
   says 'the program tool -i @@.txt has 1 seed from the tests, 1 option'
   says 'new: ILL in main'
 }
+
+@test "a line that only a withdrawn option led to is no longer reached" {
+  sed -i 's/void/int argc, char **argv/; /^{/a if (getchar() < 0 || argc > 1)\nif (argc > 1)\nputs("old");' tool.c
+  new_patch top.patch tool.c
+  sed -i 's/old/new/' tool.c
+  run -0 gimlet ci --sanitize none --runs 500 --seed 1 --program tool --require-reach --option=-v
+  run -3 gimlet ci --sanitize none --runs 500 --seed 1 --program tool --require-reach
+  same "$(jq -r '.lines[].status' .gimlet/ci.json)" blocked
+}
