@@ -238,6 +238,7 @@ int command_cluster(char **argv)
     char **program = flags_parse(&syntax, argv).program;
 
     fuzz_flags_finish(&cluster.flags, program);
+    fuzz_flags_refuse_comparing(&cluster.flags, &syntax);
     if (!cluster.flags.options.folder)
         flags_refuse(&syntax, "-o is missing: name the campaign's folder");
     if (cluster.tasks ? !program || cluster.shows_status || cluster.cancels

@@ -47,6 +47,7 @@ int command_fuzz(char **argv)
 
     fuzz_flags_init(&flags);
     fuzz_flags_finish(&flags, flags_parse(&syntax, argv).program);
+    fuzz_flags_refuse_comparing(&flags, &syntax);
     if (!flags.options.folder)
         flags_refuse(&syntax, "-o is missing: name a folder for the results");
 

@@ -92,6 +92,12 @@ void fuzz_flags_finish(struct fuzz_flags *flags, char **program)
     flags->options.checks = flags->checks & ALL_CHECKS;
 }
 
+void fuzz_flags_refuse_comparing(const struct fuzz_flags *flags, const struct syntax *syntax)
+{
+    if (flags->checks & (CHECK_BEHAVIOR | CHECK_SLOWDOWN))
+        flags_refuse(syntax, "--check behavior and slowdown compare with a base, so use gimlet ci");
+}
+
 void fuzz_flags_free(struct fuzz_flags *flags)
 {
     array_free(&flags->options.seed_folders);

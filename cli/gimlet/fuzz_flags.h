@@ -29,6 +29,8 @@ struct fuzz_flags {
 void fuzz_flags_init(struct fuzz_flags *flags);
 /* Call after parsing. Completes the options, but for the change and the listener. */
 void fuzz_flags_finish(struct fuzz_flags *flags, char **program);
+/* For a command that has no base: a check that cannot be made must not seem to have passed. */
+void fuzz_flags_refuse_comparing(const struct fuzz_flags *flags, const struct syntax *syntax);
 void fuzz_flags_free(struct fuzz_flags *flags);
 
 #endif

@@ -100,6 +100,7 @@ int command_invariants_fuzz(char **argv)
     fuzz_flags_init(&flags);
     policy_flags_init(&policy);
     fuzz_flags_finish(&flags, flags_parse(&syntax, argv).program);
+    fuzz_flags_refuse_comparing(&flags, &syntax);
     cycle.policy = policy.policy;
     if (!command)
         flags_refuse(&syntax, "--build is missing: give the command that builds the program");

@@ -32,6 +32,16 @@ fuzz() {
     .patch == null and .edges.covered > 5 and .edges.total > .edges.covered' out/stats.json
 }
 
+@test "a check that needs a base is refused by the commands that have none" {
+  for command in fuzz 'cluster --tasks 1' 'invariants fuzz'; do
+    for checks in behavior injected,slowdown; do
+      # shellcheck disable=SC2086 # A command has several words.
+      run -2 gimlet $command --check "$checks" --runs 1 -o out -- ./program
+      says 'compare with a base, so use gimlet ci'
+    done
+  done
+}
+
 @test "the input has its exact size, even when it is empty" {
   run -1 fuzz asan overread --stop-on-crash
   same "$(findings)" heap-buffer-overflow-overread_now
