@@ -190,6 +190,18 @@ static int gather(struct course *course, struct lexicon *lexicon, struct error *
     return 0;
 }
 
+static int load_start(const struct training *training, struct model *model, struct error *error)
+{
+    if (model_load(model, training->start, error) < 0)
+        return -1;
+    if (training->insists_on_kind && model->kind != training->kind)
+        return error_set(error,
+                         "%s is not of the kind that --kind names\n"
+                         "A model keeps its kind, so leave out --kind or start from another.",
+                         training->start);
+    return 0;
+}
+
 int train(const struct training *training, struct model *model, struct training_report *report,
           struct error *error)
 {
@@ -198,7 +210,7 @@ int train(const struct training *training, struct model *model, struct training_
     *model = (struct model){.kind = training->kind};
     *report = (struct training_report){0};
 
-    int status = training->start ? model_load(model, training->start, error) : 0;
+    int status = training->start ? load_start(training, model, error) : 0;
 
     if (status == 0)
         status = gather(&course, &model->lexicon, error);

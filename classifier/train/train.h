@@ -13,6 +13,7 @@ enum split {
 
 struct training {
     enum model_kind kind;
+    bool insists_on_kind; /* so a model of another kind is refused as the start */
     const char *start;    /* the file of a model to adapt, which sets the kind; or NULL */
     string_array folders; /* each is a project */
     const struct rules *rules;

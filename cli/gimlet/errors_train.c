@@ -102,7 +102,8 @@ static int carry_out(struct request *request)
     char *home = home_path(""), *start = request->start ? model_path(request->start, home) : NULL;
 
     training->start = start;
-    training->kind = request->kind;
+    training->insists_on_kind = request->kind != NONE;
+    training->kind = training->insists_on_kind ? request->kind : MODEL_SVM;
     training->split = request->split;
     training->rule_limit = (uint32_t)request->rule_limit;
     training->epochs = (uint32_t)request->epochs;
@@ -136,6 +137,7 @@ static uint64_t usable_cores(void)
 int errors_train(char **argv)
 {
     struct request request = {.training = {.seed = 1, .progress = say_notices},
+                              .kind = NONE,
                               .rule_limit = 6000,
                               .epochs = 6,
                               .threads = usable_cores()};

@@ -171,3 +171,10 @@ END
       "$(gimlet errors scan --model "$kind" a.c | cut -d: -f2)"
   done
 }
+
+@test "training refuses to start from a model of another kind than --kind names" {
+  run -2 train --kind svm --from lstm -o model
+  says 'is not of the kind that --kind names'
+  [ ! -e model ]
+  run -0 train --kind svm --from svm -o model
+}
