@@ -1,10 +1,12 @@
 #include "classifier/train/train.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "classifier/train/examples.h"
 #include "classifier/train/fit.h"
 #include "classifier/train/vocabulary.h"
+#include "common/base/file.h"
 
 enum part {
     PART_TRAINING,
@@ -62,12 +64,23 @@ static void choose_exercises(struct course *course)
     free(taken);
 }
 
+/* A project goes by its package's name, or by its folder. */
+static bool names_project(const char *name, const char *folder)
+{
+    char *one = path_absolute(name), *other = path_absolute(folder);
+    bool is_it = strcmp(one, other) == 0 || folder_is_package(folder, name);
+
+    free(other);
+    free(one);
+    return is_it;
+}
+
 static int hold_out_named(const struct training *training, bool *is_held, struct error *error)
 {
     array_each(name, &training->held_out) {
         uint32_t i = 0;
 
-        while (i < training->folders.count && !folder_is_package(training->folders.items[i], *name))
+        while (i < training->folders.count && !names_project(*name, training->folders.items[i]))
             i++;
         if (i == training->folders.count)
             return error_set(error, "no source folder is named %s or %s-VERSION, to be held out",

@@ -178,3 +178,8 @@ END
   [ ! -e model ]
   run -0 train --kind svm --from svm -o model
 }
+
+@test "a project is held out by its folder, as the score names it" {
+  run -0 train --hold-out "$ROOT/graph/" -o model
+  says "held out: $ROOT/graph"
+}
