@@ -4,7 +4,9 @@
  * change first. A fault counts if an error branch shows that the program meant to survive.
  */
 #include <stdlib.h>
+#include <string.h>
 
+#include "common/base/file.h"
 #include "fuzzer/exec/checking.h"
 #include "fuzzer/exec/observations.h"
 #include "fuzzer/oracles/agenda.h"
@@ -20,6 +22,7 @@ enum {
     TRIALS_OF_CHANGED = 48, /* of a context that comes through a changed function */
     TRIALS_OF_OTHER = 6,
     TRIALS_PER_LISTING = 3,
+    NEIGHBOURS_TRIED = 16,
     COST_OF_TIMEOUT = 100 * RUNS_PER_CHECK, /* where runs are counted, it lasts its whole limit */
     SLOWER_WHEN_FAILING = 20,               /* past this, a run is taken for a hang */
 };
@@ -174,10 +177,84 @@ static bool note_coverage(struct injector *injector, const struct search *search
     return is_new;
 }
 
-/* Then the change has taken the handler away. */
-static int base_handles_it(struct injector *injector, const struct search *search,
+static bool is_in_changed_block(const struct injector *injector, const struct map *map,
+                                const struct frame *frame)
+{
+    array_each(block, &injector->agenda.changed)
+        range_each(i, map->blocks.items[*block].lines) {
+            struct place place = map->lines.items[i].place;
+
+            if (place.line == frame->line &&
+                strcmp(path_base(map_text(map, place.file)), path_base(frame->file)) == 0)
+                return true;
+        }
+    return false;
+}
+
+/* Whether changed code makes the call, itself or by a wrapper whose result it then faults on. */
+static bool change_makes_call(const struct injector *injector, const struct replayer *head)
+{
+    const struct fault *fault = &head->fault;
+    uint32_t culprit = fault->site == NONE ? NONE : fault->stack.items[fault->site].own;
+
+    array_each(frame, &head->failed_call)
+        if (frame->own != NONE && (frame == head->failed_call.items || frame->own == culprit) &&
+            is_in_changed_block(injector, &head->target->program.map, frame))
+            return true;
+    return false;
+}
+
+static bool comes_through(void *caller, frame_array callers)
+{
+    array_each(frame, &callers)
+        if (strcmp(frame->function, ((const struct frame *)caller)->function) == 0)
+            return true;
+    return false;
+}
+
+/* Returns 1 if the base survives each of these failures, and means to for one of them. */
+static int base_survives(struct injector *injector, const injection_array *injections,
+                         struct error *error)
+{
+    struct extras extras = injector->test.extras;
+    struct test_case test = {buffer_bytes(&injector->test.input), &extras};
+    int handles_any = 0;
+
+    for (uint32_t i = 0; i < MIN(injections->count, NEIGHBOURS_TRIED); i++) {
+        bool has_failed;
+
+        extras.injection = injections->items[i];
+
+        int handled = failed_call_is_handled(&injector->on_base, test, &has_failed, error);
+
+        if (handled < 0 || has_failed)
+            return MIN(handled, 0);
+        handles_any |= handled;
+    }
+    return handles_any;
+}
+
+/* A call that the base lacks is held to the standard of those below its nearest caller there. */
+static int base_handles_neighbours(struct injector *injector, const frame_array *callers,
+                                   struct error *error)
+{
+    injection_array neighbours = {0};
+    int status = 0;
+
+    for (uint32_t i = 0; i < callers->count && status == 0 && !neighbours.count; i++)
+        status = failed_call_list_alike(&injector->on_base, case_view(&injector->test),
+                                        comes_through, &callers->items[i], &neighbours, error);
+    if (status == 0)
+        status = base_survives(injector, &neighbours, error);
+    array_free(&neighbours);
+    return status;
+}
+
+/* Then the change has taken the handler away, or has added a call without one. */
+static int base_handles_it(struct injector *injector, const struct confirmer *confirmer,
                            struct error *error)
 {
+    const struct search *search = confirmer->search;
     bool has_failed;
 
     if (!search->options->base)
@@ -189,6 +266,9 @@ static int base_handles_it(struct injector *injector, const struct search *searc
     int handled =
         failed_call_is_handled(&injector->on_base, case_view(&injector->test), &has_failed, error);
 
+    if (handled >= 0 && !injector->on_base.was_injected && !has_failed &&
+        change_makes_call(injector, &confirmer->replayer))
+        return base_handles_neighbours(injector, &confirmer->replayer.failed_call, error);
     return handled <= 0 ? handled : !has_failed;
 }
 
@@ -201,7 +281,7 @@ static int judge(struct injector *injector, struct confirmer *confirmer, struct 
     if (is_bug < 0 || !has_failed)
         return MIN(is_bug, 0);
     if (!is_bug)
-        is_bug = base_handles_it(injector, confirmer->search, error);
+        is_bug = base_handles_it(injector, confirmer, error);
     if (is_bug > 0)
         is_bug = confirm_on_own_budget(confirmer, test, error);
     return MIN(is_bug, 0);

@@ -199,3 +199,14 @@ judge_last_commit() {
   says '    Gimlet made malloc() fail in '
   [[ $(jq -r '.findings[0].cause' ../out/ci.json) == 'Gimlet made malloc() fail in '* ]]
 }
+
+@test "a commit that adds an unchecked call fails, unless the calls beside it are unchecked too" {
+  local unchecked='{ char *volatile more = malloc(4); *more = 0; free(more); }'
+  history_of_handlers clean
+  sed -i "/^APART int \(clean\|never_checks\)/,/^}/ s/^    return 0;/    $unchecked\n&/" handlers.c
+  commit unchecked
+  run -1 judge_last_commit
+  says 'new: SEGV in clean'
+  rm -r ../out
+  BUILD=${BUILD/clean/never_checks} run -0 judge_last_commit
+}
