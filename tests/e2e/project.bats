@@ -427,6 +427,20 @@ END
   run -1 ci
 }
 
+@test "an object that only registers itself is linked, unless it needs another program" {
+  sed -i 's|return 1; /\*|return words_hook ? words_hook() : 1; /*|; 2a int (*words_hook)(void);' src/words.c
+  printf '%s\n' 'extern int (*words_hook)(void);' 'static int hook(void) { return 2; }' \
+    '__attribute__((constructor)) static void enrol(void) { words_hook = hook; }' >src/hook.c
+  sed -i 's|^libwords.a: .*|& src/hook.o|' Makefile
+  commit base && sed -i 's/return 2;/__builtin_abort();/' src/hook.c && commit bug
+  run -1 ci --no-draft
+  says "found abort in hook src/hook.c:2"
+  sed -i 's/__builtin_abort();/extern int missing; return missing;/' src/hook.c
+  sed -i 's|return words_hook ?.*|abort();|' src/words.c
+  run -1 ci --no-draft
+  says "words_parse at src/words.c:"
+}
+
 # headers_only LINE...: the library is a C++ header that starts with those lines.
 headers_only() {
   rm -r Makefile tools tests fuzz/* && mv src/words.c include/words.hpp

@@ -122,6 +122,9 @@ int library_open(struct library *library, const struct build *build, const struc
         if (!is_member(build, step))
             continue;
         command_add(&members, step->output);
+        if (steps_find(&build->steps, step->source) == step &&
+            object_only_registers(build->root, step->output))
+            array_push(&library->registrars, string_copy(step->output));
         library->object_count++;
         library->has_cxx |= path_is_cxx(step->source);
     }
@@ -139,6 +142,7 @@ void library_close(struct library *library)
 {
     string_array_free(&library->include_flags);
     string_array_free(&library->externals);
+    string_array_free(&library->registrars);
     *library = (struct library){0};
 }
 

@@ -17,6 +17,7 @@ struct library {
     const struct compilation *typical; /* one with the commonest flags, or NULL */
     string_array include_flags;        /* of all its sources, and then guesses */
     string_array externals;            /* other projects' libraries, as words for the linker */
+    string_array registrars;           /* members that only their constructors put to use */
     uint32_t object_count;
     bool has_cxx;
 };

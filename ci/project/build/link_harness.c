@@ -28,7 +28,7 @@ struct linker {
     string_array objects;     /* the harness's, and those of the sources that it needs */
     string_array unavailable; /* externals */
     const char *dialect;      /* for the latest source, if the usual one has failed */
-    bool has_cxx;
+    bool has_cxx, takes_registrars;
 };
 
 static int run(struct linker *linker, const struct buffer *command, struct error *error)
@@ -298,6 +298,8 @@ static void link_command(const struct linker *linker, struct buffer *command)
         command_add(command, "-fsanitize=fuzzer");
     command_add(command, "-Wl,--as-needed");
     command_add_all(command, &linker->objects);
+    if (linker->takes_registrars)
+        command_add_all(command, &library->registrars);
     if (library->object_count)
         command_add(command, LIBRARY_ARCHIVE);
     command_add_all(command, linker->order->flags);
@@ -323,6 +325,21 @@ static int link_program(struct linker *linker, struct error *error)
     return has_learnt < 0 ? -1 : status;
 }
 
+/* A registrar may belong to another program of the project, and need what only that one has. The
+   program that was linked without them then stays. */
+static int add_registrars(struct linker *linker, struct error *error)
+{
+    struct buffer command = {0};
+
+    linker->takes_registrars = true;
+    link_command(linker, &command);
+
+    int status = run(linker, &command, error);
+
+    buffer_free(&command);
+    return MIN(status, 0);
+}
+
 static void explain(const struct linker *linker, struct error *error)
 {
     const char *said = buffer_text(&linker->said), *at = said;
@@ -343,6 +360,8 @@ static int compile_and_link(struct linker *linker, struct error *error)
 
     if (status == 0)
         status = link_program(linker, error);
+    if (status == 0 && linker->library->registrars.count)
+        status = add_registrars(linker, error);
     if (status > 0)
         explain(linker, error);
     free(folder);

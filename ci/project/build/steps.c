@@ -314,6 +314,44 @@ bool binary_defines(const char *root, const char *path, const char *symbol)
     return defines;
 }
 
+static bool is_strong(const GElf_Sym *symbol, const char *name, const char *wanted)
+{
+    (void)name, (void)wanted;
+    return GELF_ST_BIND(symbol->st_info) == STB_GLOBAL && symbol->st_shndx != SHN_UNDEF;
+}
+
+/* Priorities up to 101 belong to the sanitizers and the plugin. */
+static bool has_constructor(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    size_t names = 0;
+    bool has = false;
+    GElf_Shdr header;
+
+    elf_getshdrstrndx(elf, &names);
+    for (Elf_Scn *section = NULL; !has && (section = elf_nextscn(elf, section));) {
+        const char *name =
+            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+
+        has = name && header.sh_type == SHT_INIT_ARRAY &&
+              (strcmp(name, ".init_array") == 0 || strcmp(name, ".init_array.00101") > 0);
+    }
+    elf_end(elf);
+    if (fd >= 0)
+        close(fd);
+    return has;
+}
+
+bool object_only_registers(const char *root, const char *path)
+{
+    char *whole = path_join(root, path);
+    bool registers = !binary_has(whole, is_strong, NULL) && has_constructor(whole);
+
+    free(whole);
+    return registers;
+}
+
 bool binary_is_plain_build_of(const char *path, const char *source)
 {
     return binary_has(path, is_source, path_base(source)) &&

@@ -44,6 +44,8 @@ bool linking_takes(const struct linking *linking, const struct steps *steps, con
 
 /* Whether an object or a program, below `root` or absolute, has a global symbol of its own. */
 bool binary_defines(const char *root, const char *path, const char *symbol);
+/* Whether an object has a constructor, and no strong symbol by which a link would ask for it. */
+bool object_only_registers(const char *root, const char *path);
 /* Whether an object or a program was compiled from a source of that name, and without the plugin.
  */
 bool binary_is_plain_build_of(const char *path, const char *source);
