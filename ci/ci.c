@@ -140,15 +140,16 @@ static int decide(const struct ci_options *options, struct project *project,
 
 int ci_run(const struct ci_options *options, struct verdict *verdict, struct error *error)
 {
+    struct project_options wanted = options->project;
     struct project project;
 
+    wanted.given_seeds = options->campaign.seed_folders;
     verdict->folder = string_copy(options->campaign.folder);
     verdict->fail_on = options->fail_on;
     verdict->accepted = &options->accepted;
 
-    int status = project_open(&project, &options->project, error) < 0
-                     ? -1
-                     : decide(options, &project, verdict, error);
+    int status =
+        project_open(&project, &wanted, error) < 0 ? -1 : decide(options, &project, verdict, error);
 
     if (*options->project.interrupted)
         status = error_set(error, "interrupted, so there is no verdict\n"

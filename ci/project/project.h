@@ -27,6 +27,7 @@ struct project_options {
     const char *test; /* a shell command */
     uint64_t test_time;
     bool skips_tests;
+    string_array given_seeds; /* folders that every program gets, so that they can be named */
 
     const char *folder; /* of the results */
     const char *tools;  /* the folder of gimlet-cc and gimlet-c++ */

@@ -238,6 +238,9 @@ static void describe_seeds(const struct project *project, const struct project_p
 {
     uint32_t recorded = 0;
 
+    if (!project->options.argv)
+        array_each(path, &project->options.given_seeds)
+            buffer_printf(out, ", seeds in %s", *path);
     array_each(path, &program->provisions.seeds) {
         const char *inside = path_below(*path, project->roots[REVISION_HEAD]);
         string_array names = {0};

@@ -441,6 +441,13 @@ END
   says "words_parse at src/words.c:"
 }
 
+@test "seeds that -i gives are named" {
+  mkdir ../given && printf 'XXopen sesame' >../given/password
+  commit base && plant && commit bug
+  run -1 ci --no-tests -i ../given
+  says "words_fuzzer has seeds in ../given"
+}
+
 # headers_only LINE...: the library is a C++ header that starts with those lines.
 headers_only() {
   rm -r Makefile tools tests fuzz/* && mv src/words.c include/words.hpp
