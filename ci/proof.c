@@ -40,6 +40,28 @@ static bool is_slow_on_base(const struct trial *trial, const struct symptom *sym
            trial->base.replayer.run.duration >= target_time_limit(trial->base.target) / 2;
 }
 
+/*
+ * One run can leak many objects. A leak of the base has not moved to the symptom's route if the
+ * head still has it by its own. Returns 1 if the base's symptom is the head's, for one test case.
+ */
+static int is_counterpart(struct trial *trial, const struct symptom *symptom,
+                          const struct symptom *before, struct error *error)
+{
+    if (!same_failure(symptom, before, &trial->change))
+        return 0;
+    if (symptom->outcome != OUTCOME_LEAK || same_route(symptom, before, &trial->change))
+        return 1;
+
+    symptom_array shown = {0};
+    int status = side_replay(&trial->head, case_view(&symptom->test), &shown, error);
+    bool is_taken = false;
+
+    array_each(other, &shown)
+        is_taken |= same_route(other, before, &trial->change);
+    symptoms_free(&shown);
+    return status < 0 ? -1 : !is_taken;
+}
+
 int proof_by_same_case(struct trial *trial, struct symptom *symptom, struct error *error)
 {
     uint32_t first = trial->on_base.count;
@@ -51,9 +73,14 @@ int proof_by_same_case(struct trial *trial, struct symptom *symptom, struct erro
     symptom->was_tried = true;
     if (side_replay(&trial->base, case_view(&symptom->test), &trial->on_base, error) < 0)
         return -1;
-    for (uint32_t i = first; i < trial->on_base.count && !symptom->is_old; i++)
-        if (same_failure(symptom, &trial->on_base.items[i], &trial->change))
+    for (uint32_t i = first; i < trial->on_base.count && !symptom->is_old; i++) {
+        int matches = is_counterpart(trial, symptom, &trial->on_base.items[i], error);
+
+        if (matches < 0)
+            return -1;
+        if (matches)
             settle(symptom, i);
+    }
     symptom->kills_base = trial->base.replayer.run.outcome == OUTCOME_CRASH;
     if (first == trial->on_base.count && is_slow_on_base(trial, symptom))
         settle(symptom, NONE);

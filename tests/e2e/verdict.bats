@@ -112,6 +112,18 @@ ci() {
   run -1 ci --runs 6000
 }
 
+@test "an old leak may move to another helper, but excuses no second leak there" {
+  printf '%s\n' '#include <stdlib.h>' 'void *first(int n) { return calloc(9, !!n); }' \
+    'void *second(int n) { return calloc(9, !!n); }' >helpers.c
+  base 'void *first(int), *second(int);' "if (d[0] != 'A') return 0;" 'keep = first(1);' 'keep = 0;'
+  change 's/keep = first(1);/keep = second(1);/'
+  run -0 ci --runs 4000
+  says 'existing: memory-leak in second'
+  change 's/keep = second(1);/keep = second(2);\nkeep = first(2);/'
+  run -1 ci --runs 4000
+  says 'memory-leak in first'
+}
+
 @test "a new leak is not excused by a part of its input that leaks on the base" {
   base "if (d[0] != 'A') return 0;" 'keep = malloc(9);' 'if (n == 1) return keep = 0, 1;' \
     "if (d[1] != 'B' || sink < 1) free(keep);" 'keep = 0;'
