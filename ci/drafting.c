@@ -107,6 +107,23 @@ static int make_folder(const char *path, struct error *error)
     return failed ? -1 : 0;
 }
 
+/* With nothing else to fuzz, a draft that misses the change still lets the run say which lines it
+   could not test. */
+static int draft_or_widen(struct harness_options options, struct harness_result *result,
+                          struct error *error)
+{
+    uint64_t start = clock_now();
+    int status = harness_draft(&options, result, error);
+    uint64_t used = MIN(clock_now() - start, options.time_limit);
+
+    if (status == 0 || options.needs_change || *options.interrupted)
+        return status;
+    harness_result_free(result);
+    options.change = NULL;
+    options.time_limit = MAX(options.time_limit - used, LEAST_DRAFTING_TIME);
+    return harness_draft(&options, result, error);
+}
+
 static int save_draft(const struct drafting *drafting, const char *path, uint64_t time_limit,
                       struct error *error)
 {
@@ -131,7 +148,7 @@ static int save_draft(const struct drafting *drafting, const char *path, uint64_
         .interrupted = project->interrupted,
     };
     struct harness_result result = {0};
-    int status = make_folder(path, error) < 0 ? -1 : harness_draft(&options, &result, error);
+    int status = make_folder(path, error) < 0 ? -1 : draft_or_widen(options, &result, error);
 
     if (status == 0)
         notice(&project->notices, "the draft calls %u public function%s, and is saved as %s",

@@ -82,3 +82,13 @@ break_checksum() {
   run -0 ci
   [[ $output != *draft* ]]
 }
+
+@test "without a harness, a change that no draft can call is not tested, and is no error" {
+  echo 'void notes_set_allocator(void *(*allocate)(size_t));' >>include/notes.h
+  printf '%s\n' 'void *(*notes_allocate)(size_t);' \
+    'void notes_set_allocator(void *(*allocate)(size_t)) { notes_allocate = allocate; }' >>notes.c
+  commit base
+  sed -i 's/notes_allocate = allocate/& ? allocate : malloc/' notes.c
+  run -0 ci
+  says 'Not tested'
+}
