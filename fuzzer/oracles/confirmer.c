@@ -221,13 +221,17 @@ static int ask_in_time(struct confirmer *confirmer, struct question question,
     const struct search *search = confirmer->search;
     struct replayer *replayer = &confirmer->replayer;
     struct test_case test = case_view(&confirmer->suspect);
+    /* One hang is waited for however late it comes, since a check that is cut short finds none. */
+    bool may_be_late = question.context == replayer && !confirmer->has_waited;
+    uint64_t end = may_be_late ? MAX(search->deadline, clock_now()) : search->deadline;
 
     if (search->deadline)
-        replayer->deadline = search->deadline + LONGEST_OVERTIME + search->target->setup_time +
+        replayer->deadline = end + LONGEST_OVERTIME + search->target->setup_time +
                              HANG_FACTOR * target_time_limit(search->target);
 
     int count = question.ask(question.context, test, faults, error);
 
+    confirmer->has_waited |= may_be_late && replayer->run.outcome == OUTCOME_TIMEOUT;
     if (count > 0 && question.context == replayer)
         read_footprint(search, replayer->executor, test.input, &confirmer->footprint);
     else
@@ -259,6 +263,8 @@ int confirm(struct confirmer *confirmer, struct question question, struct test_c
         if (status == 0 && shrinks)
             status = shrink(confirmer, question, *finding, error);
     array_free(&fresh);
+    /* The oracles borrow the replayer, and would take a run that is cut short for harmless. */
+    confirmer->replayer.deadline = 0;
     return status < 0 ? -1 : count > 0;
 }
 

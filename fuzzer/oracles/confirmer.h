@@ -28,6 +28,7 @@ struct confirmer {
     struct table lines_shown;
     bool has_shown_end;
     /* The rest is its own. */
+    bool has_waited; /* for a hang */
     const struct store *store;
     struct finding_listener listener;
     fault_array quick_faults;

@@ -210,3 +210,12 @@ judge_last_commit() {
   rm -r ../out
   BUILD=${BUILD/clean/never_checks} run -0 judge_last_commit
 }
+
+@test "a hang is confirmed though the time runs out meanwhile" {
+  history_of_handlers clean
+  sed -i 's|/\* handler \*/|for (kept = \&first; kept;) {}|' handlers.c
+  commit hang
+  run -1 gimlet ci --base HEAD~1 --build "$BUILD" --check injected --time 0.3 --timeout 1500 \
+    --base-time 0.1 --stop-on-crash -i ../seeds -o ../out -- ./program
+  says 'new: timeout in clean'
+}
