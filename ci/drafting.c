@@ -164,7 +164,7 @@ static int add_new_draft(const struct drafting *drafting, const char *path, uint
 
     notice(&drafting->options->project.notices, "%s, so one is drafted, in up to %.0f s %s",
            drafting->trials->count ? "no harness calls some of the change"
-                                   : "the library has no harness",
+                                   : "the project has no harness",
            clock_seconds(time_limit), drafting->trials->count ? "of the time" : "before fuzzing");
     if (save_draft(drafting, path, time_limit, error) == 0)
         program = project_add_draft(drafting->project, path, error);

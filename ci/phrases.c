@@ -55,11 +55,13 @@ static const char *plural(uint64_t count)
 
 static void append_findings(const struct verdict *verdict, struct buffer *out)
 {
-    uint32_t counts[STANDINGS] = {0};
+    uint32_t counts[STANDINGS] = {0}, accepted[STANDINGS] = {0};
     const char *separator = "";
 
-    array_each(finding, &verdict->findings)
+    array_each(finding, &verdict->findings) {
         counts[finding->standing]++;
+        accepted[finding->standing] += finding->is_accepted;
+    }
     if (!counts[STANDING_NEW] && !counts[STANDING_NEWLY_REACHABLE]) {
         buffer_append_text(out, verdict->differences[DIFFERENCE_BEHAVIOR].list.count +
                                         verdict->differences[DIFFERENCE_SLOWDOWN].list.count
@@ -72,6 +74,8 @@ static void append_findings(const struct verdict *verdict, struct buffer *out)
             continue;
         buffer_printf(out, "%s%u %s finding%s", separator, counts[standing],
                       standing_name(standing), plural(counts[standing]));
+        if (accepted[standing])
+            buffer_printf(out, " (%u accepted)", accepted[standing]);
         separator = ", ";
     }
     for (enum difference_kind kind = 0; kind < DIFFERENCE_KINDS; kind++) {

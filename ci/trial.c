@@ -229,7 +229,7 @@ int trial_check_input_is_read(struct trial *trial, struct error *error)
 
     return error_set(error,
                      "%s never reads its input, so nothing was tested\n"
-                     "Give it what it needs to get that far, and @@ if it takes a file.%s%.*s",
+                     "Give it what it needs to get that far, and @@ only if it takes a file.%s%.*s",
                      trial->program->name, said.size ? " It said:\n" : "",
                      (int)MIN(said.size, most_quoted), (const char *)said.data);
 }

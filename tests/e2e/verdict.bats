@@ -212,6 +212,7 @@ ci() {
   id=$(jq -r '.new[0]' ../out/ci.json)
   run -0 ci --accept "$id"
   says "(accepted)"
+  says "Passed: 1 new finding (1 accepted)"
   sed -i 's/sink = 2/sink = d[n]/' parse.c
   run -1 ci --accept "$id"
 }
